@@ -1,0 +1,3 @@
+module github.com/shaderopt/shaderopt
+
+go 1.26
