@@ -1,0 +1,104 @@
+// Package core is shaderopt's Go API: it optimizes, translates, checks and describes shaders in
+// SPIR-V, SPIR-V assembly and WGSL. It does no I/O, and every function is safe for concurrent use.
+// Every error is an [*Error].
+package core
+
+import "slices"
+
+// A Level chooses a ready-made sequence of passes.
+type Level uint8
+
+// The levels.
+const (
+	LevelDefault Level = iota // LevelSize with Minify, else LevelNone if Passes names any, else LevelSpeed
+	LevelSpeed                // -O
+	LevelSize                 // -Os
+	LevelNone                 // -O0: only read and write
+)
+
+// The levels as entries of [Options.Passes], for running them among other passes.
+const (
+	PassSpeed = "O"
+	PassSize  = "Os"
+)
+
+const passStripDebug = "strip-debug"
+
+// Options are shared by all operations, each of which reads the ones that concern it.
+// The zero value means -O.
+type Options struct {
+	Level Level
+	// Passes run in order after Level. Each is "name" or "name=argument"; see [Passes].
+	Passes []string
+
+	From Language // of the input; detected by default
+	To   Language // of the output; the input's by default
+
+	Minify        bool // -Os and StripDebug, and for WGSL the shortest text
+	StripDebug    bool // drop names and line information
+	FastMath      bool // allow the float rewrites that Vulkan and WGSL allow
+	AssumeNoAlias bool // distinct buffers overlap only if they are decorated Aliased
+
+	// Constants pins specialization constants and overrides, by name or id, to a number, true or false.
+	Constants  map[string]string
+	EntryPoint string   // keep only this entry point
+	KeepNames  []string // WGSL names that Minify keeps; "interface" stands for all bindings, structures and members
+	FlipY      bool     // flip the position's Y when translating
+
+	PreserveBindings      bool
+	PreserveInterface     bool
+	PreserveSpecConstants bool
+
+	OnlyLoop      uint32 // limit the loop passes to the loop with this id
+	LoopClosedSSA bool   // write loops with dedicated exits and loop-closed SSA
+
+	SkipValidation bool
+	Validation     Validation
+
+	Verify bool // compare the result with the input, and name the pass that changed its behaviour
+	Exact  bool // when comparing, floats must match bit for bit
+
+	AllowNontermination bool // the reducer may make loops that never end
+
+	ValidateAfterAll bool // check the program after every pass
+	PrintAll         bool // record the program after every pass in [Result.Trace]
+	TimeReport       bool // record the time of every pass in [Result.Trace]
+
+	// Cancelled, if not nil, is polled during the work. Once it returns true, the operation fails
+	// with an error of kind [Cancelled].
+	Cancelled func() bool
+}
+
+// Validation chooses the rules that SPIR-V must keep. The fields are spirv-val's options.
+type Validation struct {
+	TargetEnv  string // such as "vulkan1.2" or "spv1.5"
+	MaxIDBound uint32 // zero means 0x3fffff
+
+	BeforeHLSLLegalization     bool
+	RelaxLogicalPointer        bool
+	RelaxStructStore           bool
+	RelaxBlockLayout           bool
+	UniformBufferStandard      bool
+	ScalarBlockLayout          bool
+	WorkgroupScalarBlockLayout bool
+	SkipBlockLayout            bool
+}
+
+// AppendPipeline adds all that o asks to run, in order: the level, Passes, then "strip-debug".
+func (o *Options) AppendPipeline(passes []string) []string {
+	switch level := o.Level; {
+	case level == LevelSize, level == LevelDefault && o.Minify && !o.namesLevel():
+		passes = append(passes, PassSize)
+	case level == LevelSpeed, level == LevelDefault && len(o.Passes) == 0:
+		passes = append(passes, PassSpeed)
+	}
+	passes = append(passes, o.Passes...)
+	if (o.StripDebug || o.Minify) && !slices.Contains(o.Passes, passStripDebug) {
+		passes = append(passes, passStripDebug)
+	}
+	return passes
+}
+
+func (o *Options) namesLevel() bool {
+	return slices.Contains(o.Passes, PassSpeed) || slices.Contains(o.Passes, PassSize)
+}

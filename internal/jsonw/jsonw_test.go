@@ -1,0 +1,28 @@
+package jsonw
+
+import (
+	"encoding/json"
+	"math"
+	"testing"
+)
+
+func TestCommasAndValues(t *testing.T) {
+	var w Writer
+	w.Object().Key("a").Array().Int(-1).Uint64(math.MaxUint64).Object().EndObject().Strings(nil).EndArray()
+	w.Key("b").Float(float64(float32(0.1)), 32).Key("c").Float(math.Inf(1), 64).Key("d").Bool(true).EndObject()
+	const want = `{"a":[-1,18446744073709551615,{},[]],"b":0.1,"c":null,"d":true}`
+	if string(w.Bytes) != want {
+		t.Errorf("got %s, want %s", w.Bytes, want)
+	}
+}
+
+func TestStringsReadBack(t *testing.T) {
+	var w Writer
+	var got string
+	if err := json.Unmarshal(w.String("\"\\\n\x00\x1f é😀\xff").Bytes, &got); err != nil {
+		t.Fatal(err)
+	}
+	if want := "\"\\\n\x00\x1f é😀\ufffd"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
