@@ -209,3 +209,15 @@ func lookup(list []Entry, value uint32) *Entry {
 	}
 	return nil
 }
+
+// ExtensionMinor is the lowest minor version of SPIR-V 1 in which a module may declare the named extension.
+func ExtensionMinor(name string) uint8 {
+	switch name {
+	case "SPV_KHR_vulkan_memory_model":
+		return 3
+	case "SPV_KHR_workgroup_memory_explicit_layout", "SPV_EXT_mesh_shader", "SPV_NV_shader_invocation_reorder",
+		"SPV_EXT_shader_invocation_reorder", "SPV_NV_cluster_acceleration_structure", "SPV_NV_linear_swept_spheres":
+		return 4
+	}
+	return 0
+}
