@@ -51,13 +51,13 @@ func floatType(operands []uint32) numberType {
 }
 
 func (n numberType) String() string {
-	kind := "unsigned integer"
+	kind := "an unsigned integer"
 	if n.fraction != 0 {
-		kind = "float"
+		kind = "a float"
 	} else if n.signed {
-		kind = "signed integer"
+		kind = "a signed integer"
 	}
-	return "a number that fits a " + strconv.Itoa(int(n.width)) + "-bit " + kind
+	return kind + " of " + strconv.Itoa(int(n.width)) + " bits"
 }
 
 func (n numberType) bias() int { return 1<<(n.width-n.fraction-2) - 1 }
