@@ -1,0 +1,293 @@
+// Package ir is the structured intermediate representation that every reader, pass and writer shares.
+//
+// Everything is an Inst in one slice, named by its index: types, constants, decorations, functions,
+// regions and code. An Inst has SPIR-V's opcode, its id operands (Args) and then its literal words
+// (Lits), each in SPIR-V's order. GLSL.std.450 instructions have opcodes of their own (spirv.GLSLSin).
+//
+// A function is a tree; control.go describes its nodes. A value is visible from its definition to the
+// end of its region, and module-level values are visible everywhere.
+//
+// Making an Inst may move the storage. So do not write through an *Inst, or through Args or Lits,
+// that was obtained before a call that makes one.
+package ir
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+)
+
+// An ID names an Inst.
+type ID = uint32
+
+// None is the absent ID.
+const None ID = 0
+
+// MaxDepth limits the nesting of constructs, and of types and constants.
+const MaxDepth = 1023
+
+// An Inst is fixed in size and free of pointers.
+type Inst struct {
+	Op    spirv.Op
+	Flags Flags
+	Type  ID // None if there is no result type; the target of an OpExit
+	// Mark belongs to the running pass, which must not assume anything about what it finds there.
+	Mark uint32
+
+	operands         uint32 // where Args, then Lits, start in the pool
+	numArgs, numLits uint16
+
+	Parent     ID // the region that holds it; a region's construct; None at module level
+	Next, Prev ID // a region is the head of the ring of its own instructions
+	Loc        Loc
+	Notes      ID // a chain of decorations and debug information; see notes.go
+}
+
+// Flags are the facts about an Inst that passes ask for often.
+type Flags uint16
+
+// The flags.
+const (
+	Relaxed       Flags = 1 << iota // the RelaxedPrecision decoration
+	NoContraction                   // the decoration of that name
+	NonUniform                      // the decoration of that name
+	Decorated                       // its Notes hold a decoration
+	// Total gives an instruction WGSL's meaning, in which every input has a defined result: integer
+	// division and remainder, shifts, conversion of floats to integers, bit fields and dynamic indices.
+	Total
+
+	Volatile // a variable or type: volatile or coherent, in whole or in part
+	ReadOnly // a variable: nothing changes it while the shader runs
+	Restrict // a variable: no other one aliases it
+	Opaque   // a type: its values cannot pass through a phi or a select
+	Forward  // a module-level Inst: used before it is defined
+
+	Flatten     // an If or Switch: the selection control of that name
+	DontFlatten // likewise
+	Default     // a region of a Switch: it takes the values that no other does
+	Continuing  // a Block in a loop's body: what follows it is the loop's continue construct
+	Open        // a region: a pass is still appending to it
+	Raw         // a function: it could not be structured, and its region lists its blocks as they were
+
+	// ValueFlags are those that change what an operation computes.
+	ValueFlags = Relaxed | NoContraction | NonUniform | Decorated | Total
+
+	roomy = Forward // an exit or region: its place in the pool has room up to a power of two
+)
+
+// A Module is a whole shader. Reset makes it ready for another while keeping its storage.
+type Module struct {
+	Version, Generator uint32
+
+	Preamble    []ID // capabilities, extensions and the memory model
+	EntryPoints []ID // Args: the function, then the interface. Lits: the execution model, then the name.
+	Modes       []ID // execution modes; the first Arg is the function
+	Sources     []ID // OpSource and its kin, and OpModuleProcessed
+	// Globals are written in this order, used or not: variables, specialization constants, decorated
+	// constants and debug information. Any other module-level Inst is written only if something uses it.
+	Globals   []ID
+	Functions []ID
+
+	Traits Traits
+
+	insts    []Inst
+	pool     []uint32
+	interned internTable
+	places   []Place
+}
+
+// Traits are facts about a whole module that limit what passes may do.
+type Traits uint16
+
+// The traits. Add and Decorate set them.
+const (
+	FloatControls Traits = 1 << iota // denormals are flushed, or rounding is not to nearest
+	HasInvariant                     // some output must be computed as other shaders compute it
+	HasVolatile                      // something is volatile or coherent
+	SharedAliases                    // workgroup variables may overlay each other
+	Int8Math                         // the capabilities that allow arithmetic on narrow types
+	Int16Math
+	Float16Math
+	HasDebugInfo // there are debug scopes or debug variables
+	NamedValues  // values take the names of the variables that they are stored in
+)
+
+// Reset empties the module.
+func (m *Module) Reset() {
+	*m = Module{
+		Preamble: m.Preamble[:0], EntryPoints: m.EntryPoints[:0], Modes: m.Modes[:0], Sources: m.Sources[:0],
+		Globals: m.Globals[:0], Functions: m.Functions[:0],
+		insts: append(m.insts[:0], Inst{}), pool: m.pool[:0], interned: m.interned, places: append(m.places[:0], Place{}),
+	}
+	m.interned.reset()
+}
+
+// CopyFrom makes m a clone of a whole module, with the same IDs.
+func (m *Module) CopyFrom(from *Module) {
+	old := *m
+	*m = *from
+	m.Preamble, m.EntryPoints = append(old.Preamble[:0], from.Preamble...), append(old.EntryPoints[:0], from.EntryPoints...)
+	m.Modes, m.Sources = append(old.Modes[:0], from.Modes...), append(old.Sources[:0], from.Sources...)
+	m.Globals, m.Functions = append(old.Globals[:0], from.Globals...), append(old.Functions[:0], from.Functions...)
+	m.insts, m.pool = append(old.insts[:0], from.insts...), append(old.pool[:0], from.pool...)
+	m.places = append(old.places[:0], from.places...)
+	m.interned.slots = append(old.interned.slots[:0], from.interned.slots...)
+}
+
+// Len is one more than the highest ID.
+func (m *Module) Len() int { return len(m.insts) }
+
+// At is the Inst with the given ID. At(None) is all zero.
+func (m *Module) At(v ID) *Inst { return &m.insts[v] }
+
+// Op is v's opcode.
+func (m *Module) Op(v ID) spirv.Op { return m.insts[v].Op }
+
+// Type is v's type.
+func (m *Module) Type(v ID) ID { return m.insts[v].Type }
+
+// Has reports whether v has any of the flags.
+func (m *Module) Has(v ID, flags Flags) bool { return m.insts[v].Flags&flags != 0 }
+
+// Args are v's id operands.
+func (m *Module) Args(v ID) []ID {
+	in := &m.insts[v]
+	return m.pool[in.operands : in.operands+uint32(in.numArgs)]
+}
+
+// Arg is one of v's id operands.
+func (m *Module) Arg(v ID, i int) ID { return m.pool[m.insts[v].operands+uint32(i)] }
+
+// NumArgs is len(m.Args(v)).
+func (m *Module) NumArgs(v ID) int { return int(m.insts[v].numArgs) }
+
+// Lits are v's literal words.
+func (m *Module) Lits(v ID) []uint32 {
+	in := &m.insts[v]
+	start := in.operands + uint32(in.numArgs)
+	return m.pool[start : start+uint32(in.numLits)]
+}
+
+// Lit is one of v's literal words.
+func (m *Module) Lit(v ID, i int) uint32 {
+	in := &m.insts[v]
+	return m.pool[in.operands+uint32(in.numArgs)+uint32(i)]
+}
+
+// Words is about how many words v takes in a binary.
+func (m *Module) Words(v ID) int {
+	in := &m.insts[v]
+	words := 1 + int(in.numArgs) + int(in.numLits)
+	if in.Type != None {
+		words += 2
+	}
+	if in.Op.IsGLSL() {
+		words += 2
+	}
+	return words
+}
+
+// A LimitError is the panic of a module that has outgrown what the IR or SPIR-V can hold.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+// New makes an Inst that is in no region. It copies args and lits.
+func (m *Module) New(op spirv.Op, typ ID, args []ID, lits []uint32) ID {
+	v := ID(len(m.insts))
+	m.insts = append(m.insts, Inst{Op: op, Type: typ})
+	m.SetOperands(v, args, lits)
+	return v
+}
+
+// Copy makes an Inst like v, with its flags, place and notes, that is in no region.
+func (m *Module) Copy(v ID) ID {
+	c := ID(len(m.insts))
+	m.insts = append(m.insts, m.insts[v])
+	in := &m.insts[c]
+	operands := m.pool[in.operands : in.operands+uint32(in.numArgs)+uint32(in.numLits)]
+	in.operands = uint32(len(m.pool))
+	in.Parent, in.Next, in.Prev = None, None, None
+	in.Flags &^= roomy
+	m.pool = appendFew(m.pool, operands)
+	return c
+}
+
+// appendFew is append for lists so short that a loop beats a call to memmove.
+func appendFew(list, more []uint32) []uint32 {
+	for _, w := range more {
+		list = append(list, w)
+	}
+	return list
+}
+
+// Discard takes back v's storage if v is the newest Inst. Nothing may refer to v.
+func (m *Module) Discard(v ID) {
+	if int(v) != len(m.insts)-1 {
+		return
+	}
+	if in := &m.insts[v]; int(in.operands)+int(in.numArgs)+int(in.numLits) == len(m.pool) {
+		m.pool = m.pool[:in.operands]
+	}
+	m.insts = m.insts[:v]
+}
+
+// SetOperands replaces v's operands by copies of args and lits.
+func (m *Module) SetOperands(v ID, args []ID, lits []uint32) {
+	if len(args)|len(lits) > spirv.MaxInstWords {
+		panic(LimitError("an instruction has too many operands"))
+	}
+	in := &m.insts[v]
+	in.operands, in.numArgs, in.numLits = uint32(len(m.pool)), uint16(len(args)), uint16(len(lits))
+	if in.Op >= OpRegion {
+		in.Flags &^= roomy
+	}
+	m.pool = appendFew(appendFew(m.pool, args), lits)
+}
+
+// SetArgs replaces v's id operands.
+func (m *Module) SetArgs(v ID, args ...ID) { m.SetOperands(v, args, m.Lits(v)) }
+
+// SetLits replaces v's literal words.
+func (m *Module) SetLits(v ID, lits ...uint32) { m.SetOperands(v, m.Args(v), lits) }
+
+// AppendArg adds an id operand to an exit or a region, in amortized constant time.
+func (m *Module) AppendArg(v, arg ID) {
+	in := &m.insts[v]
+	n := int(in.numArgs)
+	if n == spirv.MaxInstWords {
+		panic(LimitError("too many values are live where branches meet"))
+	}
+	if in.Flags&roomy == 0 || n&(n-1) == 0 {
+		room := 1
+		for room <= n {
+			room *= 2
+		}
+		m.SetOperands(v, m.Args(v), m.Lits(v))
+		m.pool = slices.Grow(m.pool, room-n)[:len(m.pool)+room-n]
+		in.Flags |= roomy
+	}
+	lits := m.Lits(v)
+	in.numArgs++
+	copy(m.Lits(v), lits)
+	m.Args(v)[n] = arg
+}
+
+// TruncateArgs keeps v's first n id operands.
+func (m *Module) TruncateArgs(v ID, n int) {
+	lits := m.Lits(v)
+	m.insts[v].numArgs = uint16(n)
+	copy(m.Lits(v), lits)
+}
+
+// Fit returns a side table with at least one entry for each ID. It keeps the entries that were there,
+// and new ones are zero. Pass table[:0] for one that is all zero.
+func Fit[T any](m *Module, table []T) []T {
+	old := len(table)
+	if old >= len(m.insts) {
+		return table
+	}
+	table = slices.Grow(table, len(m.insts)-old)[:len(m.insts)]
+	clear(table[old:])
+	return table
+}
