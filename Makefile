@@ -1,0 +1,70 @@
+# make             the command line in bin/, and the npm package's files in js/dist/
+# make demo        optimize an example through the WebAssembly module
+# make test        every test that this machine can run
+# make lint        golangci-lint, tsc and ESLint
+# make bench       speed, size and steps beside spirv-opt; SHADERS=folder chooses the input
+# make playground  serve the playground; "make site" writes it to build/site
+
+GO_BUILD := go build -trimpath -ldflags='-s -w'
+GO_FILES := go.mod $(shell find cmd core internal opt spirv wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
+TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
+INSTALLED := node_modules/.package-lock.json
+NPX := node_modules/.bin
+MODULES := $(addprefix js/dist/shaderopt,.wasm -full.wasm -gojs.wasm -cli.wasm)
+SHADERS ?= testdata
+
+.PHONY: all package demo test lint bench playground site clean
+.DELETE_ON_ERROR:
+
+all: bin/shaderopt package
+
+package: $(MODULES) js/dist/index.js js/dist/wasm_exec.js
+
+bin/shaderopt: $(GO_FILES)
+	$(GO_BUILD) -o $@ ./cmd/shaderopt && touch $@
+
+js/dist/shaderopt.wasm: $(GO_FILES)
+	GOOS=wasip1 GOARCH=wasm $(GO_BUILD) -buildmode=c-shared -tags lean -o $@ ./wasm/reactor && touch $@
+
+js/dist/shaderopt-full.wasm: $(GO_FILES)
+	GOOS=wasip1 GOARCH=wasm $(GO_BUILD) -buildmode=c-shared -o $@ ./wasm/reactor && touch $@
+
+js/dist/shaderopt-gojs.wasm: $(GO_FILES)
+	GOOS=js GOARCH=wasm $(GO_BUILD) -o $@ ./wasm/gojs && touch $@
+
+js/dist/shaderopt-cli.wasm: $(GO_FILES)
+	GOOS=js GOARCH=wasm $(GO_BUILD) -o $@ ./cmd/shaderopt && touch $@
+
+js/dist/wasm_exec.js: $(shell go env GOROOT)/lib/wasm/wasm_exec.js
+	mkdir -p $(@D) && cat $< >$@
+
+js/dist/index.js: $(TS_FILES) | $(INSTALLED)
+	$(NPX)/tsc -p js && chmod +x js/dist/bin.js
+
+$(INSTALLED): package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
+demo: js/dist/shaderopt.wasm js/dist/shaderopt-full.wasm js/dist/index.js
+	@node examples/node/build.mjs
+
+test: all
+	@tools/test
+
+lint: package
+	golangci-lint run
+	GOOS=js GOARCH=wasm golangci-lint run ./cmd/... ./wasm/gojs
+	GOOS=wasip1 GOARCH=wasm golangci-lint run --build-tags lean ./wasm/reactor ./wasm/dispatch
+	$(NPX)/tsc -p examples
+	$(NPX)/eslint
+
+bench: all
+	@go run ./tools/bench $(SHADERS)
+
+playground: package
+	$(NPX)/vite examples/playground
+
+site: package
+	$(NPX)/vite build examples/playground --base ./ --outDir ../../build/site --emptyOutDir
+
+clean:
+	rm -rf bin build js/dist

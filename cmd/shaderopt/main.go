@@ -1,0 +1,28 @@
+// Shaderopt optimizes, translates, checks and reduces SPIR-V and WGSL shaders.
+// Run "shaderopt --help" for its commands and flags.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/shaderopt/shaderopt/internal/cli"
+)
+
+func main() {
+	debug.SetGCPercent(400) // most runs then end before the first collection
+	// The first interrupt lets files being written finish; a second one ends the program at once.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	stderr, err := os.Stderr.Stat()
+	os.Exit(cli.Main(ctx, os.Args[1:], cli.System{
+		Stdin:    os.Stdin,
+		Stdout:   os.Stdout,
+		Stderr:   os.Stderr,
+		Terminal: err == nil && stderr.Mode()&os.ModeCharDevice != 0,
+		Succeeds: succeeds,
+	}))
+}

@@ -1,0 +1,92 @@
+// Package cli is the command line, shared by the native program and the npm package's bin.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/core"
+)
+
+// A System is what the command line needs from its host besides package os's files.
+type System struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Terminal       bool // Stderr is one, so progress can be shown
+	// Succeeds runs a program without a shell and reports whether its exit status was 0.
+	// The error is for a program that could not be started.
+	Succeeds func(ctx context.Context, command []string) (bool, error)
+}
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitBadInput    = 1
+	exitBadUsage    = 2
+	exitInterrupted = 130
+)
+
+// A command is one of the program's operations.
+type command struct {
+	name, arguments, summary string
+	flags                    []string // which of ownFlags it takes
+	run                      func(*invocation) error
+}
+
+// commands starts with the one that runs when none is named.
+var commands = []command{
+	{"", "[FLAGS] IN -o OUT", "optimize a file or a folder; -O unless a level or pass is named", []string{"-o", "--jobs", "--remarks", "--json"}, optimize},
+	{"passes", "", "list the passes", nil, listPasses},
+}
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("failed")
+
+func usageError(format string, args ...any) error {
+	return core.NewError(core.BadUsage, fmt.Sprintf(format, args...))
+}
+
+// Main runs the command line and returns its exit status. Cancelling ctx interrupts it.
+func Main(ctx context.Context, args []string, system System) int {
+	if len(args) == 0 {
+		printHelp(system.Stderr)
+		return exitBadUsage
+	}
+	err := run(ctx, args, system)
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(system.Stderr, "shaderopt: interrupted")
+		return exitInterrupted
+	case errors.Is(err, errReported):
+		return exitBadInput
+	}
+	fmt.Fprint(system.Stderr, describe("shaderopt", err))
+	if core.AsError(err).Kind == core.BadUsage {
+		fmt.Fprintln(system.Stderr, "Run 'shaderopt --help' for the commands and flags.")
+		return exitBadUsage
+	}
+	return exitBadInput
+}
+
+func run(ctx context.Context, args []string, system System) error {
+	in := &invocation{System: system, ctx: ctx, command: commands[0]}
+	if i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] }); i >= 0 {
+		in.command, args = commands[i], args[1:]
+	}
+	in.options.Cancelled = func() bool { return ctx.Err() != nil }
+	switch err := in.parse(args); {
+	case err != nil:
+		return err
+	case in.help:
+		printHelp(system.Stdout)
+		return nil
+	case in.version:
+		return in.print("shaderopt " + core.Version + "\n")
+	}
+	return in.command.run(in)
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/spirv"
+)
+
+// standardStream is the path of standard input and output.
+const standardStream = "-"
+
+// languageOf is the language that a path's extension names, if any.
+func languageOf(path string) core.Language {
+	if language := core.Language(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); language.Known() {
+		return language
+	}
+	return ""
+}
+
+// read returns a shader, and the options with the language that its name implies.
+func (in *invocation) read(path string) ([]byte, core.Options, error) {
+	options := in.options
+	if options.From == "" {
+		options.From = languageOf(path)
+	}
+	// One byte past the limit is enough for core to refuse the input.
+	const limit = core.MaxInputBytes + 1
+	if path == standardStream {
+		data, err := io.ReadAll(io.LimitReader(in.Stdin, limit))
+		return data, options, err
+	}
+	data, err := readStart(path, limit)
+	return data, options, err
+}
+
+func readStart(path string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= limit {
+		return os.ReadFile(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+func (in *invocation) write(path string, data []byte) error {
+	if path == standardStream {
+		_, err := in.Stdout.Write(data)
+		return err
+	}
+	return replaceFile(path, data)
+}
+
+func (in *invocation) print(text string) error { return in.write(standardStream, []byte(text)) }
+
+// replaceFile leaves path with all of data, or else as it was. It keeps a link and a file's permissions.
+func replaceFile(path string, data []byte) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666) // a device or a pipe cannot be replaced
+	}
+	exists := err == nil
+	if exists {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".shaderopt-"+strconv.FormatUint(rand.Uint64(), 36)+".tmp")
+	if err = os.WriteFile(temporary, data, 0o666); err == nil && exists {
+		err = os.Chmod(temporary, old.Mode().Perm())
+	}
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary) // it may never have been made
+	}
+	return err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return path != standardStream && err == nil && info.IsDir()
+}
+
+// listShaders returns the relative names of the shaders under root, leaving out the folder skip.
+// A shader has one of our extensions or SPIR-V's magic number.
+func listShaders(root, skip string) ([]string, error) {
+	skipped, _ := os.Stat(skip)
+	var names []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(root, name)
+		switch {
+		case err != nil:
+			return errors.New(path + ": " + cause(err))
+		case entry.IsDir():
+			if info, err := entry.Info(); err == nil && name != "." && os.SameFile(info, skipped) {
+				return fs.SkipDir
+			}
+		case languageOf(name) != "" || entry.Type().IsRegular() && startsWithMagic(path):
+			names = append(names, filepath.FromSlash(name))
+		}
+		return nil
+	})
+	if err == nil && len(names) == 0 {
+		err = errors.New(root + " holds no .spv, .spvasm or .wgsl file")
+	}
+	return names, err
+}
+
+func startsWithMagic(path string) bool {
+	start, err := readStart(path, 4)
+	return err == nil && spirv.IsBinary(start)
+}

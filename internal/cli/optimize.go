@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/jsonw"
+)
+
+func optimize(in *invocation) error {
+	switch {
+	case len(in.paths) > 1:
+		return usageError("%q is not a command, and only one input can be optimized; give a folder for many", in.paths[0])
+	case in.output == "":
+		return usageError("name the output with -o OUT, or -o - for standard output")
+	case in.json && in.output == standardStream:
+		return usageError("--json and -o - both need standard output")
+	case len(in.paths) == 0:
+		in.paths = []string{standardStream} // as spirv-opt does
+	}
+	if isFolder(in.paths[0]) {
+		return optimizeFolder(in, in.paths[0])
+	}
+	in.options.To = cmp.Or(in.options.To, languageOf(in.output))
+	r, _ := optimizeFile(in, in.paths[0], in.output, in.write)
+	return in.finish(r)
+}
+
+func optimizeFolder(in *invocation, root string) error {
+	if in.output == standardStream {
+		return usageError("the output for a folder must be a folder")
+	}
+	start := time.Now()
+	names, err := listShaders(root, in.output)
+	if err != nil {
+		return err
+	}
+	outputs, sources := make([]string, len(names)), map[string]int{}
+	for i, name := range names {
+		if to := in.options.To; to != "" && to != languageOf(name) {
+			name = strings.TrimSuffix(name, filepath.Ext(name)) + "." + string(to)
+		}
+		outputs[i] = filepath.Join(in.output, name)
+		sources[outputs[i]]++
+	}
+	var before, after atomic.Int64
+	failures, err := in.forEach(len(names), func(i int) report {
+		path := filepath.Join(root, names[i])
+		if sources[outputs[i]] > 1 {
+			return failure(path, fmt.Errorf("another input would also be written to %s", outputs[i]))
+		}
+		r, stats := optimizeFile(in, path, outputs[i], writeInFolder)
+		before.Add(int64(stats.InputBytes))
+		after.Add(int64(stats.OutputBytes))
+		return r
+	})
+	if err != nil {
+		return err
+	}
+	return in.summarize(failures, "%s, %d to %d bytes (%+.1f%%) in %.2f s", count(len(names)-failures, "shader"), before.Load(), after.Load(),
+		100*float64(after.Load()-before.Load())/float64(max(before.Load(), 1)), time.Since(start).Seconds())
+}
+
+func writeInFolder(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return replaceFile(path, data)
+}
+
+func optimizeFile(in *invocation, path, output string, write func(string, []byte) error) (report, core.Stats) {
+	input, options, err := in.read(path)
+	if err != nil {
+		return failure(path, err), core.Stats{}
+	}
+	result, err := core.Optimize(input, options)
+	if err != nil {
+		return failure(path, err), core.Stats{}
+	}
+	if err := write(output, result.Code); err != nil {
+		return failure(output, err), core.Stats{}
+	}
+	if in.json {
+		var w jsonw.Writer
+		result.WriteJSON(w.Object().Key("file").String(path).Key("result"))
+		return report{stdout: string(w.EndObject().Bytes) + "\n"}, result.Stats
+	}
+	return report{stderr: describeAll(path, append(result.Warnings, notes(in, &result)...)) + trace(in, result.Trace)}, result.Stats
+}
+
+// notes tells what a user could not see from the output alone.
+func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
+	if n := result.Stats.Fallbacks; n > 0 {
+		notes = append(notes, core.Diagnostic{Severity: core.SeverityWarning, Message: count(n, "unstructured function") + " left unchanged"})
+	}
+	for _, moved := range result.MovedBindings {
+		message := fmt.Sprintf("%s %s is now at group %d, binding %d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding)
+		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: message})
+	}
+	if in.remarks {
+		for _, r := range result.Remarks {
+			message := fmt.Sprintf("loop %d in %s: %s: %s", r.Loop, r.Function, r.Pass, r.Message)
+			notes = append(notes, core.Diagnostic{Severity: "remark", Message: message, Line: r.Line, Column: 1})
+		}
+	}
+	return notes
+}
+
+func trace(in *invocation, passes []core.PassTrace) string {
+	var text strings.Builder
+	for _, pass := range passes {
+		if in.options.PrintAll {
+			fmt.Fprintf(&text, "; after %s\n%s\n", pass.Pass, printable(strings.ReplaceAll(pass.Text, "\t", "  ")))
+		}
+		if in.options.TimeReport {
+			fmt.Fprintf(&text, "%10.3f ms  %s\n", float64(pass.Nanoseconds)/1e6, pass.Pass)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,67 @@
+import { decoder, messageOf } from './protocol.js';
+import type { LoadOptions, WasmSource } from './types.js';
+
+/** Imports one of Node's modules, out of the sight of bundlers. */
+export async function importNode<T>(name: string): Promise<T> {
+  const specifier = `node:${name}`;
+  return (await import(/* webpackIgnore: true */ /* @vite-ignore */ specifier)) as T;
+}
+
+/** Where the package's modules are. Vite and webpack recognise this form of URL, and copy the files. */
+export const locations: Record<'lean' | 'full', () => WasmSource> = {
+  lean: () => new URL('./shaderopt.wasm', import.meta.url),
+  full: () => new URL('./shaderopt-full.wasm', import.meta.url),
+};
+
+/** Compiles the reactor that options ask for. From a disk nothing is saved by the lean one. */
+export async function compileReactor({ wasm, full }: LoadOptions): Promise<WebAssembly.Module> {
+  let source = wasm ?? locations[full ? 'full' : 'lean']();
+  if (!wasm && full === undefined && isFile(source)) source = locations.full();
+  return compile(source, 'reserve');
+}
+
+/** Compiles a module, and checks that it is the expected one by the name of an export. */
+export async function compile(source: WasmSource, expectedExport: string): Promise<WebAssembly.Module> {
+  let name = 'the given module';
+  try {
+    let found = await source;
+    if (typeof found === 'string' || found instanceof URL) {
+      name = String(found);
+      found = isFile(found) ? await (await importNode<typeof import('node:fs/promises')>('fs/promises')).readFile(found) : await fetch(found);
+    } else if (isResponse(found)) {
+      name = found.url || 'the given response';
+    }
+    const module = found instanceof WebAssembly.Module ? found : isResponse(found) ? await compileResponse(found) : await compileBytes(found);
+    if (!WebAssembly.Module.exports(module).some((entry) => entry.name === expectedExport)) {
+      throw new Error('it is not the WebAssembly module that this entry point needs');
+    }
+    return module;
+  } catch (cause) {
+    throw new Error(`shaderopt could not load ${name}: ${messageOf(cause)}. Use load({ wasm }) to say where the module is.`, { cause });
+  }
+}
+
+function isFile(source: unknown): source is URL & { protocol: 'file:' } {
+  return source instanceof URL && source.protocol === 'file:' && 'process' in globalThis;
+}
+
+// Merely naming Response makes Node load its whole HTTP client.
+function isResponse(source: object): source is Response {
+  return 'bodyUsed' in source;
+}
+
+async function compileResponse(response: Response): Promise<WebAssembly.Module> {
+  const type = response.headers.get('content-type');
+  if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());
+  if (type === 'application/wasm') return WebAssembly.compileStreaming(response);
+  return compileBytes(await response.arrayBuffer(), type ?? undefined);
+}
+
+async function compileBytes(source: ArrayBuffer | ArrayBufferView, type = 'data'): Promise<WebAssembly.Module> {
+  const bytes = ArrayBuffer.isView(source) ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(source);
+  const start = decoder.decode(bytes.subarray(0, 32));
+  if (!start.startsWith('\0asm')) {
+    throw new Error(`it is not WebAssembly, but ${bytes.length} bytes of ${type} starting with ${JSON.stringify(start)}`);
+  }
+  return WebAssembly.compile(bytes as BufferSource);
+}

@@ -1,0 +1,65 @@
+import { ShaderError } from './error.js';
+import { toFlags } from './flags.js';
+import { decoder, encoder, type Reply, type Request } from './protocol.js';
+import type { Diagnostic, Input, Options, Pass, Result } from './types.js';
+
+/** A request, and how to read its reply. The same calls serve this thread and a worker. */
+export interface Call<T> {
+  request: Request;
+  read(reply: Reply): T;
+}
+
+function toPart(input: Input): string | Uint8Array {
+  if (typeof input === 'string') return input;
+  if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+  if (Object.prototype.toString.call(input) === '[object ArrayBuffer]') return new Uint8Array(input);
+  throw new TypeError('a shader must be a string, a Uint32Array, a Uint8Array or an ArrayBuffer');
+}
+
+/** One unit past the module's limit is enough for it to refuse an input. */
+const MAX_SENT = (64 << 20) + 4;
+
+export function call<T>(name: string, shaders: Input[], options: Options, read: (json: never, reply: Reply) => T): Call<T> {
+  const inputs = shaders.map(toPart).map((part) => (part.length > MAX_SENT ? part.slice(0, MAX_SENT) : part));
+  const binary = shaders.every((shader) => typeof shader !== 'string');
+  return {
+    request: { header: [name, ...(binary ? ['--from=spv'] : []), ...toFlags(options)].join('\0'), inputs },
+    read(reply) {
+      const json: unknown = JSON.parse(reply.json);
+      if (reply.ok) return read(json as never, reply);
+      const { kind, diagnostics } = json as ShaderError;
+      throw new ShaderError(kind, locate(diagnostics, shaders[0]));
+    },
+  };
+}
+
+/** Turns Go's offsets, in bytes after any byte-order mark, into JavaScript's. */
+function locate(diagnostics: Diagnostic[], source: Input | undefined): Diagnostic[] {
+  if (typeof source !== 'string' || diagnostics.length === 0) return diagnostics;
+  const mark = source.startsWith('\ufeff') ? 1 : 0;
+  const bytes = encoder.encode(source.slice(mark));
+  const units = (start: number, length: number) => decoder.decode(bytes.subarray(start, start + length)).length;
+  return diagnostics.map((d) => (d.lineNum > 0 ? { ...d, offset: mark + units(0, d.offset), length: units(d.offset, d.length) } : d));
+}
+
+export function toCode({ code }: Reply, binary: boolean): Result['code'] {
+  return binary ? new Uint32Array(code.buffer, code.byteOffset, code.length / 4) : decoder.decode(code);
+}
+
+/** Every operation that is one request. Each takes its shaders, and then options. */
+export const OPERATIONS = {
+  optimize: (input: Input, options: Options = {}) =>
+    call('optimize', [input], options, (result: Result, reply) => {
+      if ((result.language as string) === 'spv') result.language = 'spirv';
+      result.code = toCode(reply, result.language === 'spirv');
+      result.warnings = locate(result.warnings, input);
+      return result;
+    }),
+  passes: (options: Options = {}) => call('passes', [], options, (passes: Pass[]) => passes),
+};
+
+/** Makes a method for each operation. */
+export function methods(perform: (prepare: (...args: unknown[]) => Call<unknown>, args: unknown[]) => unknown): object {
+  const operations = Object.entries(OPERATIONS) as [string, (...args: unknown[]) => Call<unknown>][];
+  return Object.fromEntries(operations.map(([name, prepare]) => [name, (...args: unknown[]) => perform(prepare, args)]));
+}

@@ -1,0 +1,36 @@
+import type { Operations } from './api.js';
+import { compileReactor } from './compile.js';
+import { methods } from './operations.js';
+import { Queue } from './queue.js';
+import type { LoadOptions } from './types.js';
+
+export { ShaderError } from './error.js';
+export type * from './types.js';
+
+export interface WorkerLoadOptions extends LoadOptions {
+  /** The URL of `shaderopt/worker-main`, for bundlers that do not find workers by themselves. */
+  worker?: string | URL;
+}
+
+export interface Abortable {
+  /** Aborting rejects the call with the signal's reason, and stops its work. Other calls go on. */
+  signal?: AbortSignal;
+}
+
+/** The operations, run in turn off the main thread. */
+export interface ShaderoptWorker extends Operations<true, Abortable> {
+  /** Ends the worker, and rejects the calls that have not finished. */
+  close(): void;
+}
+
+/** Starts a worker with the WebAssembly module. */
+export async function load(options: WorkerLoadOptions = {}): Promise<ShaderoptWorker> {
+  const queue = await new Queue(await compileReactor(options), options.worker).open();
+  const operations = methods(async (prepare, args) => {
+    const shaders = prepare.length; // the parameters before the options, which have a default
+    const { signal, ...rest } = (args[shaders] ?? {}) as Abortable;
+    const call = prepare(...Array.from({ length: shaders }, (_, i) => args[i]), rest);
+    return call.read(await queue.send(call.request, signal));
+  }) as Operations<true, Abortable>;
+  return { ...operations, close: () => { queue.close(); } };
+}

@@ -1,0 +1,5 @@
+//go:build lean
+
+package dispatch
+
+var tools []operation
