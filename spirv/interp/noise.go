@@ -1,0 +1,90 @@
+package interp
+
+import (
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/sem"
+)
+
+// Noise says which float results a run disturbs by a few units in the last place. An output that
+// moves under noise is one that the shader does not pin down. A disturbed operation that meets an
+// infinity or a NaN has an undefined result.
+type Noise uint8
+
+// Each level includes those before it.
+const (
+	NoNoise       Noise = iota
+	BuiltInNoise        // the operations whose precision the APIs leave open
+	RoundingNoise       // every operation that rounds
+	FastMathNoise       // the sign of zero
+)
+
+// disturb adds noise to a cell that op has just computed from some others.
+func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int) {
+	if t.Noise == BuiltInNoise && (status == sem.Exact || isArithmetic(op)) {
+		return
+	}
+	for _, cell := range operands {
+		t.undefined[at] = t.undefined[at] || t.isNonFinite(cell)
+	}
+	if t.undefined[at] = t.undefined[at] || t.isNonFinite(at); t.undefined[at] || t.scalars[at].Kind != Float {
+		return
+	}
+	const reach = 4
+	sign := sem.SignBit(int(t.scalars[at].Width))
+	switch magnitude := t.bits[at] &^ sign; {
+	case magnitude == 0 && (t.Noise == FastMathNoise || status != sem.Exact):
+		t.bits[at] ^= sign & t.random()
+	case magnitude <= reach:
+	case status != sem.Exact, isArithmetic(op) && magnitude&0x3f != 0: // a short number was not rounded
+		t.bits[at] += t.random()%(2*reach+1) - reach
+	}
+}
+
+func isArithmetic(op spirv.Op) bool {
+	switch op {
+	case spirv.OpFAdd, spirv.OpFSub, spirv.OpFMul, spirv.OpVectorTimesScalar, spirv.OpMatrixTimesScalar:
+		return true
+	}
+	return false
+}
+
+func (t *thread) isNonFinite(at int) bool {
+	return t.scalars[at].Kind == Float && !sem.IsFinite(t.bits[at], int(t.scalars[at].Width))
+}
+
+// Mix scrambles a number. Hashes and random streams are made from it.
+func Mix(x uint64) uint64 {
+	x = (x + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>29) * 0x94d049bb133111eb
+	return x ^ x>>32
+}
+
+func (m *machine) random() uint64 {
+	m.Seed++
+	return Mix(m.Seed)
+}
+
+// garbage is the value that something undefined gets in place of zero.
+func (m *machine) garbage(s Scalar) uint64 {
+	switch {
+	case !m.Garbage || s.Kind > Float:
+		return 0
+	case s.Kind == Float:
+		return sem.FloatBits(float64(m.random()%4096)/64-20.25, int(s.Width))
+	}
+	return (m.random()%96 - 24) & sem.Mask(int(s.Width))
+}
+
+// forget makes cells undefined.
+func (t *thread) forget(at, count int) {
+	for i := at; i < at+count; i++ {
+		t.set(i, t.garbage(t.scalars[i]), true)
+	}
+}
+
+// spoil makes a cell undefined. Unless the run wants garbage, it keeps the likely value that it has.
+func (t *thread) spoil(at int) {
+	if t.undefined[at] = true; t.Garbage {
+		t.forget(at, 1)
+	}
+}
