@@ -1,0 +1,146 @@
+//go:build !lean
+
+package core
+
+import (
+	"sort"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/asm"
+	"github.com/shaderopt/shaderopt/verify"
+)
+
+// Verify runs two shaders, in any of the languages, on the same seeded inputs and says whether b can
+// replace a. If b is invalid they are different; if a is, that is an error. options.Constants are
+// pinned in a.
+func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
+	defer guard(&err)
+	tolerance := verify.Rounding
+	if options.FastMath {
+		tolerance = verify.FastMath
+	}
+	original, err := newOriginal(a, options, tolerance)
+	if err != nil {
+		return Comparison{}, err
+	}
+	return original.compare(&Result{Code: b, Language: options.From})
+}
+
+// An original is a shader that others are compared with.
+type original struct {
+	module    *spirv.Module
+	language  Language
+	options   Options
+	tolerance verify.Tolerance
+}
+
+func newOriginal(input []byte, options Options, tolerance verify.Tolerance) (o original, err error) {
+	if o = (original{options: options, tolerance: tolerance}); options.Exact {
+		o.tolerance = verify.Exact
+	}
+	o.module, o.language, err = runnable(input, options)
+	return o, err
+}
+
+// runnable is a shader as valid SPIR-V words. Only WGSL, and pinning constants, need a trip through the IR.
+func runnable(input []byte, options Options) (*spirv.Module, Language, error) {
+	source, language, err := detect(input, options.From)
+	if err != nil {
+		return nil, "", err
+	}
+	module := &spirv.Module{BoundLimit: options.Validation.MaxIDBound}
+	switch {
+	case language == WGSL || len(options.Constants) > 0:
+		var result Result
+		plain := Options{Level: LevelNone, From: language, To: SPIRV, Constants: options.Constants, Validation: options.Validation}
+		if result, err = Optimize(input, plain); err == nil {
+			err = module.Decode(result.Code)
+		}
+	case language == Assembly:
+		var words []uint32
+		if words, err = asm.Assemble(source, asm.Options{}); err == nil {
+			err = module.DecodeWords(words)
+		}
+	default:
+		err = module.Decode(source)
+	}
+	return module, language, err
+}
+
+// compare judges a candidate, and undoes the renames and moves that it reports.
+func (o *original) compare(candidate *Result) (Comparison, error) {
+	options := o.options
+	options.From, options.Constants = candidate.Language, nil
+	module, language, err := runnable(candidate.Code, options)
+	if err != nil {
+		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, nil
+	}
+	how := verify.Options{
+		Tolerance: o.tolerance, EntryPoint: options.EntryPoint, Cancelled: options.Cancelled,
+		AssumeNoAlias: options.AssumeNoAlias || o.language == WGSL || language == WGSL,
+		FlipY:         options.FlipY && (o.language == WGSL) != (language == WGSL),
+		Renamed:       map[string]string{}, Moved: map[verify.Binding]verify.Binding{},
+	}
+	for _, rename := range candidate.Renames {
+		how.Renamed[rename.From] = rename.To
+	}
+	for _, moved := range candidate.MovedBindings {
+		from := verify.PushConstants
+		if moved.From != nil {
+			from = verify.Binding{Set: moved.From.Group, Number: moved.From.Binding}
+		}
+		how.Moved[verify.Binding{Set: moved.To.Group, Number: moved.To.Binding}] = from
+	}
+	report := verify.Compare(o.module, module, how)
+	if options.Cancelled != nil && options.Cancelled() {
+		return Comparison{}, NewError(Cancelled, "cancelled")
+	}
+	return Comparison{Verdict(report.Verdict), report.Detail, report.Steps, report.Inputs}, nil
+}
+
+// verifyResult is Optimize's last step under [Options.Verify]. A difference is an error that names
+// the guilty pass, and a comparison that had to be skipped is a warning.
+func verifyResult(input []byte, options Options, result *Result) error {
+	tolerance := verify.BuiltIns
+	if options.FastMath {
+		tolerance = verify.FastMath
+	}
+	original, err := newOriginal(input, options, tolerance)
+	if err != nil {
+		return err
+	}
+	comparison, err := original.compare(result)
+	switch {
+	case err != nil || comparison.Verdict == Same:
+		return err
+	case comparison.Verdict == Skipped:
+		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: "not verified: " + comparison.Detail})
+		return nil
+	}
+	failure := internalError(original.blame(input) + " changed the shader's behaviour (A is the input, B the result): " + comparison.Detail)
+	for _, line := range comparison.Inputs {
+		failure.Diagnostics = append(failure.Diagnostics, Diagnostic{Severity: SeverityInfo, Message: line})
+	}
+	return failure
+}
+
+// blame bisects the pipeline for a pass before which the result is right and after which it is wrong.
+func (o *original) blame(input []byte) string {
+	options := o.options
+	options.Verify = false
+	passes := options.AppendPipeline(nil)
+	options.Level, options.Minify, options.StripDebug = LevelNone, false, false
+	count := sort.Search(len(passes), func(count int) bool {
+		options.Passes = passes[:count]
+		result, err := Optimize(input, options)
+		if err != nil {
+			return false
+		}
+		comparison, _ := o.compare(&result)
+		return comparison.Verdict == Different
+	})
+	if count == 0 {
+		return "reading or writing"
+	}
+	return "the pass " + passes[count-1]
+}
