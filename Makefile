@@ -6,7 +6,7 @@
 # make playground  serve the playground; "make site" writes it to build/site
 
 GO_BUILD := go build -trimpath -ldflags='-s -w'
-GO_FILES := go.mod $(shell find cmd core internal opt spirv wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
+GO_FILES := go.mod $(shell find cmd core internal opt spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
 TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
 NPX := node_modules/.bin

@@ -17,5 +17,11 @@ func Optimize(input []byte, options Options) (result Result, err error) {
 		return Result{}, err
 	}
 	code := spirv.AppendBytes(nil, module.Words, module.BigEndian)
-	return Result{Code: code, Language: SPIRV, Stats: Stats{InputBytes: len(input), OutputBytes: len(code)}}, nil
+	result = Result{Code: code, Language: SPIRV, Stats: Stats{InputBytes: len(input), OutputBytes: len(code)}}
+	if options.Verify {
+		if err := verifyResult(input, options, &result); err != nil {
+			return Result{}, err
+		}
+	}
+	return result, nil
 }

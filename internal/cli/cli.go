@@ -39,6 +39,7 @@ type command struct {
 // commands starts with the one that runs when none is named.
 var commands = []command{
 	{"", "[FLAGS] IN -o OUT", "optimize a file or a folder; -O unless a level or pass is named", []string{"-o", "--jobs", "--remarks", "--json"}, optimize},
+	{"verify", "A B", "run two shaders, or two folders of them, on the same inputs and compare", []string{"--jobs", "--json", "--strict"}, verify},
 	{"passes", "", "list the passes", nil, listPasses},
 }
 

@@ -88,8 +88,10 @@ func (c *compiler) compile(entry EntryPoint) {
 		}
 	}
 	main := c.callee(entry.function)
-	for i := 0; i < len(c.pending); i++ {
-		c.compileFunction(c.pending[i])
+	for len(c.pending) > 0 {
+		next := c.pending[0]
+		c.pending = c.pending[1:]
+		c.compileFunction(next)
 	}
 	c.start, c.code = len(c.code), append(c.code, c.prologue...)
 	c.emit(func(t *thread) { t.enter(main.entry) })

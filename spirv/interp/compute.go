@@ -34,7 +34,7 @@ func (c *compiler) values(ids []spirv.ID) []value {
 
 func (c *compiler) move(to int, from value) {
 	if at, count := from.at, from.cells; count > 0 {
-		c.emit(func(t *thread) { t.cells.copy(to, &t.cells, at, count) })
+		c.emit(func(t *thread) { t.copy(to, &t.cells, at, count) })
 	}
 }
 
@@ -134,6 +134,10 @@ func (c *compiler) lanewise(op spirv.Op, result value, operands []value) {
 		x, y, z := at[0], at[1], at[2]
 		for i := to; i < to+count; i++ {
 			bits, status := sem.Lane(op, width, operandWidth, t.bits[x], t.bits[y], t.bits[z])
+			if status == sem.Undefined && op == spirv.GLSLSmoothStep {
+				// Many shaders give the edges in falling order, and every driver does what WGSL defines.
+				bits, status = sem.LaneWGSL(op, width, operandWidth, t.bits[x], t.bits[y], t.bits[z])
+			}
 			t.set(i, bits, t.undefined[x] || t.undefined[y] || t.undefined[z])
 			if status == sem.Undefined {
 				t.spoil(i)

@@ -205,7 +205,7 @@ func (c *compiler) edge(from *block, label spirv.ID) *edge {
 
 func (t *thread) follow(e *edge) {
 	for _, m := range e.moves {
-		t.cells.copy(m.to, &t.cells, m.from, m.count)
+		t.copy(m.to, &t.cells, m.from, m.count)
 	}
 	if e.to.merge != nil {
 		if t.bits[e.to.trips]++; !e.back {

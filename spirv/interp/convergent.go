@@ -244,7 +244,7 @@ func (c *compiler) exchange(op spirv.Op, result value, operands []value) {
 			t.forget(result.at, result.cells)
 			return
 		}
-		t.cells.copy(result.at, &present[source].cells, operands[0].at, result.cells)
+		t.copy(result.at, &present[source].cells, operands[0].at, result.cells)
 	})
 }
 

@@ -140,7 +140,7 @@ func (t *thread) writeBytes(pointer uint64, from int, s Scalar) bool {
 func loader(to int, pointer value) step {
 	at, target, count, bytes := pointer.at, pointer.target, pointer.target.cells, inBuffer(pointer.class)
 	if from := pointer.address; pointer.fixed {
-		return func(t *thread) { t.cells.copy(to, &t.cells, from, count) }
+		return func(t *thread) { t.copy(to, &t.cells, from, count) }
 	}
 	return func(t *thread) {
 		address, inBounds := t.bits[at], true
@@ -151,7 +151,7 @@ func loader(to int, pointer value) step {
 				next++
 			})
 		} else if source := t.cellsAt(address); source != nil {
-			t.cells.copy(to, source, int(uint32(address)), count)
+			t.copy(to, source, int(uint32(address)), count)
 		} else {
 			t.forget(to, count)
 			inBounds = false
@@ -168,7 +168,7 @@ func loader(to int, pointer value) step {
 func storer(pointer value, from int) step {
 	at, target, count, bytes := pointer.at, pointer.target, pointer.target.cells, inBuffer(pointer.class)
 	if to := pointer.address; pointer.fixed {
-		return func(t *thread) { t.cells.copy(to, &t.cells, from, count) }
+		return func(t *thread) { t.copy(to, &t.cells, from, count) }
 	}
 	return func(t *thread) {
 		address, inBounds := t.decide(at), true

@@ -8,7 +8,8 @@ import (
 )
 
 // LaneWGSL is Lane with the run-time results that WGSL defines where SPIR-V does not: for integer
-// division, remainder and clamp, shifts, bit fields, and conversion from float to integer.
+// division, remainder and clamp, shifts, bit fields, conversion from float to integer, and a
+// smoothstep that falls.
 func LaneWGSL(op spirv.Op, resultWidth, operandWidth int, a, b, c uint64) (uint64, Status) {
 	result, status := Lane(op, resultWidth, operandWidth, a, b, c)
 	if status != Undefined {
@@ -26,6 +27,10 @@ func LaneWGSL(op spirv.Op, resultWidth, operandWidth int, a, b, c uint64) (uint6
 		return Lane(op, resultWidth, operandWidth, a, b, c)
 	case spirv.GLSLUClamp, spirv.GLSLSClamp:
 		return result, Exact
+	case spirv.GLSLSmoothStep:
+		if low, high := Float(a, operandWidth), Float(b, operandWidth); low > high && IsFinite(c, operandWidth) {
+			return result, Approximate
+		}
 	case spirv.OpConvertFToU, spirv.OpConvertFToS:
 		return saturate(op == spirv.OpConvertFToS, resultWidth, operandWidth, a)
 	}

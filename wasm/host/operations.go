@@ -13,3 +13,10 @@ func (h *Host) Optimize(ctx context.Context, input []byte, options core.Options)
 	result.Code = code
 	return result, err
 }
+
+// Verify is [core.Verify]. It needs the full module.
+func (h *Host) Verify(ctx context.Context, a, b []byte, options core.Options) (core.Comparison, error) {
+	var comparison core.Comparison
+	_, err := h.call(ctx, "verify", options, a, b, &comparison)
+	return comparison, err
+}
