@@ -1,0 +1,460 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/wgsl"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// The sets of invocations among which a built-in can need uniformity.
+const (
+	wholeScope = iota // the workgroup, or the draw
+	subgroupScope
+	scopes
+)
+
+// A vertex stands for a value or for control flow at some place. It has an edge to everything that
+// must be uniform for it to be. A value's dependence on the current control flow is left out until
+// the value is stored or needed.
+type vertex int32
+
+// The first vertices of each function are its sources: these, then two for each parameter.
+const (
+	uniform vertex = iota
+	nonUniform
+	callSite
+	firstParam // its value, then the contents that it points to
+)
+
+type edge struct {
+	to   vertex
+	next int32
+}
+
+// demand is a vertex that must be uniform, because of a call of a built-in.
+type demand struct {
+	vertex  vertex
+	builtin NodeID
+}
+
+// summary says which of a function's sources matter to its callers.
+type summary struct {
+	demands  []demand
+	result   []vertex
+	contents [][]vertex // by parameter: what a pointer leaves behind
+}
+
+// join gathers the variables' values over the paths that meet at some place.
+type join struct {
+	vars    []vertex
+	reached bool
+}
+
+// uniformity is the analysis that the WGSL specification describes.
+type uniformity struct {
+	*Module
+	scope     int
+	summaries []summary // by function
+
+	heads   []int32 // by vertex
+	edges   []edge
+	marks   []uint32
+	mark    uint32
+	sources vertex
+	demands []demand
+	stack   []vertex
+
+	fn        *Func
+	flow      vertex
+	result    vertex
+	of        []vertex // by symbol: the value of a Let or Param
+	slots     []int32  // by symbol: the index in vars of a Var or of a pointer Param's contents
+	vars      []vertex
+	breaks    *join
+	continues *join
+	returns   join
+}
+
+func (u *uniformity) run(m *Module, scope int) {
+	u.Module, u.scope = m, scope
+	u.summaries = cleared(u.summaries, len(m.Funcs))
+	u.of, u.slots = cleared(u.of, len(m.Symbols)), cleared(u.slots, len(m.Symbols))
+	for _, i := range m.Order {
+		u.function(&m.Funcs[i], &u.summaries[i])
+	}
+}
+
+func (u *uniformity) function(f *Func, s *summary) {
+	u.sources = firstParam + vertex(2*f.NumParams)
+	u.heads, u.edges, u.demands = cleared(u.heads, int(u.sources)), append(u.edges[:0], edge{}), u.demands[:0]
+	u.fn, u.flow, u.result, u.vars, u.returns = f, callSite, uniform, u.vars[:0], join{}
+	for i := range f.NumParams {
+		param, source := f.Params+SymbolID(i), firstParam+vertex(2*i)
+		u.of[param], u.slots[param], u.vars = source, int32(i), append(u.vars, source+1)
+		if f.Stage != 0 {
+			u.of[param] = u.input(u.Symbols[param].Node)
+		}
+	}
+	if u.block(u.Nodes[f.Node].D); u.Behavior(u.Nodes[f.Node].D)&Next != 0 {
+		u.arrive(&u.returns)
+	}
+
+	u.marks, u.mark = cleared(u.marks, len(u.heads)), 1
+	var found []vertex
+	for _, d := range u.demands {
+		found = u.reach(d.vertex, found[:0])
+		for _, source := range found {
+			if source == nonUniform {
+				panic(u.ErrorAt(d.builtin, u.named(d.builtin)+" needs uniform control flow and may not have it here"))
+			}
+			s.demands = append(s.demands, demand{source, d.builtin})
+		}
+	}
+	u.mark++
+	s.result = u.reach(u.result, nil)
+	for i := range f.NumParams {
+		if u.Types[u.Symbols[f.Params+SymbolID(i)].Type].Space == Function {
+			if u.mark++; s.contents == nil {
+				s.contents = make([][]vertex, f.NumParams)
+			}
+			s.contents[i] = u.reach(u.returns.vars[i], nil)
+		}
+	}
+}
+
+// input returns the uniformity of an entry point's parameter, or of a member of one.
+func (u *uniformity) input(decl NodeID) vertex {
+	if t := u.Info[decl].Type; u.Types[t].Kind == Struct {
+		v := uniform
+		for _, member := range u.Members(t) {
+			v = max(v, u.input(member.Node))
+		}
+		return v
+	}
+	if value := u.IO(decl).Builtin; value != nil {
+		switch id := value.SPIRV; {
+		case id == spirv.BuiltInWorkgroupId, id == wgsl.BuiltInWorkgroupIndex,
+			id == spirv.BuiltInNumWorkgroups, id == spirv.BuiltInNumSubgroups,
+			id == spirv.BuiltInSubgroupSize && (u.fn.Stage == wgsl.Compute || u.scope == subgroupScope),
+			id == spirv.BuiltInSubgroupId && u.scope == subgroupScope:
+			return uniform
+		}
+	}
+	return nonUniform
+}
+
+// reach appends the unmarked sources on which v depends, and marks all that it passes.
+func (u *uniformity) reach(v vertex, sources []vertex) []vertex {
+	for u.stack = append(u.stack[:0], v); len(u.stack) > 0; {
+		v, u.stack = u.stack[len(u.stack)-1], u.stack[:len(u.stack)-1]
+		if v == uniform || u.marks[v] == u.mark {
+			continue
+		}
+		if u.marks[v] = u.mark; v < u.sources {
+			sources = append(sources, v)
+		}
+		for e := u.heads[v]; e != 0; e = u.edges[e].next {
+			u.stack = append(u.stack, u.edges[e].to)
+		}
+	}
+	return sources
+}
+
+func (u *uniformity) newVertex(to vertex) vertex {
+	u.heads = append(u.heads, 0)
+	v := vertex(len(u.heads) - 1)
+	u.link(v, to)
+	return v
+}
+
+func (u *uniformity) link(from, to vertex) {
+	u.edges = append(u.edges, edge{to, u.heads[from]})
+	u.heads[from] = int32(len(u.edges) - 1)
+}
+
+// both returns a vertex that is uniform if a and b are.
+func (u *uniformity) both(a, b vertex) vertex {
+	switch {
+	case a == b || b == uniform || a == nonUniform:
+		return a
+	case a == uniform || b == nonUniform:
+		return b
+	}
+	v := u.newVertex(a)
+	u.link(v, b)
+	return v
+}
+
+// here makes a value depend on the current control flow.
+func (u *uniformity) here(v vertex) vertex { return u.both(v, u.flow) }
+
+// arrive adds the current path to j.
+func (u *uniformity) arrive(j *join) {
+	for i, v := range u.vars {
+		if i < len(j.vars) {
+			j.vars[i] = u.both(j.vars[i], v)
+		} else {
+			j.vars = append(j.vars, v)
+		}
+	}
+	j.reached = true
+}
+
+// resume goes on from the place where the paths of j meet.
+func (u *uniformity) resume(j *join) { copy(u.vars, j.vars) }
+
+func (u *uniformity) block(id NodeID) {
+	visible := len(u.vars)
+	for stmt := u.Nodes[u.Bare(id)].A; stmt != 0; stmt = u.Nodes[stmt].Next {
+		if u.statement(stmt); u.Behavior(stmt)&Next == 0 {
+			break
+		}
+	}
+	u.vars = u.vars[:visible]
+}
+
+func (u *uniformity) statement(id NodeID) {
+	switch n := &u.Nodes[id]; n.Kind {
+	case syntax.Var:
+		v := u.here(u.value(n.C))
+		u.slots[u.SymbolOf(id)], u.vars = int32(len(u.vars)), append(u.vars, v)
+	case syntax.Let:
+		u.of[u.SymbolOf(id)] = u.here(u.value(n.C))
+	case syntax.Assign, syntax.Increment:
+		u.assign(n)
+	case syntax.CallStmt:
+		u.value(n.A)
+	case syntax.Block:
+		u.block(id)
+	case syntax.Attributed:
+		u.statement(n.B)
+	case syntax.If, syntax.Switch:
+		u.branch(id)
+	case syntax.Loop, syntax.For, syntax.While:
+		u.loop(id)
+	case syntax.BreakIf:
+		u.flow = u.here(u.value(n.A))
+		u.arrive(u.breaks)
+	case syntax.Break:
+		u.arrive(u.breaks)
+	case syntax.Continue:
+		u.arrive(u.continues)
+	case syntax.Return:
+		u.result = u.both(u.result, u.here(u.value(n.A)))
+		u.arrive(&u.returns)
+	}
+}
+
+func (u *uniformity) assign(n *syntax.Node) {
+	if n.A == 0 {
+		u.value(n.B)
+		return
+	}
+	v := u.address(n.A)
+	if n.Op != syntax.Equal {
+		v = u.both(v, u.contents(n.A, u.Info[n.A].Space, ReadWrite))
+	}
+	if v = u.both(v, u.value(n.B)); u.Info[n.A].Space == Function {
+		u.store(n.A, u.Info[n.A].Type, v)
+	}
+}
+
+// store writes a value of type t through a reference or pointer. A part keeps what the rest had.
+func (u *uniformity) store(target NodeID, t Type, v vertex) {
+	root := u.Root(target)
+	whole := u.Symbols[root].Type
+	if u.Symbols[root].Kind == syntax.Param {
+		whole = u.Types[whole].Elem
+	}
+	if t != whole {
+		v = u.both(v, u.vars[u.slots[root]])
+	}
+	u.vars[u.slots[root]] = u.here(v)
+}
+
+// branch analyses an If or a Switch.
+func (u *uniformity) branch(id NodeID) {
+	n := &u.Nodes[id]
+	outerFlow, outerBreaks := u.flow, u.breaks
+	condition := u.here(u.value(n.A))
+	before, end := slices.Clone(u.vars), uniform
+	var after join
+	arm := func(body NodeID) {
+		u.flow = condition
+		copy(u.vars, before)
+		if u.statement(body); body == 0 || u.Behavior(body)&Next != 0 {
+			u.arrive(&after)
+		}
+		end = u.here(end)
+	}
+	if n.Kind == syntax.If {
+		arm(n.B)
+		arm(n.C)
+	} else {
+		u.breaks = &after
+		for clause := range u.List(n.B) {
+			arm(u.Nodes[clause].B)
+		}
+	}
+	u.resume(&after)
+	if u.flow, u.breaks = end, outerBreaks; u.Behavior(id) == Next {
+		u.flow = outerFlow
+	}
+}
+
+func (u *uniformity) loop(id NodeID) {
+	n, outside := &u.Nodes[id], len(u.vars)
+	body, update := n.A, NodeID(0)
+	if n.Kind != syntax.Loop {
+		body, update = n.D, n.C
+		u.statement(n.A)
+	}
+	outerFlow, outerBreaks, outerContinues := u.flow, u.breaks, u.continues
+	var breaks, continues join
+	u.breaks, u.continues = &breaks, &continues
+
+	// The head has consecutive vertices: the flow, then each variable.
+	head, visible := u.newVertex(u.flow), len(u.vars)
+	for i, v := range u.vars {
+		u.vars[i] = u.newVertex(v)
+	}
+	if u.flow = head; n.B != 0 {
+		u.flow = u.here(u.value(n.B))
+		u.arrive(&breaks)
+	}
+	running := true
+	for stmt := range u.List(u.Nodes[u.Bare(body)].A) {
+		if u.Nodes[stmt].Kind == syntax.Continuing {
+			update = u.Nodes[stmt].A
+		} else if running {
+			u.statement(stmt)
+			running = u.Behavior(stmt)&Next != 0
+		}
+	}
+	if running {
+		u.arrive(&continues)
+	}
+	if continues.reached {
+		u.resume(&continues)
+		u.statement(update)
+		u.link(head, u.flow)
+		for i, v := range u.vars[:visible] {
+			u.link(head+1+vertex(i), v)
+		}
+	}
+	u.vars, u.breaks, u.continues = u.vars[:outside], outerBreaks, outerContinues
+	if u.resume(&breaks); u.Behavior(id) == Next {
+		u.flow = outerFlow
+	}
+}
+
+// value returns the vertex of an expression, loading from it if it is a reference.
+func (u *uniformity) value(id NodeID) vertex {
+	info := &u.Info[id]
+	if info.Stage != Runtime {
+		return uniform
+	}
+	v := u.address(id)
+	if info.Space != 0 {
+		v = u.both(v, u.contents(id, info.Space, info.Access))
+	}
+	return v
+}
+
+// contents returns the vertex of what a reference or pointer leads to.
+func (u *uniformity) contents(id NodeID, space Space, access Access) vertex {
+	switch {
+	case space == Function:
+		return u.vars[u.slots[u.Root(id)]]
+	case access == Read:
+		return uniform
+	}
+	return nonUniform
+}
+
+// address is value without the load.
+func (u *uniformity) address(id NodeID) vertex {
+	if u.Info[id].Stage != Runtime {
+		return uniform
+	}
+	switch n := &u.Nodes[id]; n.Kind {
+	case syntax.Ident:
+		return u.of[u.SymbolOf(id)]
+	case syntax.Call:
+		return u.call(id)
+	case syntax.Binary:
+		x, outer := u.value(n.A), u.flow
+		if n.Op == syntax.AndAnd || n.Op == syntax.OrOr {
+			u.flow = u.here(x)
+		}
+		y := u.value(n.B)
+		u.flow = outer
+		return u.both(x, y)
+	case syntax.Paren:
+		return u.address(n.A)
+	default: // a Unary, a Member or an Index
+		if n.Op == syntax.And || u.Info[id].Space != 0 && u.Types[u.Info[n.A].Type].Kind != Pointer {
+			return u.both(u.address(n.A), u.value(n.B))
+		}
+		return u.both(u.value(n.A), u.value(n.B))
+	}
+}
+
+func (u *uniformity) call(id NodeID) vertex {
+	if callee := u.Callee(id); callee != nil {
+		return u.userCall(id, callee)
+	}
+	builtin, required := u.BuiltinOf(id), u.Info[id].Ref>>u.scope&1 != 0
+	v, last := uniform, uniform
+	for arg := range u.List(u.Nodes[id].B) {
+		last = u.value(arg)
+		v = u.both(v, last)
+	}
+	if required {
+		switch builtin {
+		case WorkgroupUniformLoad, SubgroupShuffleUp, SubgroupShuffleDown, SubgroupShuffleXor:
+		default:
+			last = uniform
+		}
+		u.demands = append(u.demands, demand{u.here(last), id})
+	}
+	switch {
+	case builtin.is(sameInSubgroup) && u.scope == subgroupScope:
+		return uniform
+	case builtin.is(derivative | atomic | subgroup),
+		builtin == TextureLoad && u.Types[u.Info[u.Nodes[id].B].Type].Access == ReadWrite:
+		return nonUniform
+	}
+	return v
+}
+
+func (u *uniformity) userCall(id NodeID, callee *Func) vertex {
+	// What each of the callee's sources is here.
+	sources := append(make([]vertex, 0, 32), uniform, nonUniform, u.flow)
+	for arg := range u.List(u.Nodes[id].B) {
+		sources = append(sources, u.here(u.value(arg)), uniform)
+	}
+	for i, arg := firstParam+1, u.Nodes[id].B; arg != 0; i, arg = i+2, u.Nodes[arg].Next {
+		if u.Types[u.Info[arg].Type].Space == Function {
+			sources[i] = u.contents(arg, Function, ReadWrite)
+		}
+	}
+	all := func(list []vertex) (v vertex) {
+		for _, source := range list {
+			v = u.both(v, sources[source])
+		}
+		return v
+	}
+	s := &u.summaries[u.Symbols[callee.Symbol].Func]
+	for _, d := range s.demands {
+		u.demands = append(u.demands, demand{sources[d.vertex], d.builtin})
+	}
+	for i, arg := 0, u.Nodes[id].B; arg != 0 && s.contents != nil; i, arg = i+1, u.Nodes[arg].Next {
+		if p := &u.Types[u.Info[arg].Type]; p.Space == Function {
+			u.store(arg, p.Elem, u.both(all(s.contents[i]), sources[firstParam+vertex(2*i)]))
+		}
+	}
+	return all(s.result)
+}

@@ -1,0 +1,2 @@
+// Package wgsl holds what the WGSL front end, reader and writer share.
+package wgsl

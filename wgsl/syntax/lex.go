@@ -1,0 +1,294 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// lexer splits a source into tokens. In the same pass it finds the template lists: a '<' after a
+// name is one if a '>' follows at the same bracket depth, before anything that ends an expression.
+type lexer struct {
+	src     string
+	tokens  []Token
+	names   *names
+	pending []candidate
+	depth   int32
+}
+
+// candidate is a '<' that may yet open a template list.
+type candidate struct {
+	token TokenID
+	depth int32
+}
+
+func (l *lexer) fail(start, end int, message string) {
+	panic(&Error{start, min(end, len(l.src)) - start, message})
+}
+
+func (l *lexer) run() {
+	l.checkEncoding()
+	src := l.src
+	l.pending, l.depth = l.pending[:0], 0
+	i := len(src) - len(strings.TrimPrefix(src, byteOrderMark))
+	for i < len(src) {
+		c := src[i]
+		if c == ' ' || '\t' <= c && c <= '\r' {
+			i++
+			continue
+		}
+		tok := Token{Start: uint32(i)}
+		switch {
+		case isDigit(c) || c == '.' && isDigit(l.at(i+1)):
+			tok.Kind, i = l.number(i)
+		case asciiWord[c]:
+			tok.Kind, tok.Name, i = l.word(i)
+		case c == '/' && l.at(i+1) == '/':
+			i = endOfLine(src, i)
+			continue
+		case c == '/' && l.at(i+1) == '*':
+			i = l.blockComment(i)
+			continue
+		case c < utf8.RuneSelf:
+			tok.Kind, i = l.symbol(i)
+		default:
+			r, size := utf8.DecodeRuneInString(src[i:])
+			if r == '\u200e' || r == '\u200f' || lineBreak(src, i) > 0 {
+				i += size
+				continue
+			}
+			if !startsName(r) {
+				l.fail(i, i+size, "invalid character "+strconv.QuoteRuneToASCII(r))
+			}
+			tok.Kind, tok.Name, i = l.word(i)
+		}
+		tok.End = uint32(i)
+		l.tokens = append(l.tokens, tok)
+	}
+	var end uint32 // EOF stands right after the last token, where something may be missing
+	if n := len(l.tokens); n > 0 {
+		end = l.tokens[n-1].End
+	}
+	l.tokens = append(l.tokens, Token{Start: end, End: end})
+}
+
+func (l *lexer) checkEncoding() {
+	if strings.HasPrefix(l.src, "\xff\xfe") || strings.HasPrefix(l.src, "\xfe\xff") {
+		l.fail(0, 0, "the text is UTF-16; WGSL must be UTF-8")
+	}
+	if i := strings.IndexByte(l.src, 0); i >= 0 {
+		l.fail(i, i+1, "null character; WGSL must be UTF-8 text")
+	}
+	if utf8.ValidString(l.src) {
+		return
+	}
+	for i, r := range l.src {
+		if r == utf8.RuneError && !strings.HasPrefix(l.src[i:], "\uFFFD") {
+			l.fail(i, i+1, "invalid UTF-8")
+		}
+	}
+}
+
+// at returns a byte of the source, or 0 past its end.
+func (l *lexer) at(i int) byte {
+	if i < len(l.src) {
+		return l.src[i]
+	}
+	return 0
+}
+
+var asciiWord = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c == '_' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
+	}
+	return table
+}()
+
+func isDigit(c byte) bool    { return c-'0' < 10 }
+func isHexDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 6 }
+
+func startsName(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) && !unicode.Is(unicode.Pattern_Syntax, r)
+}
+
+func continuesName(r rune) bool {
+	return startsName(r) || unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
+}
+
+func (l *lexer) word(start int) (TokenKind, Name, int) {
+	src, i, hash := l.src, start, uint32(0)
+	for i < len(src) {
+		c := src[i]
+		if asciiWord[c] {
+			hash = hashByte(hash, c)
+			i++
+			continue
+		}
+		if c < utf8.RuneSelf {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(src[i:])
+		if !continuesName(r) {
+			break
+		}
+		for end := i + size; i < end; i++ {
+			hash = hashByte(hash, src[i])
+		}
+	}
+	if src[start] == '_' && l.at(start+1) == '_' {
+		l.fail(start, i, "a name cannot start with two underscores")
+	}
+	name, kind := l.names.intern(src, start, i, hash)
+	return kind, name, i
+}
+
+// number finds the end of a numeric literal. Its value is the checker's business.
+func (l *lexer) number(start int) (TokenKind, int) {
+	i, kind := start, IntLiteral
+	hex := l.at(i) == '0' && l.at(i+1)|0x20 == 'x'
+	exponent := byte('e')
+	if hex {
+		i, exponent = i+2, 'p'
+	}
+	first := i
+	i = l.digits(i, hex)
+	count := i - first
+	if l.at(i) == '.' {
+		end := l.digits(i+1, hex)
+		kind, count, i = FloatLiteral, count+end-i-1, end
+	}
+	if count == 0 {
+		l.fail(start, i, "a hexadecimal number needs a digit")
+	}
+	hasExponent := l.at(i)|0x20 == exponent
+	if hasExponent {
+		i++
+		if c := l.at(i); c == '+' || c == '-' {
+			i++
+		}
+		if !isDigit(l.at(i)) {
+			l.fail(start, i, "an exponent needs a digit")
+		}
+		kind, i = FloatLiteral, l.digits(i, false)
+	}
+	switch c := l.at(i); {
+	case (c == 'i' || c == 'u') && kind == IntLiteral:
+		i++
+	case (c == 'f' || c == 'h') && (!hex || hasExponent):
+		kind, i = FloatLiteral, i+1
+	}
+	if kind == IntLiteral && !hex && count > 1 && l.at(start) == '0' {
+		l.fail(start, i, "an integer cannot have leading zeros")
+	}
+	return kind, i
+}
+
+func (l *lexer) digits(i int, hex bool) int {
+	for isDigit(l.at(i)) || hex && isHexDigit(l.at(i)) {
+		i++
+	}
+	return i
+}
+
+// lineBreak returns the length of the line break at src[i], or 0.
+func lineBreak(src string, i int) int {
+	switch c, rest := src[i], src[i:]; {
+	case strings.HasPrefix(rest, "\u0085"):
+		return 2
+	case '\n' <= c && c <= '\r':
+		return 1
+	case strings.HasPrefix(rest, "\u2028"), strings.HasPrefix(rest, "\u2029"):
+		return 3
+	}
+	return 0
+}
+
+func endOfLine(src string, i int) int {
+	for ; i < len(src); i++ {
+		if c := src[i]; (c <= '\r' || c >= utf8.RuneSelf) && lineBreak(src, i) > 0 {
+			break
+		}
+	}
+	return i
+}
+
+func (l *lexer) blockComment(start int) int {
+	depth := 0
+	for i := start; i+1 < len(l.src); i++ {
+		switch l.src[i : i+2] {
+		case "/*":
+			depth++
+			i++
+		case "*/":
+			depth--
+			i++
+			if depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	l.fail(start, start+2, "this comment is never closed")
+	return 0
+}
+
+// symbols gives the token that a character is alone, when doubled, and when followed by '='.
+var symbols = [utf8.RuneSelf]struct{ alone, doubled, withEqual TokenKind }{
+	'(': {alone: LParen}, ')': {alone: RParen}, '[': {alone: LBracket}, ']': {alone: RBracket},
+	'{': {alone: LBrace}, '}': {alone: RBrace}, '@': {alone: At}, ':': {alone: Colon}, ',': {alone: Comma},
+	'.': {alone: Period}, ';': {alone: Semicolon}, '~': {alone: Tilde},
+	'!': {Bang, 0, NotEqual}, '=': {Equal, 0, EqualEqual},
+	'+': {Plus, PlusPlus, PlusEqual}, '-': {Minus, MinusMinus, MinusEqual},
+	'*': {Star, 0, StarEqual}, '/': {Slash, 0, SlashEqual}, '%': {Percent, 0, PercentEqual},
+	'&': {And, AndAnd, AndEqual}, '|': {Or, OrOr, OrEqual}, '^': {Xor, 0, XorEqual},
+	'<': {Less, ShiftLeft, LessEqual}, '>': {Greater, ShiftRight, GreaterEqual},
+}
+
+func (l *lexer) symbol(i int) (TokenKind, int) {
+	c, next := l.src[i], l.at(i+1)
+	if n := len(l.pending); c == '>' && n > 0 && l.pending[n-1].depth == l.depth {
+		l.tokens[l.pending[n-1].token].Kind = TemplateOpen
+		l.pending = l.pending[:n-1]
+		return TemplateClose, i + 1
+	}
+	s := symbols[c]
+	kind, end := s.alone, i+1
+	switch {
+	case next == '=' && s.withEqual != 0:
+		kind, end = s.withEqual, i+2
+	case next == c && s.doubled != 0:
+		kind, end = s.doubled, i+2
+		if (kind == ShiftLeft || kind == ShiftRight) && l.at(end) == '=' {
+			kind, end = kind+PlusEqual-Plus, end+1
+		}
+	case c == '-' && next == '>':
+		kind, end = Arrow, i+2
+	}
+	switch kind {
+	case EOF:
+		l.fail(i, end, "invalid character "+strconv.QuoteRuneToASCII(rune(c)))
+	case LParen, LBracket:
+		l.depth++
+	case RParen, RBracket:
+		l.dropCandidates()
+		l.depth = max(l.depth-1, 0)
+	case AndAnd, OrOr:
+		l.dropCandidates()
+	case Semicolon, LBrace, Colon, Equal:
+		l.pending, l.depth = l.pending[:0], 0
+	case Less:
+		if n := len(l.tokens); n > 0 && l.tokens[n-1].Kind.isWord() {
+			l.pending = append(l.pending, candidate{TokenID(n), l.depth})
+		}
+	}
+	return kind, end
+}
+
+// dropCandidates forgets each '<' of the current bracket depth.
+func (l *lexer) dropCandidates() {
+	for n := len(l.pending); n > 0 && l.pending[n-1].depth >= l.depth; n-- {
+		l.pending = l.pending[:n-1]
+	}
+}
