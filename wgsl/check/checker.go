@@ -46,6 +46,7 @@ type checker struct {
 	loop        loop
 	unevaluated int // inside the operand that a constant && or || skips
 
+	pinned           map[string]bool // for each pin that names an override, whether its value fits
 	hasPointerParams bool
 	needsUniformity  [scopes]bool
 	converted        map[conversion]Value

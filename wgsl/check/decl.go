@@ -61,6 +61,7 @@ func (c *checker) override(id NodeID, s *Symbol) {
 		}
 		s.ID = int32(n)
 	}
+	c.pin(s)
 }
 
 func (c *checker) variable(id NodeID, s *Symbol) {

@@ -56,7 +56,7 @@ func (c *checker) checkVarying(f *Func, decl NodeID, output bool) {
 		c.fail(decl, "an entry point's "+direction+" needs @builtin or @location")
 	case f.Stage == wgsl.Compute:
 		c.fail(decl, "a compute shader cannot use @location")
-	case io.BlendSrc >= 0 && !(output && f.Stage == wgsl.Fragment):
+	case io.BlendSrc >= 0 && (!output || f.Stage != wgsl.Fragment):
 		c.fail(decl, "only a fragment output can have @blend_src")
 	case c.repeats(io.locationKey()):
 		c.fail(decl, "another "+direction+" has this location")

@@ -12,6 +12,10 @@ type NodeID = syntax.NodeID
 
 // Module is a checked source. Checking again into the same Module reuses its memory.
 type Module struct {
+	// Pins gives overrides, by name or id, the values that make them constants: "true", "false" or a
+	// number. A pinned override's Symbol has the Kind Const.
+	Pins map[string]string
+
 	syntax.Tree
 	Info    []Info   // by NodeID
 	Symbols []Symbol // by SymbolID; the module scope comes first, in source order
@@ -156,7 +160,7 @@ type use struct {
 // Sampling is a texture and a sampler that meet in one built-in call.
 type Sampling struct{ Texture, Sampler SymbolID }
 
-// Check replaces the module with that of src. An error is a *syntax.Error.
+// Check replaces the module with that of src. An error is a *syntax.Error or a PinError.
 func (m *Module) Check(src string) (err error) {
 	if err := m.Parse(src); err != nil {
 		return err
@@ -164,7 +168,7 @@ func (m *Module) Check(src string) (err error) {
 	defer syntax.Catch(&err)
 	m.reset()
 	m.checker.run(m)
-	return nil
+	return m.checker.pinError()
 }
 
 func (m *Module) reset() {

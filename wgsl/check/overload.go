@@ -163,7 +163,7 @@ func (c *checker) match(letters string, args []NodeID, allowed scalarSet, stage 
 		}
 		// The scalars are numbered in the order that the conversion ranks prefer.
 		from := m.scalar
-		for m.scalar <= F16 && !(allowed.has(m.scalar) && scalarConverts(from, m.scalar)) {
+		for m.scalar <= F16 && (!allowed.has(m.scalar) || !scalarConverts(from, m.scalar)) {
 			m.scalar++
 		}
 		if m.scalar > F16 {

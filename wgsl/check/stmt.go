@@ -72,8 +72,9 @@ func (c *checker) action(id NodeID) Behavior {
 	case syntax.Assign:
 		c.assign(id)
 	case syntax.Increment:
-		if t := c.target(n.A, ReadWrite); !concreteInts.has(t) {
-			c.fail(n.A, "only an integer can be incremented or decremented, not "+c.quoted(t))
+		t, below := c.target(n.A, ReadWrite), c.Nodes[c.Bare(n.A)].A
+		if !concreteInts.has(t) || c.Info[below].Class == IsSwizzle {
+			c.fail(n.A, "only an integer variable can be incremented or decremented")
 		}
 	case syntax.CallStmt:
 		c.callStatement(n.A)

@@ -137,7 +137,7 @@ func (u *uniformity) input(decl NodeID) vertex {
 		switch id := value.SPIRV; {
 		case id == spirv.BuiltInWorkgroupId, id == wgsl.BuiltInWorkgroupIndex,
 			id == spirv.BuiltInNumWorkgroups, id == spirv.BuiltInNumSubgroups,
-			id == spirv.BuiltInSubgroupSize && (u.fn.Stage == wgsl.Compute || u.scope == subgroupScope),
+			id == spirv.BuiltInSubgroupSize && u.fn.Stage == wgsl.Compute,
 			id == spirv.BuiltInSubgroupId && u.scope == subgroupScope:
 			return uniform
 		}
@@ -422,7 +422,7 @@ func (u *uniformity) call(id NodeID) vertex {
 	}
 	switch {
 	case builtin.is(sameInSubgroup) && u.scope == subgroupScope:
-		return uniform
+		return v
 	case builtin.is(derivative | atomic | subgroup),
 		builtin == TextureLoad && u.Types[u.Info[u.Nodes[id].B].Type].Access == ReadWrite:
 		return nonUniform

@@ -1,0 +1,178 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// verdicts maps one-line shaders to whether Chromium accepts them.
+func verdicts(t testing.TB) map[string]bool {
+	table := map[string]bool{}
+	for line := range strings.Lines(string(testenv.Read(t, "testdata/verdicts.txt"))) {
+		if verdict, source, _ := strings.Cut(line, " "); verdict != "#" {
+			table[source] = verdict == "accept"
+		}
+	}
+	return table
+}
+
+func readAll(t testing.TB, paths []string) (sources []string) {
+	for _, path := range paths {
+		sources = append(sources, string(testenv.Read(t, path)))
+	}
+	return sources
+}
+
+func traps(t testing.TB) []string {
+	return readAll(t, testenv.Files(t, "../../testdata/wgsl/traps", ".wgsl"))
+}
+
+func TestVerdicts(t *testing.T) {
+	var m Module
+	for source, accepted := range verdicts(t) {
+		if err := m.Check(source); (err == nil) != accepted {
+			t.Errorf("%saccepted by Chromium: %v; our error: %v", source, accepted, err)
+		}
+	}
+}
+
+func TestErrorLines(t *testing.T) {
+	chromium := map[string]int{
+		"assignment-to-let": 5, "assignment-to-read-only-storage": 6, "condition-not-bool": 5,
+		"constant-index-out-of-range": 5, "duplicate-binding": 2, "integer-varying-not-flat": 3,
+		"missing-binding": 2, "missing-return": 6, "missing-semicolon": 5,
+		"missing-workgroup-size": 3, "mixed-logical-operators": 5, "no-matching-overload": 4,
+		"non-uniform-barrier": 7, "non-uniform-texture-sample": 8, "recursion": 2,
+		"redeclaration": 5, "reserved-word": 4, "swizzle-out-of-range": 5,
+		"type-mismatch": 6, "unclosed-brace": 7, "unknown-member": 7,
+		"unknown-name": 5, "unknown-type": 4, "vertex-without-position": 3,
+		"wrong-argument-count": 6,
+	}
+	var m Module
+	for _, path := range testenv.Files(t, "testdata/invalid", ".wgsl") {
+		source := string(testenv.Read(t, path))
+		err, ok := errors.AsType[*syntax.Error](m.Check(source))
+		want := chromium[strings.TrimSuffix(filepath.Base(path), ".wgsl")]
+		if !ok || 1+strings.Count(source[:err.Offset], "\n") != want {
+			t.Errorf("%s: got %v, want an error on line %d", path, err, want)
+		}
+	}
+}
+
+func TestSuitesAreAccepted(t *testing.T) {
+	var m Module
+	for _, path := range testenv.Corpus(t, "wgsl", ".wgsl") {
+		if err := m.Check(string(testenv.Read(t, path))); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+// mutate deletes a token, swaps it with the next, or replaces it with another of the source's.
+func mutate(random *rand.Rand, tree *syntax.Tree) string {
+	pick := func() syntax.TokenID { return syntax.TokenID(random.IntN(len(tree.Tokens) - 1)) }
+	i := pick()
+	start, end, with := tree.Tokens[i].Start, tree.Tokens[i].End, ""
+	switch random.IntN(4) {
+	case 0:
+	case 1:
+		end, with = tree.Tokens[i+1].End, tree.TokenText(i+1)+" "+tree.TokenText(i)
+	default:
+		other := pick()
+		for tree.Tokens[other].Kind != tree.Tokens[i].Kind {
+			other = pick()
+		}
+		with = tree.TokenText(other)
+	}
+	return tree.Source[:start] + " " + with + " " + tree.Source[end:]
+}
+
+func TestChromiumAgrees(t *testing.T) {
+	shaders := wgsldiff.Shaders{}
+	add := func(source string) { shaders[fmt.Sprintf("%d.wgsl", len(shaders))] = source }
+	for source := range verdicts(t) {
+		add(source)
+	}
+	var m Module
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, source := range traps(t) {
+		if err := m.Check(source); err != nil {
+			t.Fatal(err)
+		}
+		for range 30 {
+			add(mutate(random, &m.Tree))
+		}
+	}
+	rejected := wgsldiff.Rejected(t, shaders)
+	for name, source := range shaders {
+		if err := m.Check(source); (err == nil) != (rejected[name] == "") {
+			t.Errorf("%s\nChromium: %s\nours: %v", source, rejected[name], err)
+		}
+	}
+}
+
+func TestDeepInputIsRefused(t *testing.T) {
+	const n = 100_000
+	var chain strings.Builder
+	for i := range n {
+		fmt.Fprintf(&chain, "const c%d = c%d;", i, i+1)
+	}
+	for _, source := range []string{
+		"const a = " + strings.Repeat("(", n),
+		"const a = " + strings.Repeat("!", n) + "true;",
+		"const a = 1" + strings.Repeat("+1", n) + ";",
+		"const a = b" + strings.Repeat(".x", n) + ";",
+		"alias a = " + strings.Repeat("array<", n) + "f32" + strings.Repeat(">", n) + ";",
+		"fn f() " + strings.Repeat("{", n),
+		"fn f() { if true {}" + strings.Repeat(" else if true {}", n) + "}",
+		chain.String(),
+	} {
+		err := new(Module).Check(source)
+		if err == nil || !strings.Contains(err.Error(), "deep") && !strings.Contains(err.Error(), "chain") {
+			t.Errorf("%.30s...: got %v", source, err)
+		}
+	}
+}
+
+func TestBuiltinsAreSorted(t *testing.T) {
+	if !slices.IsSortedFunc(Builtins[:], func(a, b Builtin) int { return strings.Compare(a.Name, b.Name) }) {
+		t.Error("BuiltinNamed needs Builtins in order")
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	for _, source := range traps(f) {
+		f.Add(source)
+	}
+	for source := range verdicts(f) {
+		f.Add(source)
+	}
+	var m Module
+	f.Fuzz(func(t *testing.T, source string) {
+		if err, ok := errors.AsType[*syntax.Error](m.Check(source)); ok && err.Offset+err.Length > len(source) {
+			t.Errorf("%v lies outside the source", err)
+		}
+	})
+}
+
+func BenchmarkCheck(b *testing.B) {
+	sources := readAll(b, testenv.Corpus(b, "", ".wgsl"))
+	b.SetBytes(int64(len(strings.Join(sources, ""))))
+	var m Module
+	for b.Loop() {
+		for _, source := range sources {
+			if err := m.Check(source); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}
