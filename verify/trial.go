@@ -74,7 +74,7 @@ func (p *pair) newTrial(number int, shared map[key]key) *trial {
 			t.groups[0] *= 3
 		}
 	}
-	t.length = min(max(16*int(invocations), 96), 4096) + number%3
+	t.length = min(max(16*int(invocations), 128), 4096) + number%3
 	t.memories = []memory{{writable: true}}
 	if a.UsesAddresses {
 		heap := interp.Buffer{Data: make([]byte, heapSize), Marks: make([]interp.Mark, heapSize)}

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"math"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/sem"
 )
@@ -188,7 +190,7 @@ func (c *compiler) wholeValue(op spirv.Op, result value, operands []value) {
 // hideNaNs makes the bits of a NaN undefined, since arithmetic need not keep them.
 func (t *thread) hideNaNs(result, from value) {
 	for lane := range from.cells {
-		if x := t.float(from.at + lane); x != x {
+		if math.IsNaN(t.float(from.at + lane)) {
 			for i := lane * result.cells / from.cells; i*from.cells < (lane+1)*result.cells; i++ {
 				t.undefined[result.at+i] = true
 			}

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -113,14 +114,17 @@ func (t *thread) cellsAt(pointer uint64) *cells {
 
 const outOfBounds = "accesses memory out of bounds"
 
-// readBytes loads one cell from a buffer, and reports whether it was in bounds.
+// readBytes loads one cell from a buffer, and reports whether it was in bounds. The bits of a NaN that
+// the shader stored are undefined.
 func (t *thread) readBytes(to int, pointer uint64, s Scalar) bool {
 	b, offset := t.buffer(pointer, s.Bytes()), int(uint32(pointer))
 	if b == nil {
 		t.forget(to, 1)
 		return false
 	}
-	t.set(to, b.Get(offset, s.Bytes())&sem.Mask(int(s.Width)), slices.Contains(b.Marks[offset:][:s.Bytes()], Undefined))
+	bits, marks := b.Get(offset, s.Bytes()), b.Marks[offset:][:s.Bytes()]
+	showsNaN := s.Kind == Int && marks[0] == MarkOf(Scalar{Float, s.Width}) && math.IsNaN(sem.Float(bits, int(s.Width)))
+	t.set(to, bits&sem.Mask(int(s.Width)), showsNaN || slices.Contains(marks, Undefined))
 	return true
 }
 
