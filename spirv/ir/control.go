@@ -273,3 +273,15 @@ func (m *Module) Exits(list []ID, label ID) []ID {
 	}
 	return list
 }
+
+// EndsLoop reports whether a continue is the last thing that its loop's body does: it is the terminator,
+// or the condition of a final choice between it and leaving the loop.
+func (m *Module) EndsLoop(exit ID) bool {
+	body := m.Target(exit)
+	last := m.Terminator(body)
+	if exit == last {
+		return true
+	}
+	tested, _, ok := m.ExitIf(m.Prev(last))
+	return ok && tested == exit && m.IsExitTo(last, m.Parent(body))
+}

@@ -13,8 +13,9 @@ type Loc uint32
 type Place struct {
 	File         ID // an OpString, or None if no OpLine is to be written
 	Line, Column uint32
-	DebugLine    ID // an interned DebugLine, or None
-	DebugScope   ID // an interned DebugScope, or None
+	DebugLine    ID     // an interned DebugLine, or None
+	DebugScope   ID     // an interned DebugScope, or None
+	Header       uint32 // of a loop read from SPIR-V: the id of its header block
 }
 
 // NewLoc names a place.
