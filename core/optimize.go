@@ -1,27 +1,92 @@
 package core
 
-import "github.com/shaderopt/shaderopt/spirv"
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt"
+	"github.com/shaderopt/shaderopt/opt/pass"
+)
 
 // Optimize runs the passes that options ask for on a shader, and writes it in the language options.To.
 func Optimize(input []byte, options Options) (result Result, err error) {
 	defer guard(&err)
-	source, from, err := detect(input, options.From)
+	if result, err = transform(input, &options); err == nil && options.Verify {
+		err = verifyResult(input, options, &result)
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	if from != SPIRV || options.To != "" && options.To != SPIRV {
-		return Result{}, NewError(BadInput, "only SPIR-V binaries are supported")
-	}
-	module := spirv.Module{BoundLimit: options.Validation.MaxIDBound}
-	if err := module.Decode(source); err != nil {
-		return Result{}, err
-	}
-	code := spirv.AppendBytes(nil, module.Words, module.BigEndian)
-	result = Result{Code: code, Language: SPIRV, Stats: Stats{InputBytes: len(input), OutputBytes: len(code)}}
-	if options.Verify {
-		if err := verifyResult(input, options, &result); err != nil {
-			return Result{}, err
-		}
-	}
 	return result, nil
+}
+
+func transform(input []byte, options *Options) (result Result, err error) {
+	w, err := acquire(input, options)
+	if err != nil {
+		return result, err
+	}
+	defer w.release()
+	if result.Language = cmp.Or(options.To, w.from); !result.Language.Known() {
+		return result, NewError(BadUsage, "unknown language "+string(options.To))
+	}
+	w.pipeline = options.AppendPipeline(w.pipeline[:0])
+	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL
+	if err = w.read(&result); err != nil {
+		return result, err
+	}
+	if err = w.runPasses(&result); err != nil {
+		return result, err
+	}
+	err = w.write(&result)
+	result.Stats.InputBytes, result.Stats.OutputBytes = len(input), len(result.Code)
+	return result, err
+}
+
+// read fills w.module.
+func (w *workspace) read(result *Result) error {
+	if w.from == WGSL {
+		return NewError(BadInput, "WGSL is not supported")
+	}
+	err := w.readSPIRV()
+	result.Stats.Fallbacks = w.reader.Carried
+	return err
+}
+
+// write fills result.Code.
+func (w *workspace) write(result *Result) (err error) {
+	if result.Language == WGSL {
+		return NewError(BadInput, "WGSL is not supported")
+	}
+	result.Code, err = w.writeSPIRV(result.Language)
+	return err
+}
+
+func (w *workspace) runPasses(result *Result) error {
+	o := &w.options
+	options := pass.Options{
+		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop, Remarks: o.Remarks,
+		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
+	}
+	if o.Cancelled != nil {
+		options.Poll = w.poll
+	}
+	w.optimizer.After = w.watch(result)
+	var owners map[uint32]string
+	if o.Remarks {
+		owners = w.loopOwners()
+	}
+	err := w.optimizer.Run(&w.module, w.pipeline, options)
+	w.optimizer.After = nil
+	if usage, ok := errors.AsType[opt.UsageError](err); ok {
+		return NewError(BadUsage, string(usage))
+	}
+	result.Remarks = w.remarks(owners)
+	return err
+}
+
+func (w *workspace) poll() {
+	if w.options.Cancelled() {
+		panic(NewError(Cancelled, "cancelled"))
+	}
 }

@@ -1,5 +1,7 @@
 package core
 
+import "github.com/shaderopt/shaderopt/opt"
+
 // A Pass describes a name that [Options.Passes] and the command line know.
 type Pass struct {
 	Name string
@@ -13,15 +15,18 @@ type Pass struct {
 }
 
 // Passes lists every pass, and every other pass flag of spirv-opt.
-func Passes() []Pass {
-	return []Pass{{Name: passStripDebug, Description: "drop names and line information"}}
+func Passes() (passes []Pass) {
+	for p := range opt.Passes {
+		passes = append(passes, describePass(p))
+	}
+	return passes
 }
 
 func findPass(name string) (Pass, bool) {
-	for _, pass := range Passes() {
-		if pass.Name == name {
-			return pass, true
-		}
+	if p := opt.Find(name); p != nil {
+		return describePass(p), true
 	}
 	return Pass{}, false
 }
+
+func describePass(p *opt.Pass) Pass { return Pass{p.Name, p.Argument, p.Description, p.CoveredBy, p.Refusal} }

@@ -1,0 +1,57 @@
+package core
+
+import (
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/asm"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// decode fills w.binary from SPIR-V or its assembly text.
+func (w *workspace) decode() error {
+	w.binary.BoundLimit = w.options.Validation.MaxIDBound
+	if w.from == SPIRV {
+		return w.binary.Decode(w.source)
+	}
+	words, err := asm.Assemble(w.source, asm.Options{})
+	if err != nil {
+		return err
+	}
+	return w.binary.DecodeWords(words)
+}
+
+func (w *workspace) validate() error { return nil }
+
+// locate moves an error in assembled words to its place in the text.
+func (w *workspace) locate(err error) error { return err }
+
+func (w *workspace) readSPIRV() error {
+	err := w.decode()
+	if err == nil && !w.options.SkipValidation {
+		err = w.validate()
+	}
+	if err == nil {
+		err = w.reader.Read(&w.binary, &w.module)
+	}
+	return w.locate(err)
+}
+
+// encode lowers a module, and returns its words, which last until the next call.
+func (w *workspace) encode(m *ir.Module) []uint32 {
+	w.exits.NoBreakInSwitch = false
+	w.exits.Run(m)
+	w.writer.StripDebug, w.writer.CloseLoops = w.optimizer.StripDebug, w.options.LoopClosedSSA
+	w.writer.BoundLimit = w.options.Validation.MaxIDBound
+	w.words = w.writer.Write(w.words[:0], m)
+	return w.words
+}
+
+func (w *workspace) writeSPIRV(to Language) ([]byte, error) {
+	words := w.encode(&w.module)
+	if to == SPIRV {
+		return spirv.AppendBytes(nil, words, w.from == SPIRV && w.binary.BigEndian), nil
+	}
+	if err := w.binary.DecodeWords(words); err != nil {
+		return nil, internalError(err.Error())
+	}
+	return asm.Disassemble(nil, &w.binary, asm.Format{}), nil
+}

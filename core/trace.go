@@ -1,0 +1,75 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// watch returns what to do after each step of the pipeline, or nil if the options ask for nothing.
+func (w *workspace) watch(result *Result) func(step string) bool {
+	o := &w.options
+	if !o.PrintAll && !o.TimeReport && !o.ValidateAfterAll && o.passLimit == 0 {
+		return nil
+	}
+	if o.PrintAll {
+		result.Trace = append(result.Trace, PassTrace{Pass: "read", Text: w.module.String()})
+	}
+	start, steps := time.Now(), 0
+	return func(step string) bool {
+		trace := PassTrace{Pass: step}
+		if o.TimeReport {
+			trace.Nanoseconds = int64(time.Since(start))
+		}
+		if o.ValidateAfterAll {
+			w.checkModule(step)
+		}
+		if o.PrintAll {
+			trace.Text = w.module.String()
+		}
+		if o.PrintAll || o.TimeReport {
+			result.Trace = append(result.Trace, trace)
+		}
+		start, steps = time.Now(), steps+1
+		return steps != o.passLimit
+	}
+}
+
+// checkModule checks the IR, and for SPIR-V also what would be written from it.
+func (w *workspace) checkModule(step string) {
+	err := w.module.Check()
+	if err == nil && w.from != WGSL {
+		var snapshot ir.Module
+		snapshot.CopyFrom(&w.module)
+		if err = w.binary.DecodeWords(w.encode(&snapshot)); err == nil {
+			err = w.validate()
+		}
+	}
+	if err != nil {
+		panic(internalError("after the pass " + step + ": " + err.Error()))
+	}
+}
+
+// loopOwners names the function of each loop, before inlining moves it.
+func (w *workspace) loopOwners() map[uint32]string {
+	m, owners := &w.module, map[uint32]string{}
+	for _, f := range m.Functions {
+		for v := range m.Inside(f) {
+			if m.Op(v) == ir.OpLoop {
+				owners[m.Place(m.At(v).Loc).Header] = functionName(m, f)
+			}
+		}
+	}
+	return owners
+}
+
+func (w *workspace) remarks(owners map[uint32]string) (remarks []Remark) {
+	for _, said := range w.optimizer.Said {
+		loop := said.Loop.Header
+		remarks = append(remarks, Remark{said.Pass, owners[loop], loop, int(said.Loop.Line), said.Applied, said.Message})
+	}
+	slices.SortStableFunc(remarks, func(a, b Remark) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Loop, b.Loop)) })
+	return remarks
+}

@@ -1,0 +1,79 @@
+// Package opt holds the table of passes and the pipelines. Nothing else knows their order.
+package opt
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// An Optimizer runs passes on one module after another, and keeps its storage between them.
+type Optimizer struct {
+	pass.Context
+	// After, if not nil, is called after each step of a pass or level. It ends the run by returning false.
+	After func(step string) bool
+	// Running is the step that is under way.
+	Running string
+
+	// StripDebug says that a pass has asked the writer to leave out debug information.
+	StripDebug bool
+
+	stopped bool
+	workers
+}
+
+// A UsageError is a pass that does not exist, or an argument that it cannot take.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// Run applies passes to a module. Each is "name" or "name=argument", and the levels are "O" and "Os".
+func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) error {
+	o.Context = pass.Context{Options: options, M: m, Said: o.Said[:0]}
+	o.StripDebug, o.stopped = false, false
+	for _, spelling := range passes {
+		switch spelling {
+		case "O":
+			o.level(pass.Speed)
+		case "Os":
+			o.level(pass.Size)
+		default:
+			if err := o.named(spelling); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (o *Optimizer) named(spelling string) (err error) {
+	name, argument, _ := strings.Cut(spelling, "=")
+	p := Find(name)
+	switch {
+	case p == nil:
+		return UsageError("unknown pass " + name)
+	case p.Refusal != "":
+		return UsageError("--" + name + " is not supported: " + p.Refusal)
+	case p.CoveredBy != "":
+		p, argument = Find(p.CoveredBy), ""
+	}
+	o.Goal = pass.Forced
+	o.step(name, func(o *Optimizer) { err = p.run(o, argument) })
+	if usage, ok := errors.AsType[UsageError](err); ok {
+		return UsageError("--"+name+": ") + usage
+	}
+	return err
+}
+
+func (o *Optimizer) step(name string, run func(*Optimizer)) {
+	if o.stopped {
+		return
+	}
+	o.Check()
+	o.Running = name
+	run(o)
+	o.stopped = o.After != nil && !o.After(name)
+	o.Running = ""
+}
