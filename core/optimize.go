@@ -65,23 +65,19 @@ func (w *workspace) write(result *Result) (err error) {
 func (w *workspace) runPasses(result *Result) error {
 	o := &w.options
 	options := pass.Options{
-		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop, Remarks: o.Remarks,
+		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop,
 		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
 	}
 	if o.Cancelled != nil {
 		options.Poll = w.poll
 	}
 	w.optimizer.After = w.watch(result)
-	var owners map[uint32]string
-	if o.Remarks {
-		owners = w.loopOwners()
-	}
 	err := w.optimizer.Run(&w.module, w.pipeline, options)
 	w.optimizer.After = nil
 	if usage, ok := errors.AsType[opt.UsageError](err); ok {
 		return NewError(BadUsage, string(usage))
 	}
-	result.Remarks = w.remarks(owners)
+	result.Remarks = w.remarks()
 	return err
 }
 

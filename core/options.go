@@ -67,6 +67,8 @@ type Options struct {
 	// Cancelled, if not nil, is polled during the work. Once it returns true, the operation fails
 	// with an error of kind [Cancelled].
 	Cancelled func() bool
+
+	passLimit int // if not zero, the pipeline stops after this many steps
 }
 
 // Validation chooses the rules that SPIR-V must keep. The fields are spirv-val's options.

@@ -29,4 +29,6 @@ func findPass(name string) (Pass, bool) {
 	return Pass{}, false
 }
 
-func describePass(p *opt.Pass) Pass { return Pass{p.Name, p.Argument, p.Description, p.CoveredBy, p.Refusal} }
+func describePass(p *opt.Pass) Pass {
+	return Pass{p.Name, p.Argument, p.Description, p.CoveredBy, p.Refusal}
+}

@@ -52,23 +52,14 @@ func (w *workspace) checkModule(step string) {
 	}
 }
 
-// loopOwners names the function of each loop, before inlining moves it.
-func (w *workspace) loopOwners() map[uint32]string {
-	m, owners := &w.module, map[uint32]string{}
-	for _, f := range m.Functions {
-		for v := range m.Inside(f) {
-			if m.Op(v) == ir.OpLoop {
-				owners[m.Place(m.At(v).Loc).Header] = functionName(m, f)
-			}
-		}
-	}
-	return owners
-}
-
-func (w *workspace) remarks(owners map[uint32]string) (remarks []Remark) {
+func (w *workspace) remarks() (remarks []Remark) {
+	remarks = slices.Grow(remarks, len(w.optimizer.Said))
+	function, name := ir.None, ""
 	for _, said := range w.optimizer.Said {
-		loop := said.Loop.Header
-		remarks = append(remarks, Remark{said.Pass, owners[loop], loop, int(said.Loop.Line), said.Applied, said.Message})
+		if said.Loop.Function != function {
+			function, name = said.Loop.Function, functionName(&w.module, said.Loop.Function)
+		}
+		remarks = append(remarks, Remark{said.Pass, name, said.Loop.Header, int(said.Loop.Line), said.Applied, said.Message})
 	}
 	slices.SortStableFunc(remarks, func(a, b Remark) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Loop, b.Loop)) })
 	return remarks

@@ -31,7 +31,7 @@ func (e UsageError) Error() string { return string(e) }
 
 // Run applies passes to a module. Each is "name" or "name=argument", and the levels are "O" and "Os".
 func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) error {
-	o.Context = pass.Context{Options: options, M: m, Said: o.Said[:0]}
+	o.Reset(m, options)
 	o.StripDebug, o.stopped = false, false
 	for _, spelling := range passes {
 		switch spelling {

@@ -14,8 +14,6 @@ type Options struct {
 
 	// OnlyLoop, if not zero, limits loop transforms to the loop whose Place has this Header.
 	OnlyLoop uint32
-	// Remarks asks the loop transforms to explain themselves.
-	Remarks bool
 	// Poll, if not nil, is called often. It cancels the work by panicking.
 	Poll func()
 }
@@ -36,6 +34,19 @@ type Context struct {
 	M    *ir.Module
 	Goal Goal
 	Said []Remark
+
+	latest map[topic]int // an index into Said
+}
+
+type topic struct {
+	pass string
+	loop uint32
+}
+
+// Reset starts on another module.
+func (c *Context) Reset(m *ir.Module, options Options) {
+	clear(c.latest)
+	*c = Context{Options: options, M: m, Said: c.Said[:0], latest: c.latest}
 }
 
 // A Remark says what a transform did to a loop, or why it did nothing.
@@ -53,22 +64,18 @@ func (c *Context) Check() {
 	}
 }
 
-// Remark records a verdict on a loop. A loop is seen many times, in many copies: what was done to any is
-// said once, and so is the latest reason for a pass that did nothing to all of them.
+// Remark records a verdict on a loop. A loop is seen many times, in many copies: for each pass, what stays is
+// the first thing that it did, or else its latest reason for doing nothing.
 func (c *Context) Remark(pass string, loop ir.ID, applied bool, message string) {
-	if !c.Remarks {
-		return
-	}
 	remark := Remark{pass, c.M.Place(c.M.At(loop).Loc), applied, message}
-	for i := len(c.Said) - 1; i >= 0; i-- {
-		switch said := &c.Said[i]; {
-		case said.Pass != pass || said.Loop.Header != remark.Loop.Header:
-		case !said.Applied:
-			*said = remark
-			return
-		case !applied || said.Message == message:
-			return
+	about := topic{pass, remark.Loop.Header}
+	switch i, known := c.latest[about]; {
+	case known && !c.Said[i].Applied:
+		c.Said[i] = remark
+	case !known:
+		if c.latest == nil {
+			c.latest = map[topic]int{}
 		}
+		c.latest[about], c.Said = len(c.Said), append(c.Said, remark)
 	}
-	c.Said = append(c.Said, remark)
 }

@@ -13,9 +13,12 @@ type Loc uint32
 type Place struct {
 	File         ID // an OpString, or None if no OpLine is to be written
 	Line, Column uint32
-	DebugLine    ID     // an interned DebugLine, or None
-	DebugScope   ID     // an interned DebugScope, or None
-	Header       uint32 // of a loop read from SPIR-V: the id of its header block
+	DebugLine    ID // an interned DebugLine, or None
+	DebugScope   ID // an interned DebugScope, or None
+	// A loop is known to users by the function that it was written in, and by a number that no other
+	// loop has: in SPIR-V, the id of its header block.
+	Function ID
+	Header   uint32
 }
 
 // NewLoc names a place.

@@ -68,8 +68,6 @@ func (r *Reader) findBlocks(start int) int {
 	panic(&spirv.Error{Offset: len(r.in.Words), Message: "the module is truncated: its last function does not end"})
 }
 
-func (r *Reader) branches() bool { return len(r.blocks) > 1 }
-
 func (r *Reader) block(id spirv.ID) *block {
 	i := int(r.blockIndex[id])
 	if i >= len(r.blocks) || r.blocks[i].id != id {

@@ -20,7 +20,7 @@ func (r *Reader) function(start int) int {
 	end := r.findBlocks(start)
 	if len(r.blocks) == 0 {
 		r.parameters(f, start, end)
-	} else if !m.HasCapability(spirv.CapabilityShader) && r.branches() || !r.structure(f, start) {
+	} else if len(r.blocks) > 1 && m.HasCapability(spirv.CapabilityKernel) || !r.structure(f, start) {
 		r.carry(f, start, end)
 	}
 	m.At(m.Body(f)).Flags &^= ir.Open

@@ -224,7 +224,7 @@ func (r *Reader) loop(header *block) *block {
 	start := func() {
 		r.code(header)
 		place := r.place
-		place.Header = header.id
+		place.Function, place.Header = r.currentFunction, header.id
 		m.At(loop).Loc = m.NewLoc(place)
 		r.run(r.leave(header))
 	}

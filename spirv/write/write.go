@@ -88,6 +88,7 @@ func (w *Writer) reset(m *ir.Module) {
 	w.m, w.bound, w.glsl, w.hasNonSemantic = m, 1, 0, false
 	w.ids, w.state = ir.Fit(m, w.ids[:0]), ir.Fit(m, w.state[:0])
 	w.stack, w.forwardPointers, w.typeDepth = w.stack[:0], w.forwardPointers[:0], 0
+	w.current, w.sampled = ir.None, w.sampled[:0]
 	for i := range w.sections {
 		w.sections[i] = w.sections[i][:0]
 	}
