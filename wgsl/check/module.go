@@ -29,6 +29,8 @@ type Module struct {
 	Filters wgsl.Filters
 	// UsesBuffers says that the source mentions the buffer type.
 	UsesBuffers bool
+	// Synchronizes says that the source calls storageBarrier or textureBarrier.
+	Synchronizes bool
 
 	typeTable
 	values []uint64
@@ -177,7 +179,7 @@ func (m *Module) reset() {
 	m.Funcs, m.Order = m.Funcs[:0], m.Order[:0]
 	m.uses, m.calls, m.pairs = m.uses[:0], m.calls[:0], m.pairs[:0]
 	m.values = cleared(m.values, maxComponents)
-	m.Enables, m.Requires, m.Filters, m.UsesBuffers = 0, 0, wgsl.Filters{}, false
+	m.Enables, m.Requires, m.Filters, m.UsesBuffers, m.Synchronizes = 0, 0, wgsl.Filters{}, false, false
 	m.typeTable.reset()
 }
 

@@ -84,6 +84,7 @@ func (c *checker) noteEffects(id NodeID, builtin BuiltinID) {
 	case builtin.is(barrier):
 		c.onlyIn(wgsl.Compute, id)
 		severity = wgsl.Error
+		c.Synchronizes = c.Synchronizes || builtin == StorageBarrier || builtin == TextureBarrier
 	case builtin.is(subgroup):
 		c.need(wgsl.Subgroups, c.Nodes[id].A)
 		c.onlyIn(wgsl.Fragment|wgsl.Compute, id)

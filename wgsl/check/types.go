@@ -152,6 +152,7 @@ type traits uint16
 const (
 	hasAbstract traits = 1 << iota
 	hasBool
+	hasF16
 	hasAtomic
 	hasArray
 	hasLongArray
@@ -221,7 +222,7 @@ func arithmeticInfo(t Type) TypeInfo {
 	case AbstractInt, AbstractFloat:
 		info.traits = hasAbstract
 	case F16:
-		info.Size, info.Align = 2, 2
+		info.Size, info.Align, info.traits = 2, 2, hasF16
 	}
 	if rows := uint32(t.Rows()); rows > 1 {
 		info.Kind, info.Elem, info.Count, info.depth = Vector, t.Scalar(), rows, 1
@@ -259,8 +260,11 @@ func (tt *typeTable) Stride(t Type) uint32 {
 	return uint32(roundUp(uint64(tt.Types[t].Size), tt.Types[t].Align))
 }
 
-// HasAtomic reports whether t is or contains an atomic.
-func (tt *typeTable) HasAtomic(t Type) bool { return tt.has(t, hasAtomic) }
+// HasF16 reports whether t is or contains f16.
+func (tt *typeTable) HasF16(t Type) bool { return tt.has(t, hasF16) }
+
+// IsOpaque reports whether t is a pointer, a texture or a sampler.
+func (tt *typeTable) IsOpaque(t Type) bool { return tt.has(t, opaque) }
 
 func (tt *typeTable) has(t Type, any traits) bool { return tt.Types[t].traits&any != 0 }
 

@@ -1,0 +1,278 @@
+// Package read turns checked WGSL into the IR: in the WGSL form that package wgsl describes, or as
+// Vulkan wants it. Either way, instructions flagged ir.Total still have WGSL's meaning.
+package read
+
+import (
+	"strings"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// Options say what to read, and for which target.
+type Options struct {
+	EntryPoint string // read only this one
+	LocalNames bool   // name parameters, variables and values; all else always has its name
+
+	Vulkan         bool
+	FlipY          bool // for Vulkan: negate the Y of a vertex shader's position
+	StandardLayout bool // for Vulkan: uniform buffers may have the layout of storage buffers
+}
+
+// A Reader may be used again, and then reuses its memory. Its Program describes the latest module.
+type Reader struct {
+	Program wgsl.Program
+
+	options Options
+	src     *check.Module
+	m       *ir.Module
+	b       ir.Builder // its At is None at module scope
+
+	types     []ir.ID // by check.Type
+	laidOut   map[check.Type]ir.ID
+	std140    map[check.Type]bool
+	constants map[constant]ir.ID
+	symbols   []place // by check.SymbolID: where a variable is, or the value of anything else
+	spills    map[ir.ID]ir.ID
+	operands  []ir.ID // a stack of the operands of instructions in the making
+
+	labels  labels
+	inlined int // how many calls enclose the current place
+	cursor  cursor
+	vulkan  vulkan
+}
+
+type nodeID = syntax.NodeID
+
+// NoEntryPoint is the error for an Options.EntryPoint that the source lacks.
+type NoEntryPoint string
+
+func (e NoEntryPoint) Error() string { return "there is no entry point named " + string(e) }
+
+// Read replaces m by the code of src. What the target cannot express is a *syntax.Error.
+func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err error) {
+	defer syntax.Catch(&err)
+	r.reset(m, src, options)
+	var entries []*check.Func
+	for i := range src.Funcs {
+		f := &src.Funcs[i]
+		if f.Stage != 0 && (options.EntryPoint == "" || options.EntryPoint == src.Word(f.Node)) {
+			entries = append(entries, f)
+		}
+	}
+	r.Program.Library = len(entries) == 0
+	switch {
+	case r.Program.Library && options.EntryPoint != "":
+		return NoEntryPoint(options.EntryPoint)
+	case r.Program.Library && options.Vulkan:
+		return &syntax.Error{Message: "a library, which has no entry point, cannot become SPIR-V for Vulkan"}
+	}
+	r.preamble()
+	r.declarations(entries)
+	for _, f := range entries {
+		if options.Vulkan {
+			r.vulkanEntryPoint(f)
+		} else {
+			r.entryPoint(f)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
+	if r.spills == nil {
+		r.laidOut, r.std140 = map[check.Type]ir.ID{}, map[check.Type]bool{}
+		r.constants, r.spills = map[constant]ir.ID{}, map[ir.ID]ir.ID{}
+	}
+	clear(r.laidOut)
+	clear(r.std140)
+	clear(r.constants)
+	clear(r.spills)
+	m.Reset()
+	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
+	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
+	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)
+	r.operands, r.inlined, r.cursor, r.vulkan = r.operands[:0], 0, cursor{}, vulkan{}
+	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters}
+}
+
+func (r *Reader) refuse(id nodeID, message string) { panic(r.src.ErrorAt(id, message)) }
+
+func (r *Reader) preamble() {
+	r.m.Version = spirv.Version(3)
+	r.m.Require(spirv.CapabilityShader)
+	if r.src.Enables&wgsl.F16 != 0 {
+		r.m.Require(spirv.CapabilityFloat16)
+	}
+	r.m.Add(r.m.New(spirv.OpMemoryModel, ir.None, nil, []uint32{spirv.AddressingModelLogical, spirv.MemoryModelGLSL450}))
+	if r.options.LocalNames {
+		r.m.Traits |= ir.NamedValues
+	}
+}
+
+// declarations reads the overrides, and the variables and functions that are needed.
+func (r *Reader) declarations(entries []*check.Func) {
+	src := r.src
+	needed := make([]bool, src.Globals)
+	for _, f := range entries {
+		needed[f.Symbol] = !r.options.Vulkan
+		src.Reach(f, func(symbol check.SymbolID, _ nodeID) { needed[symbol] = true })
+	}
+	r.overrides()
+	keepsResources := !r.options.Vulkan && r.options.EntryPoint == ""
+	for symbol := check.SymbolID(1); symbol < src.Globals; symbol++ {
+		s := &src.Symbols[symbol]
+		external := s.IsResource() || s.Space == check.Immediate
+		switch {
+		case s.Kind == syntax.Var && (needed[symbol] || r.Program.Library || external && keepsResources):
+			if v := r.global(symbol); external {
+				r.Program.Resources = append(r.Program.Resources, v)
+			}
+		case !r.Program.Library:
+		case s.Kind == syntax.Struct:
+			r.Program.Structs = append(r.Program.Structs, r.typeOf(s.Type))
+		case s.Kind == syntax.Alias || src.Nodes[s.Node].Kind == syntax.Const:
+			r.Program.Verbatim = append(r.Program.Verbatim, src.Text(s.Node))
+		}
+	}
+	for _, i := range src.Order {
+		switch f := &src.Funcs[i]; {
+		case r.Program.Library && r.mustInline(f):
+			r.refuse(f.Node, "a library that uses buffer views cannot have a function that takes a pointer")
+		case r.Program.Library || needed[f.Symbol] && !r.mustInline(f):
+			r.function(f)
+		}
+	}
+}
+
+// name gives a module-scope declaration its name, under which a library exports it.
+func (r *Reader) name(v ir.ID, decl nodeID) {
+	name := r.src.Word(decl)
+	r.m.SetName(v, name)
+	if r.Program.Library {
+		words := spirv.AppendString([]uint32{spirv.DecorationLinkageAttributes}, name)
+		r.m.Decorate(v, append(words, spirv.LinkageTypeExport)...)
+	}
+}
+
+func (r *Reader) nameLocal(v ir.ID, decl nodeID) {
+	if r.options.LocalNames && r.m.Parent(v) != ir.None && r.m.Note(v, spirv.OpName) == ir.None {
+		r.m.SetName(v, r.src.Word(decl))
+	}
+}
+
+// begin starts a function, and end adds it to the module.
+func (r *Reader) begin(result ir.ID) ir.ID {
+	f := r.m.NewFunction(result, 0)
+	r.b = ir.Builder{M: r.m, At: r.m.Body(f)}
+	r.vulkan.computed, r.vulkan.function = nil, f
+	return f
+}
+
+func (r *Reader) end(f ir.ID) {
+	r.m.Add(f)
+	r.b.At = ir.None
+}
+
+func (r *Reader) function(f *check.Func) {
+	fn := r.begin(r.typeOf(f.Result))
+	r.symbols[f.Symbol].id = fn
+	r.name(fn, f.Node)
+	for i := range check.SymbolID(f.NumParams) {
+		s := &r.src.Symbols[f.Params+i]
+		param := r.emit(ir.OpParam, r.typeOf(s.Type))
+		r.symbols[f.Params+i].id = param
+		r.nameLocal(param, s.Node)
+		if info := &r.src.Types[s.Type]; info.Space == check.Storage || info.Kind == check.Texture {
+			r.decorateAccess(param, info.Access)
+		}
+		if f.Stage != 0 {
+			r.decorateIO(s.Node, func(words ...uint32) { r.m.Decorate(param, words...) })
+		}
+	}
+	if result := r.src.Nodes[f.Node].B; result != 0 && f.Stage != 0 {
+		r.decorateIO(result, func(words ...uint32) { r.m.Decorate(fn, words...) })
+	}
+	r.labels = labels{returnTo: fn}
+	r.region(r.m.Body(fn), r.src.Nodes[f.Node].D, fn)
+	r.end(fn)
+}
+
+func (r *Reader) entryPoint(f *check.Func) {
+	entry := wgsl.EntryPoint{Name: strings.Clone(r.src.Word(f.Node)), Stage: f.Stage, Function: r.symbols[f.Symbol].id}
+	for i, size := range f.WorkgroupSize {
+		if size != 0 {
+			entry.WorkgroupSize[i] = r.value(size)
+		}
+	}
+	if f.SubgroupSize != 0 {
+		entry.SubgroupSize = r.value(f.SubgroupSize)
+	}
+	r.src.Reach(f, func(symbol check.SymbolID, _ nodeID) {
+		if s := &r.src.Symbols[symbol]; s.IsResource() || s.Space == check.Immediate {
+			entry.Uses = append(entry.Uses, r.symbols[symbol].id)
+		}
+	})
+	for _, pair := range r.src.Samplings(f) {
+		entry.Samplings = append(entry.Samplings, wgsl.Sampling{Texture: r.symbols[pair.Texture].id, Sampler: r.symbols[pair.Sampler].id})
+	}
+	r.Program.EntryPoints = append(r.Program.EntryPoints, entry)
+	r.addEntryPoint(f, []ir.ID{entry.Function})
+}
+
+func (r *Reader) addEntryPoint(f *check.Func, functionAndInterface []ir.ID) {
+	model := [...]uint32{
+		wgsl.Vertex: spirv.ExecutionModelVertex, wgsl.Fragment: spirv.ExecutionModelFragment, wgsl.Compute: spirv.ExecutionModelGLCompute,
+	}[f.Stage]
+	r.m.Add(r.m.New(spirv.OpEntryPoint, ir.None, functionAndInterface, spirv.AppendString([]uint32{model}, r.src.Word(f.Node))))
+}
+
+// decorateIO passes on the decorations for the attributes of a parameter, result or member.
+func (r *Reader) decorateIO(decl nodeID, decorate func(words ...uint32)) {
+	io := r.src.IO(decl)
+	if io.Builtin != nil {
+		decorate(spirv.DecorationBuiltIn, io.Builtin.SPIRV)
+	}
+	if io.Invariant {
+		decorate(spirv.DecorationInvariant)
+	}
+	if io.Location >= 0 {
+		decorate(spirv.DecorationLocation, uint32(io.Location))
+	}
+	if io.BlendSrc >= 0 {
+		decorate(spirv.DecorationIndex, uint32(io.BlendSrc))
+	}
+	for _, word := range [...]string{io.Interpolation, io.Sampling} {
+		switch word {
+		case "flat":
+			decorate(spirv.DecorationFlat)
+		case "linear":
+			decorate(spirv.DecorationNoPerspective)
+		case "centroid":
+			decorate(spirv.DecorationCentroid)
+		case "sample":
+			decorate(spirv.DecorationSample)
+		case "either":
+			decorate(wgsl.DecorationEither)
+		}
+	}
+}
+
+// cursor finds lines for places that mostly come in order.
+type cursor struct{ offset, line int }
+
+func (r *Reader) locate(id nodeID) ir.Loc {
+	c, source := &r.cursor, r.src.Source
+	offset, _ := r.src.Span(id)
+	if offset >= c.offset {
+		c.line += strings.Count(source[c.offset:offset], "\n")
+	} else {
+		c.line -= strings.Count(source[offset:c.offset], "\n")
+	}
+	c.offset = offset
+	column := offset - strings.LastIndexByte(source[:offset], '\n')
+	return r.m.NewLoc(ir.Place{Line: uint32(c.line + 1), Column: uint32(column)})
+}
