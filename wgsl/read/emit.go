@@ -9,7 +9,7 @@ import (
 
 func (r *Reader) push(v ir.ID) { r.operands = append(r.operands, v) }
 
-// pop returns the operands from first on. They are good until the next push.
+// pop returns the operands from first on. They are good until the next push, which making a type may do.
 func (r *Reader) pop(first int) []ir.ID {
 	top := r.operands[first:]
 	r.operands = r.operands[:first]

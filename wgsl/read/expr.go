@@ -153,13 +153,14 @@ func (r *Reader) construct(t check.Type, args nodeID) ir.ID {
 		}
 		return r.convert(r.value(args), from, t)
 	}
+	typ := r.typeOf(t)
 	parts := r.pop(r.pushValues(args))
 	if t.IsMatrix() && from.IsScalar() {
 		return r.byColumns(t, func(i int, column check.Type) ir.ID {
 			return r.emit(spirv.OpCompositeConstruct, r.typeOf(column), parts[i*t.Rows():][:t.Rows()]...)
 		})
 	}
-	return r.emit(spirv.OpCompositeConstruct, r.typeOf(t), parts...)
+	return r.emit(spirv.OpCompositeConstruct, typ, parts...)
 }
 
 // mustInline reports whether f takes an argument that the target cannot pass: Vulkan restricts pointers

@@ -41,11 +41,12 @@ func (r *Reader) place(id nodeID) place {
 	r.push(ir.None)
 	var p place
 	unbounded := r.walk(id, &p)
-	r.operands[first] = p.id
-	if chain := r.pop(first); len(chain) > 1 {
-		t, space := r.referenced(id)
-		p.id = r.total(unbounded, r.emit(spirv.OpAccessChain, r.pointerType(t, space), chain...))
+	if r.operands[first] = p.id; len(r.operands) == first+1 {
+		r.pop(first)
+		return p
 	}
+	pointer := r.pointerType(r.referenced(id))
+	p.id = r.total(unbounded, r.emit(spirv.OpAccessChain, pointer, r.pop(first)...))
 	return p
 }
 

@@ -274,5 +274,5 @@ func (r *Reader) locate(id nodeID) ir.Loc {
 	}
 	c.offset = offset
 	column := offset - strings.LastIndexByte(source[:offset], '\n')
-	return r.m.NewLoc(ir.Place{Line: uint32(c.line + 1), Column: uint32(column)})
+	return r.m.NewLoc(ir.Place{Header: uint32(id), Line: uint32(c.line + 1), Column: uint32(column)})
 }
