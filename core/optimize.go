@@ -46,7 +46,7 @@ func transform(input []byte, options *Options) (result Result, err error) {
 // read fills w.module.
 func (w *workspace) read(result *Result) error {
 	if w.from == WGSL {
-		return NewError(BadInput, "WGSL is not supported")
+		return w.readWGSL(result.Language)
 	}
 	err := w.readSPIRV()
 	result.Stats.Fallbacks = w.reader.Carried

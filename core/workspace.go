@@ -20,6 +20,7 @@ type workspace struct {
 
 	binary    spirv.Module
 	reader    read.Reader
+	wgsl      wgslInput
 	module    ir.Module
 	optimizer opt.Optimizer
 	exits     lower.Exits

@@ -39,6 +39,8 @@ type Reader struct {
 	spills    map[ir.ID]ir.ID
 	operands  []ir.ID // a stack of the operands of instructions in the making
 
+	current ir.ID // the function
+	loops   uint32
 	labels  labels
 	inlined int // how many calls enclose the current place
 	cursor  cursor
@@ -95,7 +97,7 @@ func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
 	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
 	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)
-	r.operands, r.inlined, r.cursor, r.vulkan = r.operands[:0], 0, cursor{}, vulkan{}
+	r.operands, r.loops, r.inlined, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkan{}
 	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters}
 }
 
@@ -168,7 +170,7 @@ func (r *Reader) nameLocal(v ir.ID, decl nodeID) {
 func (r *Reader) begin(result ir.ID) ir.ID {
 	f := r.m.NewFunction(result, 0)
 	r.b = ir.Builder{M: r.m, At: r.m.Body(f)}
-	r.vulkan.computed, r.vulkan.function = nil, f
+	r.current, r.vulkan.computed = f, nil
 	return f
 }
 
@@ -264,7 +266,20 @@ func (r *Reader) decorateIO(decl nodeID, decorate func(words ...uint32)) {
 // cursor finds lines for places that mostly come in order.
 type cursor struct{ offset, line int }
 
-func (r *Reader) locate(id nodeID) ir.Loc {
+// newLoop adds a loop, which users know by its place in the source and by its number.
+func (r *Reader) newLoop(id nodeID) ir.ID {
+	var place ir.Place
+	if id != 0 {
+		place.Line = r.line(id)
+	}
+	r.loops++
+	place.Function, place.Header = r.current, r.loops
+	loop := r.b.Loop()
+	r.m.At(loop).Loc = r.m.NewLoc(place)
+	return loop
+}
+
+func (r *Reader) line(id nodeID) uint32 {
 	c, source := &r.cursor, r.src.Source
 	offset, _ := r.src.Span(id)
 	if offset >= c.offset {
@@ -273,6 +288,5 @@ func (r *Reader) locate(id nodeID) ir.Loc {
 		c.line -= strings.Count(source[offset:c.offset], "\n")
 	}
 	c.offset = offset
-	column := offset - strings.LastIndexByte(source[:offset], '\n')
-	return r.m.NewLoc(ir.Place{Header: uint32(id), Line: uint32(c.line + 1), Column: uint32(column)})
+	return uint32(c.line + 1)
 }

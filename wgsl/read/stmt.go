@@ -146,8 +146,7 @@ func (r *Reader) loop(id nodeID) {
 	} else {
 		r.statement(n.A)
 	}
-	outer, loop := r.b.At, r.b.Loop()
-	r.m.At(loop).Loc = r.locate(id)
+	outer, loop := r.b.At, r.newLoop(id)
 	body := r.m.Body(loop)
 	r.b.At, r.labels.breakTo, r.labels.continueTo = body, loop, body
 	if n.B != 0 {
@@ -230,7 +229,7 @@ func (r *Reader) write(t *target, v ir.ID) {
 
 // counted emits: for i := start; i < end; i += step { body(i) }.
 func (r *Reader) counted(start, end, step ir.ID, body func(i ir.ID)) {
-	outer, loop, u32 := r.b.At, r.b.Loop(), r.typeOf(check.U32)
+	outer, loop, u32 := r.b.At, r.newLoop(0), r.typeOf(check.U32)
 	r.b.At = r.m.Body(loop)
 	i := r.emit(ir.OpParam, u32)
 	r.m.AppendArg(r.b.At, start)

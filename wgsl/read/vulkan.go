@@ -14,7 +14,6 @@ import (
 type vulkan struct {
 	needsCode map[ir.ID]bool  // override expressions that no specialization constant can compute
 	computed  map[ir.ID]ir.ID // their code in the current function
-	function  ir.ID
 
 	workgroupSize [3]ir.ID // of the compute entry points so far, if they agree
 	sizesDiffer   bool
@@ -211,7 +210,7 @@ func (r *Reader) computed(v ir.ID, depth int) ir.ID {
 		args[i] = r.computed(arg, depth+1)
 	}
 	if state.computed == nil {
-		state.computed = map[ir.ID]ir.ID{ir.None: m.Body(state.function)}
+		state.computed = map[ir.ID]ir.ID{ir.None: m.Body(r.current)}
 	}
 	code := m.New(op, m.Type(v), args, lits)
 	m.InsertBefore(m.AfterJoins(state.computed[ir.None]), code)

@@ -1,0 +1,55 @@
+package core
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt/lower"
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	wgslread "github.com/shaderopt/shaderopt/wgsl/read"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// wgslInput is a workspace's storage for reading WGSL.
+type wgslInput struct {
+	checked check.Module
+	reader  wgslread.Reader
+}
+
+// checkWGSL fills w.wgsl.checked, with the overrides pinned.
+func (w *workspace) checkWGSL() error {
+	w.wgsl.checked.Pins = w.options.Constants
+	return w.wgslError(w.wgsl.checked.Check(string(w.source)))
+}
+
+// readWGSL fills w.module: for Vulkan if it will be written as SPIR-V, and otherwise in the WGSL form.
+func (w *workspace) readWGSL(to Language) error {
+	if err := w.checkWGSL(); err != nil {
+		return err
+	}
+	o := &w.options
+	o.PreserveBindings, o.PreserveInterface, o.PreserveSpecConstants = true, true, true
+	options := wgslread.Options{
+		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug),
+		Vulkan: to == SPIRV || to == Assembly, FlipY: o.FlipY,
+		StandardLayout: o.Validation.UniformBufferStandard || o.Validation.ScalarBlockLayout,
+	}
+	if err := w.wgsl.reader.Read(&w.module, &w.wgsl.checked, options); err != nil {
+		return w.wgslError(err)
+	}
+	if options.Vulkan {
+		lower.Total(&w.module)
+	}
+	return nil
+}
+
+// wgslError gives an error of the front end its line and column. One that has no place is about an option.
+func (w *workspace) wgslError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*syntax.Error](err); ok {
+		return textError(w.source, e.Offset, e.Length, e.Message)
+	}
+	return NewError(BadUsage, err.Error())
+}
