@@ -45,8 +45,12 @@ func translate(t *testing.T, source string, options core.Options) []byte {
 func TestResults(t *testing.T) {
 	actual, expected := results(t)
 	for name, source := range actual {
+		wrong := strings.Replace(source, "  expect(", "  expect(count > 0 && ", 1)
+		if comparison, _ := core.Verify([]byte(expected[name]), []byte(wrong), core.Options{Exact: true}); comparison.Verdict != core.Different {
+			t.Errorf("%s: a false expectation goes unnoticed: %v", name, comparison)
+		}
 		for _, level := range []core.Level{core.LevelNone, core.LevelSpeed} {
-			comparison, err := core.Verify([]byte(expected[name]), translate(t, source, core.Options{Level: level}), core.Options{})
+			comparison, err := core.Verify([]byte(expected[name]), translate(t, source, core.Options{Level: level}), core.Options{Exact: true})
 			if err != nil || comparison.Verdict != core.Same {
 				t.Errorf("%s at level %d: %v %v", name, level, comparison, err)
 			}
