@@ -3,6 +3,7 @@
 # make test        every test that this machine can run
 # make lint        golangci-lint, tsc and ESLint
 # make bench       speed, size and steps beside spirv-opt; SHADERS=folder chooses the input
+# make soak        optimize and verify random shaders; COUNT, SEED and WAYS choose them
 # make playground  serve the playground; "make site" writes it to build/site
 
 GO_BUILD := go build -trimpath -ldflags='-s -w'
@@ -13,7 +14,7 @@ NPX := node_modules/.bin
 MODULES := $(addprefix js/dist/shaderopt,.wasm -full.wasm -gojs.wasm -cli.wasm)
 SHADERS ?= testdata
 
-.PHONY: all package demo test lint bench playground site clean
+.PHONY: all package demo test lint bench soak playground site clean
 .DELETE_ON_ERROR:
 
 all: bin/shaderopt package
@@ -59,6 +60,9 @@ lint: package
 
 bench: all
 	@go run ./tools/bench $(SHADERS)
+
+soak:
+	@go run ./tools/soak $(if $(COUNT),-count $(COUNT)) $(if $(SEED),-seed $(SEED)) $(if $(WAYS),-ways $(WAYS))
 
 playground: package
 	$(NPX)/vite examples/playground

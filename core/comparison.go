@@ -34,3 +34,6 @@ func (c *Comparison) WriteFields(w *jsonw.Writer) {
 	w.Key("verdict").String(string(c.Verdict)).Key("detail").String(c.Detail)
 	w.Key("steps").Array().Int64(c.Steps[0]).Int64(c.Steps[1]).EndArray().Key("inputs").Strings(c.Inputs)
 }
+
+// NotVerified starts the warning that [Optimize] gives when [Options.Verify] had nothing to compare.
+const NotVerified = "not verified: "

@@ -114,7 +114,7 @@ func verifyResult(input []byte, options Options, result *Result) error {
 	case err != nil || comparison.Verdict == Same:
 		return err
 	case comparison.Verdict == Skipped:
-		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: "not verified: " + comparison.Detail})
+		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: NotVerified + comparison.Detail})
 		return nil
 	}
 	failure := internalError(original.blame(input) + " changed the shader's behaviour (A is the input, B the result): " + comparison.Detail)

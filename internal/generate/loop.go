@@ -21,7 +21,7 @@ type count struct {
 	compare      spirv.Op
 	swapped      bool // the limit is the first operand
 	negated      bool // the loop ends when the comparison holds
-	test         testPosition
+	position     testPosition
 	uniform      bool
 
 	trips  int
@@ -61,7 +61,7 @@ func (g *generator) newCount() *count {
 	g.onlyUniform = g.together && g.chance(70)
 	for {
 		c := &count{typ: g.integerType(), advance: spirv.OpIAdd, step: 1, compare: spirv.OpSLessThan, uniform: g.onlyUniform}
-		c.test = pick(g, inHeader, afterHeader, afterHeader, afterHeader, inBody, atBottom)
+		c.position = pick(g, inHeader, afterHeader, afterHeader, afterHeader, inBody, atBottom)
 		switch roll := g.random.IntN(10); {
 		case roll < 3: // the usual one
 			if c.limit = g.newOperand(g.random.Uint32N(9)); c.typ == g.unsigned {
@@ -97,8 +97,8 @@ func (c *count) simulate(most int) bool {
 		for limit := range c.limit.spread + 1 {
 			counter, trips := uint64(c.start.base+start), 0
 			for {
-				going := trips == 0 && c.test >= atBottom || c.goesOn(counter, uint64(c.limit.base+limit))
-				if going || c.test == inBody {
+				going := trips == 0 && c.position >= atBottom || c.goesOn(counter, uint64(c.limit.base+limit))
+				if going || c.position == inBody {
 					trips++
 					c.bounds = interval{min(c.bounds.low, sem.Signed(counter, 32)), max(c.bounds.high, sem.Signed(counter, 32))}
 				}
@@ -215,7 +215,7 @@ func (l *loopBuilder) goOn(holds id, to *block) {
 
 func (l *loopBuilder) body(fill func(counter *variable)) {
 	g := l.generator
-	switch next := g.newBlock(); l.count.test {
+	switch next := g.newBlock(); l.position {
 	case oneBlock:
 		l.onwards = l.header
 		fill(l.counter)
@@ -231,7 +231,8 @@ func (l *loopBuilder) body(fill func(counter *variable)) {
 		g.start(next)
 	}
 	g.exits = append(g.exits, exit{to: l.merge, together: g.together})
-	if l.count.test == inBody {
+	switch l.position {
+	case inBody:
 		if fill(l.counter); g.current != nil {
 			holds := l.comparison()
 			if !l.negated {
@@ -239,13 +240,13 @@ func (l *loopBuilder) body(fill func(counter *variable)) {
 			}
 			g.ifElse(holds, true, func() { g.jump(l.merge) }, nil)
 		}
-	} else if l.count.test == afterHeader {
+	case afterHeader:
 		next := g.newBlock()
 		l.goOn(l.comparison(), next)
 		g.start(next)
 	}
 	g.exits = append(g.exits, exit{to: l.onwards, together: g.together})
-	if g.current != nil && (l.count.test != inBody || g.chance(50)) {
+	if g.current != nil && (l.position != inBody || g.chance(50)) {
 		fill(l.counter)
 	}
 	if !g.onlyLinear && g.chance(4) {
@@ -256,7 +257,7 @@ func (l *loopBuilder) body(fill func(counter *variable)) {
 
 func (l *loopBuilder) continuing(follower *variable) {
 	g := l.generator
-	if l.count.test != oneBlock {
+	if l.position != oneBlock {
 		if len(l.onwards.arrivals) == 0 { // the back edge must be there all the same
 			g.open(l.onwards)
 			g.slots = l.header.arrivals[0].slots
@@ -271,12 +272,12 @@ func (l *loopBuilder) continuing(follower *variable) {
 		g.store(follower.whole(), g.emit(spirv.OpIAdd, g.unsigned, g.load(follower.whole()), g.literal(g.unsigned)))
 	}
 	g.store(l.counter.whole(), g.emit(l.advance, l.typ, g.load(l.counter.whole()), g.constant(l.typ, l.step)))
-	if l.count.test < atBottom {
+	if l.position < atBottom {
 		g.jump(l.header)
 		return
 	}
 	holds := l.comparison()
-	if l.count.test == oneBlock {
+	if l.position == oneBlock {
 		l.declareMerge()
 	}
 	l.goOn(holds, l.header)
@@ -293,8 +294,8 @@ func (g *generator) adjacentLoops() {
 			g.weight *= max(outer.trips, 1)
 			inner = g.newCount()
 		})
-	} else if outer.test == atBottom && g.chance(60) {
-		outer.test = oneBlock
+	} else if outer.position == atBottom && g.chance(60) {
+		outer.position = oneBlock
 	}
 	assignments := func(*variable) {
 		for range 1 + g.random.IntN(3) {

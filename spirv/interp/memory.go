@@ -218,6 +218,8 @@ func (c *compiler) memory(in *spirv.Inst, op spirv.Op, words []uint32) bool {
 		c.arrayLength(c.value(in.Result).at, c.value(words[0]), words[1])
 	case spirv.OpConvertUToPtr, spirv.OpConvertPtrToU:
 		c.lanewise(spirv.OpUConvert, c.value(in.Result), c.values(words))
+	case spirv.OpPtrDiff:
+		c.pointerDifference(c.value(in.Result), c.value(words[0]), c.value(words[1]))
 	case spirv.OpPtrEqual:
 		c.lanewise(spirv.OpIEqual, c.value(in.Result), c.values(words))
 	case spirv.OpPtrNotEqual:
@@ -237,78 +239,4 @@ func (c *compiler) splitThrough(op spirv.Op, in *spirv.Inst, words []uint32) {
 	c.wholeValue(op, both, c.values(words[:1]))
 	c.emit(storer(pointer, both.at+first.cells))
 	c.info(in.Result).value = c.valueAt(first, both.at)
-}
-
-// A subscript is an index that is only known at run time.
-type subscript struct {
-	at, width     int
-	count, stride uint64
-}
-
-func (c *compiler) accessChain(in *spirv.Inst, base value, indices []spirv.ID) {
-	var subscripts []subscript
-	var offset uint64
-	target := base.target
-	for _, id := range indices {
-		count := uint64(target.count)
-		if target.op == spirv.OpTypeRuntimeArray {
-			count = 1 << 31 / target.stride // the buffer's own length is checked on access
-		}
-		if index, known := c.constant(id); known && (index < count || target.op == spirv.OpTypeStruct) {
-			part, start := target.child(index)
-			target, offset = part, offset+start
-		} else {
-			v := c.value(id)
-			subscripts, target = append(subscripts, subscript{v.at, int(v.scalar.Width), count, target.stride}), target.element
-		}
-	}
-	result := c.value(in.Result)
-	if result.target = target; base.fixed && len(subscripts) == 0 {
-		c.fix(&result, base.address+int(offset))
-	} else {
-		to, from := result.at, base.at
-		c.emit(func(t *thread) {
-			pointer, undefined, valid := t.bits[from]+offset, t.undefined[from], t.bits[from]>>32 != nowhere
-			for _, s := range subscripts {
-				index := uint64(sem.Signed(t.bits[s.at], s.width))
-				pointer, undefined, valid = pointer+index*s.stride, undefined || t.undefined[s.at], valid && index < s.count
-			}
-			if !valid {
-				pointer = nowhere
-			}
-			t.set(to, pointer, undefined)
-		})
-	}
-	c.info(in.Result).value = result
-}
-
-// fix makes a pointer always point to some of the invocation's cells.
-func (c *compiler) fix(pointer *value, address int) {
-	pointer.fixed, pointer.address, c.initial.bits[pointer.at] = true, address, pointerTo(ownRegion, address)
-}
-
-// offsetPointer steps over whole elements, as OpPtrAccessChain does first.
-func (c *compiler) offsetPointer(base, element value) value {
-	stride, ok := c.decoration(base.id, whole, spirv.DecorationArrayStride)
-	if !ok || !inBuffer(base.class) {
-		panic(Unsupported("OpPtrAccessChain outside buffers"))
-	}
-	moved := c.temporary(base.shape)
-	moved.target = base.target
-	c.emit(func(t *thread) {
-		t.set(moved.at, t.bits[base.at]+uint64(t.signed(element.at))*uint64(stride), t.undefined[base.at] || t.undefined[element.at])
-	})
-	return moved
-}
-
-func (c *compiler) arrayLength(to int, block value, member uint32) {
-	array, offset := block.target.child(uint64(member))
-	c.emit(func(t *thread) {
-		start := t.bits[block.at] + offset
-		if b := t.buffer(start, 0); b != nil {
-			t.set(to, uint64(len(b.Data)-int(uint32(start)))/array.stride, t.undefined[block.at])
-		} else {
-			t.forget(to, 1)
-		}
-	})
 }

@@ -65,11 +65,14 @@ func Arity(op spirv.Op) int {
 }
 
 func eval(op spirv.Op, wgsl bool, result Value, args []Value) (status Status) {
-	var operands [4]Value
-	if copy(operands[:], args) == 0 {
-		return Unsupported
+	var absent Value
+	operand := func(i int) *Value {
+		if i < len(args) {
+			return &args[i]
+		}
+		return &absent
 	}
-	a, b, c, d := &operands[0], &operands[1], &operands[2], &operands[3]
+	a, b, c, d := operand(0), operand(1), operand(2), operand(3)
 	out := result.Lanes
 	put := func(i int, lane uint64, s Status) { out[i], status = lane, max(status, s) }
 	if IsLanewise(op) {
@@ -83,7 +86,7 @@ func eval(op spirv.Op, wgsl bool, result Value, args []Value) (status Status) {
 		}
 		return status
 	}
-	if len(args) != Arity(op) {
+	if len(args) == 0 || len(args) != Arity(op) {
 		return Unsupported
 	}
 	switch op {

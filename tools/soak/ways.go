@@ -1,0 +1,93 @@
+package main
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/generate"
+)
+
+// ways gives the flags for each way to optimize a shader.
+var ways = map[string]func(*rand.Rand) []string{
+	"O0":     func(*rand.Rand) []string { return []string{"-O0"} },
+	"O":      func(*rand.Rand) []string { return []string{"-O"} },
+	"Os":     func(*rand.Rand) []string { return []string{"-Os"} },
+	"random": randomFlags,
+	"wgsl": func(random *rand.Rand) []string {
+		return []string{"--to=wgsl", []string{"-O0", "-O", "-Os", "--minify"}[random.IntN(4)]}
+	},
+}
+
+var defaultWays = []string{"O", "Os", "random"}
+
+func wayNames() []string { return slices.Sorted(maps.Keys(ways)) }
+
+// drawable lists the passes that need no argument, or a number.
+var drawable = slices.DeleteFunc(core.Passes(), func(p core.Pass) bool {
+	return p.Refusal != "" || p.CoveredBy != "" || p.Argument != "" && strings.Trim(p.Argument, "[]") != "N"
+})
+
+// randomFlags draws passes in any order. Half are loop passes, which mostly get their loops in SSA form.
+func randomFlags(random *rand.Rand) (flags []string) {
+	if random.IntN(4) > 0 {
+		flags = []string{"--inline-entry-points-exhaustive", "--ssa-rewrite"}
+	}
+	loopPasses := slices.DeleteFunc(slices.Clone(drawable), func(p core.Pass) bool { return !strings.HasPrefix(p.Name, "loop-") })
+	for range 1 + random.IntN(6) {
+		pass := drawable[random.IntN(len(drawable))]
+		if len(loopPasses) > 0 && random.IntN(2) == 0 {
+			pass = loopPasses[random.IntN(len(loopPasses))]
+		}
+		flag := "--" + pass.Name
+		if pass.Argument == "N" || pass.Argument != "" && random.IntN(2) == 0 {
+			flag += "=" + strconv.Itoa(2+random.IntN(4))
+		}
+		flags = append(flags, flag)
+	}
+	for _, flag := range []string{"-O", "-Os", "--assume-no-alias", "--loop-closed-ssa", "--fast-math"} {
+		if random.IntN(10) == 0 {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
+}
+
+type failure struct {
+	seed   uint64
+	way    string
+	shader []byte
+	flags  []string
+	err    error
+}
+
+type tally struct {
+	lock          sync.Mutex
+	same, skipped int
+	failures      []failure
+}
+
+// try optimizes one shader in one way, checking the IR after every pass and verifying the result.
+func (t *tally) try(seed uint64, way string) {
+	shader := generate.Shader(seed, generate.Options{WGSL: way == "wgsl"})
+	flags := append(ways[way](rand.New(rand.NewPCG(seed, 1))), "--verify", "--validate-after-all")
+	var result core.Result
+	options, err := core.ParseFlags(flags)
+	if err == nil {
+		result, err = core.Optimize(shader, options)
+	}
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	switch {
+	case err != nil:
+		t.failures = append(t.failures, failure{seed, way, shader, flags, err})
+	case slices.ContainsFunc(result.Warnings, func(d core.Diagnostic) bool { return strings.HasPrefix(d.Message, core.NotVerified) }):
+		t.skipped++
+	default:
+		t.same++
+	}
+}
