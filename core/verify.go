@@ -3,10 +3,12 @@
 package core
 
 import (
+	"slices"
 	"sort"
+	"strconv"
+	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
-	"github.com/shaderopt/shaderopt/spirv/asm"
 	"github.com/shaderopt/shaderopt/verify"
 )
 
@@ -42,35 +44,43 @@ func newOriginal(input []byte, options Options, tolerance verify.Tolerance) (o o
 	return o, err
 }
 
-// runnable is a shader as valid SPIR-V words. Only WGSL, and pinning constants, need a trip through the IR.
+// specializing keeps the passes that are meant to change the specialization constants.
+func specializing(passes []string) []string {
+	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool {
+		name, _, _ := strings.Cut(pass, "=")
+		return name != "set-spec-const-default-value" && name != "freeze-spec-const"
+	})
+}
+
+// runnable is a shader as valid SPIR-V words. Only WGSL and specializing need a trip through the IR.
 func runnable(input []byte, options Options) (*spirv.Module, Language, error) {
-	source, language, err := detect(input, options.From)
+	w, err := acquire(input, &options)
 	if err != nil {
 		return nil, "", err
 	}
+	defer w.release()
+	plain := Options{Level: LevelNone, From: w.from, To: SPIRV, Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation}
+	plain.Passes = specializing(options.Passes)
 	module := &spirv.Module{BoundLimit: options.Validation.MaxIDBound}
-	switch {
-	case language == WGSL || len(options.Constants) > 0:
-		var result Result
-		plain := Options{Level: LevelNone, From: language, To: SPIRV, Constants: options.Constants, Validation: options.Validation}
-		if result, err = Optimize(input, plain); err == nil {
+	if w.from == WGSL || len(plain.Constants)+len(plain.Passes) > 0 {
+		result, err := transform(input, &plain)
+		if err == nil {
 			err = module.Decode(result.Code)
 		}
-	case language == Assembly:
-		var words []uint32
-		if words, err = asm.Assemble(source, asm.Options{}); err == nil {
-			err = module.DecodeWords(words)
-		}
-	default:
-		err = module.Decode(source)
+		return module, w.from, err
 	}
-	return module, language, err
+	if err = w.decode(); err == nil && !options.SkipValidation {
+		err = w.validate()
+	}
+	err = w.locate(err)
+	*module, w.binary = w.binary, *module
+	return module, w.from, err
 }
 
 // compare judges a candidate, and undoes the renames and moves that it reports.
 func (o *original) compare(candidate *Result) (Comparison, error) {
 	options := o.options
-	options.From, options.Constants = candidate.Language, nil
+	options.From, options.Constants, options.Passes = candidate.Language, nil, nil
 	module, language, err := runnable(candidate.Code, options)
 	if err != nil {
 		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, nil
@@ -127,12 +137,14 @@ func verifyResult(input []byte, options Options, result *Result) error {
 // blame bisects the pipeline for a pass before which the result is right and after which it is wrong.
 func (o *original) blame(input []byte) string {
 	options := o.options
-	options.Verify = false
-	passes := options.AppendPipeline(nil)
-	options.Level, options.Minify, options.StripDebug = LevelNone, false, false
-	count := sort.Search(len(passes), func(count int) bool {
-		options.Passes = passes[:count]
-		result, err := Optimize(input, options)
+	options.PrintAll, options.TimeReport = false, true
+	whole, _ := transform(input, &options) // it has succeeded before
+	count := sort.Search(len(whole.Trace), func(count int) bool {
+		partial := options
+		if partial.passLimit = count; count == 0 {
+			partial.Level, partial.Passes = LevelNone, specializing(options.Passes)
+		}
+		result, err := transform(input, &partial)
 		if err != nil {
 			return false
 		}
@@ -142,5 +154,5 @@ func (o *original) blame(input []byte) string {
 	if count == 0 {
 		return "reading or writing"
 	}
-	return "the pass " + passes[count-1]
+	return "the pass " + whole.Trace[count-1].Pass + " (step " + strconv.Itoa(count) + " of " + strconv.Itoa(len(whole.Trace)) + ")"
 }

@@ -34,7 +34,7 @@ type observation struct {
 	absent            bool // the module lacks the output, or discarded the fragment
 }
 
-func flag(set bool) uint64 {
+func bit(set bool) uint64 {
 	if set {
 		return 1
 	}
@@ -45,11 +45,11 @@ func (t *trial) observe(r *result, o output) observation {
 	at := o.at[r.side]
 	switch {
 	case o.kind == ending:
-		return observation{bits: flag(r.Ended), astray: r.Astray}
+		return observation{bits: bit(r.Ended), astray: r.Astray}
 	case !r.Ended:
 		return observation{undefined: true}
 	case o.kind == faulting:
-		return observation{bits: flag(r.Fault != ""), undefined: r.Fault != "" || r.MayFault, astray: r.Astray}
+		return observation{bits: bit(r.Fault != ""), undefined: r.Fault != "" || r.MayFault, astray: r.Astray}
 	case o.kind == memoryOutput:
 		buffer := &r.buffers[o.owner]
 		undefined := slices.Contains(buffer.Marks[at:][:o.Bytes()], interp.Undefined)
@@ -58,7 +58,7 @@ func (t *trial) observe(r *result, o output) observation {
 	invocation := &r.Invocations[o.owner]
 	switch {
 	case o.kind == discarding:
-		return observation{bits: flag(invocation.Discarded), astray: invocation.Astray}
+		return observation{bits: bit(invocation.Discarded), astray: invocation.Astray}
 	case invocation.Discarded || at < 0:
 		return observation{undefined: true, absent: true}
 	}

@@ -15,6 +15,8 @@ func (c *compiler) instruction(in *spirv.Inst, op spirv.Op, words []uint32) {
 		c.lanewise(spirv.GLSLFma, c.value(in.Result), c.values(words))
 	case op == spirv.OpSelect:
 		c.selectBetween(c.value(in.Result), c.value(words[0]), c.value(words[1]), c.value(words[2]))
+	case op == spirv.OpLogicalAnd || op == spirv.OpLogicalOr:
+		c.junction(bit(op == spirv.OpLogicalOr), c.value(in.Result), c.value(words[0]).at, c.value(words[1]).at)
 	case sem.IsLanewise(op):
 		c.lanewise(op, c.value(in.Result), c.values(words))
 	case sem.Arity(op) > 0:
@@ -115,6 +117,20 @@ func (c *compiler) selectBetween(result, condition, a, b value) {
 		for i := range count {
 			from := choices[t.bits[test+i*stride]&1] + i
 			t.set(to+i, t.bits[from], t.undefined[from] || t.undefined[test+i*stride])
+		}
+	})
+}
+
+// junction compiles "and" or "or". An operand that has the deciding value hides an undefined one.
+func (c *compiler) junction(deciding uint64, result value, a, b int) {
+	to, count := result.at, result.cells
+	c.emit(func(t *thread) {
+		for i := range count {
+			x, y := a+i, b+i
+			if t.undefined[x] && t.bits[y] == deciding || t.bits[x] != deciding {
+				x, y = y, x
+			}
+			t.set(to+i, t.bits[x], t.undefined[x] || t.undefined[y] && t.bits[x] != deciding)
 		}
 	})
 }
