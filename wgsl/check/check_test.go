@@ -102,6 +102,22 @@ func TestChromiumAgrees(t *testing.T) {
 	for source := range verdicts(t) {
 		add(source)
 	}
+	// At each limit of nesting, and one past it.
+	for _, c := range []struct {
+		before, open, inner, close, after string
+		most                              int
+	}{
+		{"", "{", "_ = 1;", "}", "", 125},
+		{"", "if true {", "", "}", "", 63},
+		{"if true {}", "else if true {}", "", "", "", 124},
+		{"", "switch 1 { default {", "", "} }", "", 42},
+		{"_ = ", "abs(", "1", ")", ";", 126},
+		{"var x = 1; _ = x", " + x", "", "", ";", 512},
+	} {
+		for _, n := range []int{c.most, c.most + 1} {
+			add("fn f() {" + c.before + strings.Repeat(c.open, n) + c.inner + strings.Repeat(c.close, n) + c.after + "}")
+		}
+	}
 	var m Module
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, source := range traps(t) {

@@ -38,6 +38,7 @@ type checker struct {
 	scope      []SymbolID // the local declarations now visible
 	scopeDepth int32
 	exprDepth  int
+	stmtDepth  int
 	declDepth  int
 
 	fn          *Func
@@ -50,6 +51,7 @@ type checker struct {
 	hasPointerParams bool
 	needsUniformity  [scopes]bool
 	converted        map[conversion]Value
+	severities       map[filter]wgsl.Severity
 	seen             map[uint64]bool // scratch for finding duplicates
 }
 
@@ -65,12 +67,13 @@ type binding struct {
 func (c *checker) run(m *Module) {
 	*c = checker{
 		Module: m, bindings: cleared(c.bindings, m.NameCount()), scope: c.scope[:0],
-		converted: c.converted, seen: c.seen,
+		converted: c.converted, severities: c.severities, seen: c.seen,
 	}
 	if c.seen == nil {
-		c.converted, c.seen = map[conversion]Value{}, map[uint64]bool{}
+		c.converted, c.severities, c.seen = map[conversion]Value{}, map[filter]wgsl.Severity{}, map[uint64]bool{}
 	}
 	clear(c.converted)
+	clear(c.severities)
 	c.declareGlobals()
 	for s := SymbolID(1); s < c.Globals; s++ {
 		c.resolve(s, 0)
@@ -161,6 +164,12 @@ func (c *checker) oneOf(id NodeID, names []string, what string) int {
 	return i
 }
 
+// filter is a rule in a list of directives or attributes.
+type filter struct {
+	list NodeID
+	rule string
+}
+
 // diagnostic applies a directive or attribute, which belongs to the list at siblings.
 func (c *checker) diagnostic(id, siblings NodeID) {
 	if c.Len(c.Nodes[id].A) != 2 {
@@ -175,15 +184,11 @@ func (c *checker) diagnostic(id, siblings NodeID) {
 	if name.Kind != syntax.Ident || name.A != 0 {
 		c.fail(rule, "expected the name of a rule")
 	}
-	for other := siblings; other != id; other = c.Nodes[other].Next {
-		if c.Word(other) != "diagnostic" || c.Text(c.Nodes[c.Nodes[other].A].Next) != c.Text(rule) {
-			continue
-		}
-		if c.Nodes[id].Kind == syntax.Attribute || c.Text(c.Nodes[other].A) != wgsl.SeverityNames[severity] {
-			c.fail(rule, "'"+c.Text(rule)+"' already has a diagnostic filter here")
-		}
-		break
+	key := filter{siblings, c.Text(rule)}
+	if earlier, ok := c.severities[key]; ok && (earlier != severity || c.Nodes[id].Kind == syntax.Attribute) {
+		c.fail(rule, "'"+key.rule+"' already has a diagnostic filter here")
 	}
+	c.severities[key] = severity
 	if i := slices.Index(wgsl.RuleNames[:], c.Text(rule)); i >= 0 {
 		c.filters[i], c.Filters[i] = severity, max(c.Filters[i], severity)
 	}

@@ -24,9 +24,10 @@ func (c *checker) value(id NodeID) Type {
 }
 
 func (c *checker) expr(id NodeID) {
-	if c.exprDepth++; c.exprDepth > MaxExpressionDepth {
+	if c.exprDepth > MaxExpressionDepth {
 		c.failName(id, "expressions nest more than "+strconv.Itoa(MaxExpressionDepth)+" levels deep")
 	}
+	c.exprDepth++
 	switch n := &c.Nodes[id]; n.Kind {
 	case syntax.Literal:
 		c.literal(id)

@@ -27,9 +27,7 @@ func (c *checker) block(id NodeID) Behavior {
 
 // statements checks a block, with any attributes, in the current scope.
 func (c *checker) statements(id NodeID) Behavior {
-	if c.scopeDepth > MaxStatementDepth {
-		c.failName(id, "statements nest more than "+strconv.Itoa(MaxStatementDepth)+" levels deep")
-	}
+	c.nest(id)
 	outer, block := c.filters, c.Bare(id)
 	if block != id {
 		c.attributes(id, 1<<attrDiagnostic)
@@ -44,26 +42,55 @@ func (c *checker) statements(id NodeID) Behavior {
 		}
 	}
 	c.filters = outer
+	c.stmtDepth--
 	c.Info[id].Ref, c.Info[block].Ref = uint32(behavior), uint32(behavior)
 	return behavior
 }
 
+// nest enters a statement. Chromium counts each block, case and else-if as a level too.
+func (c *checker) nest(id NodeID) {
+	if c.stmtDepth++; c.stmtDepth > MaxStatementDepth {
+		c.failName(id, "statements nest more than "+strconv.Itoa(MaxStatementDepth)+" levels deep")
+	}
+}
+
 func (c *checker) statement(id NodeID) Behavior {
+	var behavior Behavior
+	switch n := &c.Nodes[id]; n.Kind {
+	case syntax.Block:
+		return c.block(id)
+	case syntax.Continuing:
+		behavior = c.continuing(n)
+	case syntax.Attributed:
+		outer := c.filters
+		c.attributes(id, 1<<attrDiagnostic)
+		behavior = c.statement(n.B)
+		c.filters = outer
+	case syntax.Var, syntax.Let, syntax.Const:
+		c.nest(id)
+		c.local(id)
+		c.stmtDepth--
+		return Next
+	default:
+		c.nest(id)
+		behavior = c.action(id)
+		c.stmtDepth--
+	}
+	c.Info[id].Ref = uint32(behavior)
+	return behavior
+}
+
+func (c *checker) local(id NodeID) {
 	var s Symbol
 	switch c.Nodes[id].Kind {
 	case syntax.Var:
 		c.variable(id, &s)
 	case syntax.Let:
 		c.let(id, &s)
-	case syntax.Const:
-		c.constant(id, &s)
 	default:
-		behavior := c.action(id)
-		c.Info[id].Ref = uint32(behavior)
-		return behavior
+		c.constant(id, &s)
 	}
 	c.declare(id, s)
-	return Next
 }
 
 // action checks a statement that declares nothing.
@@ -82,22 +109,12 @@ func (c *checker) action(id NodeID) Behavior {
 		c.constAssert(id)
 	case syntax.Discard:
 		c.onlyIn(wgsl.Fragment, id)
-	case syntax.Block:
-		return c.block(id)
-	case syntax.Attributed:
-		outer := c.filters
-		c.attributes(id, 1<<attrDiagnostic)
-		behavior := c.statement(n.B)
-		c.filters = outer
-		return behavior
 	case syntax.If:
 		return c.ifStatement(n)
 	case syntax.Switch:
 		return c.switchStatement(id)
 	case syntax.Loop, syntax.For, syntax.While:
 		return c.loopStatement(id)
-	case syntax.Continuing:
-		return c.continuing(n)
 	default:
 		return c.jump(id)
 	}
@@ -224,12 +241,10 @@ func (c *checker) callStatement(call NodeID) {
 
 func (c *checker) ifStatement(n *syntax.Node) Behavior {
 	c.condition(n.A)
-	c.scopeDepth++ // Chromium counts an if, and each else-if, as a level of its own
 	behavior, otherwise := c.block(n.B), Next
 	if n.C != 0 {
 		otherwise = c.statement(n.C)
 	}
-	c.scopeDepth--
 	return behavior | otherwise
 }
 
@@ -245,7 +260,9 @@ func (c *checker) switchStatement(id NodeID) Behavior {
 	c.within.canBreak = true
 	var behavior Behavior
 	for clause := range c.List(n.B) {
+		c.nest(clause)
 		behavior |= c.block(c.Nodes[clause].B)
+		c.stmtDepth--
 	}
 	c.within, c.filters = outer, filters
 	if behavior&Breaks != 0 {

@@ -1,9 +1,11 @@
 package read_test
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -117,8 +119,18 @@ func translateAll(t *testing.T, paths []string) {
 	}
 }
 
+// corners returns one-line shaders that combine rare features.
+func corners(t testing.TB) [][]byte {
+	return slices.Collect(bytes.Lines(testenv.Read(t, "testdata/corners.txt")))
+}
+
 func TestCasesBecomeValidSPIRV(t *testing.T) {
-	translateAll(t, testenv.Files(t, "../../testdata/wgsl", ".wgsl"))
+	paths, dir := testenv.Files(t, "../../testdata/wgsl", ".wgsl"), t.TempDir()
+	for i, source := range corners(t) {
+		paths = append(paths, filepath.Join(dir, "line"+strconv.Itoa(i+1)+".wgsl"))
+		save(t, paths[len(paths)-1], source)
+	}
+	translateAll(t, paths)
 }
 
 func TestSuitesBecomeValidSPIRV(t *testing.T) { translateAll(t, testenv.Corpus(t, "wgsl", ".wgsl")) }
@@ -179,6 +191,9 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for _, path := range testenv.Files(f, "../../testdata/wgsl", ".wgsl") {
 		f.Add(testenv.Read(f, path))
+	}
+	for _, source := range corners(f) {
+		f.Add(source)
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {
 		result, err := core.Optimize(source, core.Options{From: core.WGSL, To: core.SPIRV, ValidateAfterAll: true})

@@ -5,9 +5,9 @@ import "strconv"
 const (
 	// MaxSource is the size in bytes of the largest source.
 	MaxSource = 64 << 20
-	// MaxNesting bounds how deeply braces, brackets, prefix operators and else-ifs nest. Chromium
-	// stops at about 128.
-	MaxNesting = 300
+	// MaxNesting bounds how deeply braces, brackets and prefix operators nest, as Chromium does.
+	// It also bounds a chain of else-ifs.
+	MaxNesting = 128
 )
 
 // Parse replaces the tree with that of src. An error is an *Error.
@@ -29,9 +29,10 @@ func (t *Tree) Parse(src string) (err error) {
 
 type parser struct {
 	*Tree
-	pos   TokenID
-	kind  TokenKind // of the token at pos
-	depth int
+	pos     TokenID
+	kind    TokenKind // of the token at pos
+	depth   int
+	elseIfs int
 }
 
 // next consumes the current token, which is not EOF.

@@ -166,9 +166,11 @@ func (p *parser) elseClause() NodeID {
 	if p.kind != KwIf {
 		return p.block()
 	}
-	p.nest()
+	if p.elseIfs++; p.elseIfs > MaxNesting {
+		p.fail("the chain of 'else if' is longer than browsers accept")
+	}
 	clause := p.compound()
-	p.depth--
+	p.elseIfs--
 	return clause
 }
 
