@@ -156,13 +156,16 @@ type mismatch struct {
 // judge runs both sides, and describes the first difference, if there is one.
 func (p *pair) judge(t *trial) *Report {
 	a := t.run(0, interp.Run{Budget: p.budget()})
-	if p.spent += a.Steps; !a.Ended {
+	for _, m := range t.memories {
+		p.spent += int64(len(m.data) / 4)
+	}
+	if p.spent += a.Work; !a.Ended {
 		return nil
 	}
 	// B's undefined values get arbitrary bits rather than being tracked, so that one which cannot
 	// change an output, as in "false && undefined", raises no alarm.
-	b := t.run(1, interp.Run{Budget: 32*a.Steps + 100_000, Garbage: !a.Astray, Seed: t.seed})
-	if p.trials, p.longest = p.trials+1, max(p.longest, a.Steps); b.Ended {
+	b := t.run(1, interp.Run{Budget: 32*a.Work + 100_000, Garbage: !a.Astray, Seed: t.seed})
+	if p.trials, p.longest = p.trials+1, max(p.longest, a.Work); b.Ended {
 		p.steps[0], p.steps[1] = p.steps[0]+a.Steps, p.steps[1]+b.Steps
 	}
 	var mismatches []mismatch
@@ -182,7 +185,7 @@ func (p *pair) judge(t *trial) *Report {
 			mismatches = append(mismatches, mismatch{o, x, y})
 		}
 	})
-	if mismatches = t.unexcused(mismatches, a.Steps); len(mismatches) == 0 {
+	if mismatches = t.unexcused(mismatches, a.Work); len(mismatches) == 0 {
 		return nil
 	}
 	return &Report{Verdict: Different, Detail: t.describe(mismatches[0], b), Inputs: t.describeInputs(mismatches[0].output)}
@@ -196,13 +199,13 @@ const (
 
 // unexcused drops the mismatches at outputs that A does not pin down, because they move as far
 // when A itself is run with noise in its floats.
-func (t *trial) unexcused(mismatches []mismatch, steps int64) []mismatch {
+func (t *trial) unexcused(mismatches []mismatch, work int64) []mismatch {
 	noise := [...]interp.Noise{Rounding: interp.RoundingNoise, Exact: interp.NoNoise, BuiltIns: interp.BuiltInNoise, FastMath: interp.FastMathNoise}[t.Tolerance]
 	for i := uint64(0); i < noisyRuns && len(mismatches) > 0 && noise != interp.NoNoise; i++ {
 		if t.cancelled() {
 			return nil
 		}
-		noisy := t.run(0, interp.Run{Budget: 4*steps + 100_000, Noise: noise, Seed: interp.Mix(i)})
+		noisy := t.run(0, interp.Run{Budget: 4*work + 100_000, Noise: noise, Seed: interp.Mix(i)})
 		mismatches = slices.DeleteFunc(mismatches, func(m mismatch) bool {
 			moved := t.observe(noisy, m.output)
 			return moved.undefined || moved.astray ||

@@ -70,11 +70,13 @@ func (p *pair) newTrial(number int, shared map[key]key) *trial {
 	t.dice = dice{style(number % styles), a.Landmarks}
 	invocations := a.WorkgroupSize[0] * a.WorkgroupSize[1] * a.WorkgroupSize[2]
 	if a.Model == spirv.ExecutionModelGLCompute {
-		if t.groups[[...]int{0, 1, 0, 2}[number%4]] = 2; invocations < 4 {
+		if t.groups = [...][3]uint32{{2, 1, 1}, {1, 2, 1}, {2, 1, 1}, {1, 1, 2}, {2, 2, 1}}[number%5]; invocations < 4 {
 			t.groups[0] *= 3
 		}
+	} else if number >= 2*styles { // only cheap shaders get this far
+		t.groups[0] = 8
 	}
-	t.length = min(max(16*int(invocations), 128), 4096) + number%3
+	t.length = min(max(16*int(invocations), 256), 4096) + number%3
 	t.memories = []memory{{writable: true}}
 	if a.UsesAddresses {
 		heap := interp.Buffer{Data: make([]byte, heapSize), Marks: make([]interp.Mark, heapSize)}
@@ -174,7 +176,7 @@ func (t *trial) input(slot *interp.Slot, invocation int) uint64 {
 			if slot.Component >= 2 {
 				return sem.FloatBits(0.1+float64(0.8*unit(hash(quad))), int(slot.Width))
 			}
-			pixel := hash(quad)%uint64(1+ranges[t.style].highFloat/2+2*float64(quad))*2 + uint64(corner>>slot.Component&1)
+			pixel := hash(quad)%uint64(1+ranges[t.style].highFloat/2+2*float64(quad%4))*2 + uint64(corner>>slot.Component&1)
 			return sem.FloatBits(float64(pixel)+0.5, int(slot.Width))
 		case spirv.BuiltInVertexIndex, spirv.BuiltInVertexId:
 			return uint64(invocation + t.number/styles*interp.SubgroupSize)

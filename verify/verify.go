@@ -135,7 +135,7 @@ type pair struct {
 	programs [2]*interp.Program
 	spec     map[uint32]uint64 // nil for the defaults
 
-	spent, longest int64 // A's steps in all runs, and in the longest that ended
+	spent, longest int64 // A's work in all runs, and in the longest that ended
 }
 
 func (p *pair) compare() Report {
@@ -203,8 +203,8 @@ func otherConstants(constants []interp.SpecConstant) map[uint32]uint64 {
 
 // These bound the work, in steps of A.
 const (
-	maxTrials  = 6 * styles
-	cheapWork  = 300_000    // up to here, trials go on after each style has had one
+	maxTrials  = 8 * styles
+	cheapWork  = 300_000    // up to here, trials go on after each style has had two
 	costlyWork = 20_000_000 // from here, trials stop as soon as anything has matched
 	maxBudget  = 50_000_000 // for one run
 )

@@ -48,6 +48,8 @@ type compiler struct {
 	pending  []*function
 	function *function
 	loops    []*block // the headers around the block being compiled, outermost first
+	bulk     int64    // the cells of the large values that the block being compiled mentions
+	precise  bool     // the instruction being compiled must round as it is written
 	unplaced uint32   // counts the outputs that have no location
 }
 
@@ -88,6 +90,7 @@ func (c *compiler) compile(entry EntryPoint) {
 		}
 	}
 	main := c.callee(entry.function)
+	c.bulk = 0
 	for len(c.pending) > 0 {
 		next := c.pending[0]
 		c.pending = c.pending[1:]
@@ -241,6 +244,9 @@ func (c *compiler) value(id spirv.ID) value {
 		if info.value = c.temporary(c.shape(in.Type)); in.Op == spirv.OpVariable {
 			c.declareVariable(in, &info.value)
 		}
+	}
+	if info.value.cells > sem.MaxLanes {
+		c.bulk += int64(info.value.cells)
 	}
 	return info.value
 }

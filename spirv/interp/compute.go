@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"math"
-
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/sem"
 )
@@ -10,6 +8,7 @@ import (
 // instruction compiles anything but control flow. op and words differ from the instruction's own
 // for an extended instruction and for OpSpecConstantOp.
 func (c *compiler) instruction(in *spirv.Inst, op spirv.Op, words []uint32) {
+	c.precise = isArithmetic(op) && c.has(in.Result, whole, spirv.DecorationNoContraction)
 	switch {
 	case op == spirv.OpFmaKHR:
 		c.lanewise(spirv.GLSLFma, c.value(in.Result), c.values(words))
@@ -146,7 +145,7 @@ func (c *compiler) lanewise(op spirv.Op, result value, operands []value) {
 	}
 	to, count := result.at, result.cells
 	width, operandWidth := int(result.scalar.Width), int(operands[0].scalar.Width)
-	floats := result.scalar.Kind == Float || operands[0].scalar.Kind == Float
+	noisy := (result.scalar.Kind == Float || operands[0].scalar.Kind == Float) && !c.precise
 	divides := op == spirv.OpUDiv || op == spirv.OpSDiv || op == spirv.OpUMod || op == spirv.OpSRem || op == spirv.OpSMod
 	c.emit(func(t *thread) {
 		x, y, z := at[0], at[1], at[2]
@@ -163,7 +162,7 @@ func (c *compiler) lanewise(op spirv.Op, result value, operands []value) {
 			if divides {
 				t.check(status != sem.Undefined, t.undefined[i] && status != sem.Undefined, "divides an integer by zero, or overflows in a division")
 			}
-			if floats && t.Noise != NoNoise {
+			if noisy && t.Noise != NoNoise {
 				t.disturb(op, status, i, x, y, z)
 			}
 			x, y, z = x+stride[0], y+stride[1], z+stride[2]
@@ -206,7 +205,7 @@ func (c *compiler) wholeValue(op spirv.Op, result value, operands []value) {
 // hideNaNs makes the bits of a NaN undefined, since arithmetic need not keep them.
 func (t *thread) hideNaNs(result, from value) {
 	for lane := range from.cells {
-		if math.IsNaN(t.float(from.at + lane)) {
+		if t.isNaN(from.at + lane) {
 			for i := lane * result.cells / from.cells; i*from.cells < (lane+1)*result.cells; i++ {
 				t.undefined[result.at+i] = true
 			}

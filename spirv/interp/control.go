@@ -17,6 +17,7 @@ type block struct {
 	first, last int // the indices of its label and its terminator
 	pc          int
 	steps       int64    // the instructions that count as executed
+	work        int64    // the steps, and more for those on large values
 	merge       *block   // of a loop's header
 	trips       int      // the cell in which a loop's header counts its trips
 	unvisited   []*block // successors, while the blocks are being ordered
@@ -98,6 +99,9 @@ func (c *compiler) findSuccessors(b *block) {
 
 var counter = shape{op: spirv.OpTypeInt, cells: 1, scalar: Scalar{Int, 64}}
 
+// cellsPerStep is how many cells can be copied in the time of one step.
+const cellsPerStep = 16
+
 func (c *compiler) compileFunction(f *function) {
 	c.function, c.loops, f.entry.reachable = f, nil, true
 	for _, b := range c.structuredOrder(f.entry) {
@@ -117,6 +121,7 @@ func (c *compiler) compileFunction(f *function) {
 		}
 		c.terminator(b)
 		b.steps++
+		b.work, c.bulk = b.steps+c.bulk/cellsPerStep, 0
 	}
 }
 
@@ -127,7 +132,9 @@ func (c *compiler) statement(in *spirv.Inst) bool {
 	case spirv.OpLoopMerge, spirv.OpSelectionMerge, spirv.OpLine, spirv.OpNoLine:
 		return false
 	case spirv.OpVariable:
-		c.emit(c.initializer(in, c.value(in.Result)))
+		v := c.value(in.Result)
+		c.bulk += int64(v.target.cells)
+		c.emit(c.initializer(in, v))
 		return false
 	case spirv.OpPhi: // its value is set on the way here
 	case spirv.OpFunctionCall:
@@ -216,8 +223,8 @@ func (t *thread) follow(e *edge) {
 }
 
 func (t *thread) enter(b *block) {
-	t.pc = b.pc
-	if t.budget -= b.steps; t.budget < 0 {
+	t.pc, t.outcome.Steps = b.pc, t.outcome.Steps+b.steps
+	if t.budget -= b.work; t.budget < 0 {
 		t.state = finished
 	}
 }

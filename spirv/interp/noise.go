@@ -1,13 +1,15 @@
 package interp
 
 import (
+	"math"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/sem"
 )
 
 // Noise says which float results a run disturbs by a few units in the last place. An output that
-// moves under noise is one that the shader does not pin down. A disturbed operation that meets an
-// infinity or a NaN has an undefined result.
+// moves under noise is one that the shader does not pin down. A disturbed operation that overflows or
+// meets a NaN has an undefined result.
 type Noise uint8
 
 // Each level includes those before it.
@@ -15,7 +17,7 @@ const (
 	NoNoise       Noise = iota
 	BuiltInNoise        // the operations whose precision the APIs leave open
 	RoundingNoise       // every operation that rounds
-	FastMathNoise       // the sign of zero
+	FastMathNoise       // the sign of zero, and infinities
 )
 
 // disturb adds noise to a cell that op has just computed from some others.
@@ -23,10 +25,15 @@ func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int
 	if t.Noise == BuiltInNoise && (status == sem.Exact || isArithmetic(op)) {
 		return
 	}
+	// An infinity is only dependable if it comes from a division by zero or was there before.
+	dependable, meetsNaN := op == spirv.OpFDiv && t.float(operands[1]) == 0, t.isNaN(at)
 	for _, cell := range operands {
-		t.undefined[at] = t.undefined[at] || t.isNonFinite(cell)
+		dependable, meetsNaN = dependable || t.isInfinite(cell), meetsNaN || t.isNaN(cell)
 	}
-	if t.undefined[at] = t.undefined[at] || t.isNonFinite(at); t.undefined[at] || t.scalars[at].Kind != Float {
+	if meetsNaN || t.isInfinite(at) && !dependable || dependable && t.Noise == FastMathNoise {
+		t.undefined[at] = true
+	}
+	if t.undefined[at] || t.scalars[at].Kind != Float || t.isInfinite(at) {
 		return
 	}
 	const reach = 4
@@ -48,8 +55,10 @@ func isArithmetic(op spirv.Op) bool {
 	return false
 }
 
-func (t *thread) isNonFinite(at int) bool {
-	return t.scalars[at].Kind == Float && !sem.IsFinite(t.bits[at], int(t.scalars[at].Width))
+func (t *thread) isNaN(at int) bool { return t.scalars[at].Kind == Float && math.IsNaN(t.float(at)) }
+
+func (t *thread) isInfinite(at int) bool {
+	return t.scalars[at].Kind == Float && math.IsInf(t.float(at), 0)
 }
 
 // Mix scrambles a number. Hashes and random streams are made from it.

@@ -18,7 +18,7 @@ type Run struct {
 	Heap *Buffer
 	// Input supplies the stage inputs, except the built-ins that follow from an invocation's position.
 	Input func(slot *Slot, invocation int) uint64
-	// Budget is the number of steps after which the run is given up.
+	// Budget is the [Outcome.Work] after which the run is given up.
 	Budget int64
 	// Garbage gives undefined values arbitrary bits. Otherwise they are zero, or what a formula gives.
 	Garbage bool
@@ -36,6 +36,8 @@ type Binding struct {
 type Outcome struct {
 	// Steps counts executed instructions, without labels, merge markers, variables and debug instructions.
 	Steps int64
+	// Work is Steps, and more for instructions on large values. It is a measure of time.
+	Work int64
 	// Ended is false if the budget ran out.
 	Ended bool
 	// Fault says what the run first did that has undefined behaviour, and MayFault that whether it does
@@ -142,7 +144,7 @@ func (p *Program) Run(run Run) Outcome {
 			m.collect()
 		}
 	}
-	m.outcome.Steps, m.outcome.Ended = run.Budget-m.budget, m.budget >= 0
+	m.outcome.Work, m.outcome.Ended = run.Budget-m.budget, m.budget >= 0
 	return m.outcome
 }
 

@@ -41,7 +41,7 @@ func (s *shape) walk(offset uint64, length int, visit func(offset uint64, scalar
 		for _, m := range s.members {
 			m.walk(offset+m.offset, length, visit)
 		}
-	case s.element != nil:
+	case s.element != nil && s.element.cells > 0:
 		count := s.count
 		if s.op == spirv.OpTypeRuntimeArray {
 			count = length

@@ -152,6 +152,7 @@ func (c *compiler) place(slots *[]Slot, next *Slot, id spirv.ID, member int, s *
 
 func (c *compiler) placeType(slots *[]Slot, next *Slot, s *shape) {
 	switch {
+	case s.cells == 0:
 	case s.op == spirv.OpTypeStruct:
 		for i, m := range s.members {
 			c.place(slots, next, s.id, i, m.shape)
