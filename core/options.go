@@ -58,6 +58,8 @@ type Options struct {
 	Verify bool // compare the result with the input, and name the pass that changed its behaviour
 	Exact  bool // when comparing, floats must match bit for bit
 
+	RawIDs bool // Disassemble writes ids as numbers, and Assemble keeps numeric ids
+
 	AllowNontermination bool // the reducer may make loops that never end
 
 	ValidateAfterAll bool // check the program after every pass

@@ -12,17 +12,12 @@ func (w *workspace) decode() error {
 	if w.from == SPIRV {
 		return w.binary.Decode(w.source)
 	}
-	words, err := asm.Assemble(w.source, asm.Options{})
+	words, err := w.assemble(asm.Options{})
 	if err != nil {
 		return err
 	}
 	return w.binary.DecodeWords(words)
 }
-
-func (w *workspace) validate() error { return nil }
-
-// locate moves an error in assembled words to its place in the text.
-func (w *workspace) locate(err error) error { return err }
 
 func (w *workspace) readSPIRV() error {
 	err := w.decode()

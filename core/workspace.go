@@ -9,6 +9,7 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/read"
+	"github.com/shaderopt/shaderopt/spirv/val"
 	"github.com/shaderopt/shaderopt/spirv/write"
 )
 
@@ -19,6 +20,7 @@ type workspace struct {
 	from    Language
 
 	binary    spirv.Module
+	validator val.Validator
 	reader    read.Reader
 	wgsl      wgslInput
 	module    ir.Module

@@ -370,6 +370,7 @@ const (
 	OpGraphSetOutputARM                                                     Op = 4185
 	OpGraphEndARM                                                           Op = 4186
 	OpTypeGraphARM                                                          Op = 4190
+	OpBitcastExtractEXT                                                     Op = 4195
 	OpTerminateInvocation                                                   Op = 4416
 	OpTypeUntypedPointerKHR                                                 Op = 4417
 	OpUntypedVariableKHR                                                    Op = 4418
@@ -427,6 +428,7 @@ const (
 	OpCompositeConstructCoopMatQCOM                                         Op = 4540
 	OpCompositeExtractCoopMatQCOM                                           Op = 4541
 	OpExtractSubArrayQCOM                                                   Op = 4542
+	OpImageGatherQCOM                                                       Op = 4545
 	OpGroupIAddNonUniformAMD                                                Op = 5000
 	OpGroupFAddNonUniformAMD                                                Op = 5001
 	OpGroupFMinNonUniformAMD                                                Op = 5002
@@ -497,7 +499,7 @@ const (
 	OpCooperativeVectorOuterProductAccumulateNV                             Op = 5290
 	OpCooperativeVectorReduceSumAccumulateNV                                Op = 5291
 	OpCooperativeVectorMatrixMulAddNV                                       Op = 5292
-	OpCooperativeMatrixConvertNV                                            Op = 5293
+	OpCooperativeMatrixConvertUseEXT                                        Op = 5293
 	OpEmitMeshTasksEXT                                                      Op = 5294
 	OpSetMeshOutputsEXT                                                     Op = 5295
 	OpGroupNonUniformPartitionEXT                                           Op = 5296
@@ -558,12 +560,13 @@ const (
 	OpCooperativeMatrixStoreNV                                              Op = 5360
 	OpCooperativeMatrixMulAddNV                                             Op = 5361
 	OpCooperativeMatrixLengthNV                                             Op = 5362
+	OpCooperativeMatrixGetCoordinateEXT                                     Op = 5363
 	OpBeginInvocationInterlockEXT                                           Op = 5364
 	OpEndInvocationInterlockEXT                                             Op = 5365
-	OpCooperativeMatrixReduceNV                                             Op = 5366
+	OpCooperativeMatrixReduceEXT                                            Op = 5366
 	OpCooperativeMatrixLoadTensorNV                                         Op = 5367
 	OpCooperativeMatrixStoreTensorNV                                        Op = 5368
-	OpCooperativeMatrixPerElementOpNV                                       Op = 5369
+	OpCooperativeMatrixPerElementOpEXT                                      Op = 5369
 	OpTypeTensorLayoutNV                                                    Op = 5370
 	OpTypeTensorViewNV                                                      Op = 5371
 	OpCreateTensorLayoutNV                                                  Op = 5372
@@ -842,8 +845,8 @@ const (
 	OpCompositeConstructContinuedINTEL                                      Op = 6096
 	OpConvertFToBF16INTEL                                                   Op = 6116
 	OpConvertBF16ToFINTEL                                                   Op = 6117
-	OpControlBarrierArriveINTEL                                             Op = 6142
-	OpControlBarrierWaitINTEL                                               Op = 6143
+	OpControlBarrierArriveEXT                                               Op = 6142
+	OpControlBarrierWaitEXT                                                 Op = 6143
 	OpArithmeticFenceEXT                                                    Op = 6145
 	OpTaskSequenceCreateALTERA                                              Op = 6163
 	OpTaskSequenceAsyncALTERA                                               Op = 6164
@@ -866,6 +869,8 @@ const (
 	OpSpecConstantArchitectureINTEL                                         Op = 6252
 	OpSpecConstantCapabilitiesINTEL                                         Op = 6253
 	OpConditionalCopyObjectINTEL                                            Op = 6254
+	OpPredicatedLoadINTEL                                                   Op = 6258
+	OpPredicatedStoreINTEL                                                  Op = 6259
 	OpGroupIMulKHR                                                          Op = 6401
 	OpGroupFMulKHR                                                          Op = 6402
 	OpGroupBitwiseAndKHR                                                    Op = 6403
@@ -948,6 +953,7 @@ const (
 	LoopControlNoFusionALTERA             = 8388608
 	LoopControlLoopCountALTERA            = 16777216
 	LoopControlMaxReinvocationDelayALTERA = 33554432
+	LoopControlMultipleWaitQueuesQCOM     = 268435456
 )
 
 // The values of KindFunctionControl.
@@ -1011,7 +1017,7 @@ const (
 	RayFlagsCullNoOpaqueKHR               = 128
 	RayFlagsSkipTrianglesKHR              = 256
 	RayFlagsSkipAABBsKHR                  = 512
-	RayFlagsForceOpacityMicromap2StateEXT = 1024
+	RayFlagsForceOpacityMicromap2StateKHR = 1024
 )
 
 // The values of KindFragmentShadingRate.
@@ -1045,6 +1051,8 @@ const (
 	SourceLanguageSlang          = 11
 	SourceLanguageZig            = 12
 	SourceLanguageRust           = 13
+	SourceLanguagePred           = 14
+	SourceLanguageApilaJai       = 15
 )
 
 // The values of KindExecutionModel.
@@ -1178,6 +1186,7 @@ const (
 	ExecutionModeSchedulerTargetFmaxMhzINTEL         = 5903
 	ExecutionModeMaximallyReconvergesKHR             = 6023
 	ExecutionModeFPFastMathDefault                   = 6028
+	ExecutionModeOpacityMicromapIdKHR                = 6031
 	ExecutionModeStreamingInterfaceINTEL             = 6154
 	ExecutionModeRegisterMapInterfaceINTEL           = 6160
 	ExecutionModeNamedBarrierCountINTEL              = 6417
@@ -1391,6 +1400,7 @@ const (
 	LinkageTypeExport      = 0
 	LinkageTypeImport      = 1
 	LinkageTypeLinkOnceODR = 2
+	LinkageTypeWeakAMD     = 3
 )
 
 // The values of KindAccessQualifier.
@@ -1507,6 +1517,7 @@ const (
 	DecorationBindlessImageNV                             = 5399
 	DecorationBoundSamplerNV                              = 5400
 	DecorationBoundImageNV                                = 5401
+	DecorationCooperativeMatrixTransposeEXT               = 5440
 	DecorationSIMTCallINTEL                               = 5599
 	DecorationReferencedIndirectlyINTEL                   = 5602
 	DecorationClobberINTEL                                = 5607
@@ -1573,6 +1584,7 @@ const (
 	DecorationConditionalINTEL                            = 6247
 	DecorationCacheControlLoadINTEL                       = 6442
 	DecorationCacheControlStoreINTEL                      = 6443
+	DecorationIntrinsicSAMSUNG                            = 7040
 )
 
 // The values of KindBuiltIn.
@@ -1819,6 +1831,11 @@ const (
 	CapabilityCooperativeMatrixLayoutsARM                 = 4201
 	CapabilityFloat8EXT                                   = 4212
 	CapabilityFloat8CooperativeMatrixEXT                  = 4213
+	CapabilityFloat6EXT                                   = 4228
+	CapabilityFloat4EXT                                   = 4229
+	CapabilityFloat8UnsignedE8M0EXT                       = 4230
+	CapabilityMXInt8EXT                                   = 4231
+	CapabilityBitcastExtractEXT                           = 4232
 	CapabilityFragmentShadingRateKHR                      = 4422
 	CapabilitySubgroupBallotKHR                           = 4423
 	CapabilityDrawParameters                              = 4427
@@ -1855,6 +1872,9 @@ const (
 	CapabilityTileShadingQCOM                             = 4495
 	CapabilityCooperativeMatrixConversionQCOM             = 4496
 	CapabilityTextureBlockMatch2QCOM                      = 4498
+	CapabilityMultipleWaitQueuesQCOM                      = 4539
+	CapabilityImageGatherLinearQCOM                       = 4543
+	CapabilityImageGatherExtendedModesQCOM                = 4544
 	CapabilityFloat16ImageAMD                             = 5008
 	CapabilityImageGatherBiasLodAMD                       = 5009
 	CapabilityFragmentMaskAMD                             = 5010
@@ -1873,6 +1893,7 @@ const (
 	CapabilityDescriptorHeapEXT                           = 5128
 	CapabilityConstantDataKHR                             = 5146
 	CapabilityPoisonFreezeKHR                             = 5156
+	CapabilityWeakLinkageAMD                              = 5181
 	CapabilitySampleMaskOverrideCoverageNV                = 5249
 	CapabilityGeometryShaderPassthroughNV                 = 5251
 	CapabilityShaderViewportIndexLayerEXT                 = 5254
@@ -1914,7 +1935,7 @@ const (
 	CapabilityFragmentShaderPixelInterlockEXT             = 5378
 	CapabilityDemoteToHelperInvocation                    = 5379
 	CapabilityDisplacementMicromapNV                      = 5380
-	CapabilityRayTracingOpacityMicromapEXT                = 5381
+	CapabilityRayTracingOpacityMicromapKHR                = 5381
 	CapabilityShaderInvocationReorderNV                   = 5383
 	CapabilityShaderInvocationReorderEXT                  = 5388
 	CapabilityBindlessTextureNV                           = 5390
@@ -1928,14 +1949,17 @@ const (
 	CapabilityPushConstantBanksNV                         = 5423
 	CapabilityLongVectorEXT                               = 5425
 	CapabilityShader64BitIndexingEXT                      = 5426
-	CapabilityCooperativeMatrixReductionsNV               = 5430
+	CapabilityCooperativeMatrixConversionsEXT             = 5429
+	CapabilityCooperativeMatrixReductionsEXT              = 5430
 	CapabilityCooperativeMatrixConversionsNV              = 5431
-	CapabilityCooperativeMatrixPerElementOperationsNV     = 5432
+	CapabilityCooperativeMatrixPerElementOperationsEXT    = 5432
 	CapabilityCooperativeMatrixTensorAddressingNV         = 5433
 	CapabilityCooperativeMatrixBlockLoadsNV               = 5434
 	CapabilityCooperativeVectorTrainingNV                 = 5435
 	CapabilityRayTracingClusterAccelerationStructureNV    = 5437
+	CapabilityCooperativeMatrixGetCoordinateEXT           = 5438
 	CapabilityTensorAddressingNV                          = 5439
+	CapabilityCooperativeMatrixDecodeVectorNV             = 5447
 	CapabilitySubgroupShuffleINTEL                        = 5568
 	CapabilitySubgroupBufferBlockIOINTEL                  = 5569
 	CapabilitySubgroupImageBlockIOINTEL                   = 5570
@@ -1989,6 +2013,7 @@ const (
 	CapabilityGroupNonUniformRotateKHR                    = 6026
 	CapabilityFloatControls2                              = 6029
 	CapabilityFMAKHR                                      = 6030
+	CapabilityRayTracingOpacityMicromapExecutionModeKHR   = 6032
 	CapabilityAtomicFloat32AddEXT                         = 6033
 	CapabilityAtomicFloat64AddEXT                         = 6034
 	CapabilityLongCompositesINTEL                         = 6089
@@ -1996,7 +2021,7 @@ const (
 	CapabilityAtomicFloat16AddEXT                         = 6095
 	CapabilityDebugInfoModuleINTEL                        = 6114
 	CapabilityBFloat16ConversionINTEL                     = 6115
-	CapabilitySplitBarrierINTEL                           = 6141
+	CapabilitySplitBarrierEXT                             = 6141
 	CapabilityArithmeticFenceEXT                          = 6144
 	CapabilityFPGAClusterAttributesV2ALTERA               = 6150
 	CapabilityFPGAKernelAttributesv2INTEL                 = 6161
@@ -2015,6 +2040,8 @@ const (
 	CapabilityUntypedVariableLengthArrayINTEL             = 6243
 	CapabilitySpecConditionalINTEL                        = 6245
 	CapabilityFunctionVariantsINTEL                       = 6246
+	CapabilityPredicatedIOINTEL                           = 6257
+	CapabilityRoundedDivideSqrtINTEL                      = 6265
 	CapabilityGroupUniformArithmeticKHR                   = 6400
 	CapabilityTensorFloat32RoundingINTEL                  = 6425
 	CapabilityMaskedGatherScatterINTEL                    = 6427
@@ -2025,6 +2052,7 @@ const (
 	CapabilityDotProductFloat16AccFloat16VALVE            = 6913
 	CapabilityDotProductBFloat16AccVALVE                  = 6914
 	CapabilityDotProductFloat8AccFloat32VALVE             = 6915
+	CapabilityIntrinsicSAMSUNG                            = 7041
 )
 
 // The values of KindRayQueryIntersection.
@@ -2094,9 +2122,10 @@ const (
 
 // The values of KindTensorAddressingOperands.
 const (
-	TensorAddressingOperandsNone       = 0
-	TensorAddressingOperandsTensorView = 1
-	TensorAddressingOperandsDecodeFunc = 2
+	TensorAddressingOperandsNone             = 0
+	TensorAddressingOperandsTensorView       = 1
+	TensorAddressingOperandsDecodeFunc       = 2
+	TensorAddressingOperandsDecodeVectorFunc = 4
 )
 
 // The values of KindInitializationModeQualifier.
@@ -2148,9 +2177,14 @@ const (
 
 // The values of KindFPEncoding.
 const (
-	FPEncodingBFloat16KHR   = 0
-	FPEncodingFloat8E4M3EXT = 4214
-	FPEncodingFloat8E5M2EXT = 4215
+	FPEncodingBFloat16KHR           = 0
+	FPEncodingFloat8E4M3EXT         = 4214
+	FPEncodingFloat8E5M2EXT         = 4215
+	FPEncodingFloat6E2M3EXT         = 4223
+	FPEncodingFloat6E3M2EXT         = 4224
+	FPEncodingFloat4E2M1EXT         = 4225
+	FPEncodingFloat8UnsignedE8M0EXT = 4226
+	FPEncodingMXInt8EXT             = 4227
 )
 
 // The values of KindCooperativeVectorMatrixLayout.
@@ -2178,6 +2212,14 @@ const (
 	ComponentTypeUnsignedInt8PackedNV = 1000491001
 	ComponentTypeFloatE4M3NV          = 1000491002
 	ComponentTypeFloatE5M2NV          = 1000491003
+)
+
+// The values of KindGatherModes.
+const (
+	GatherModesGather4x1QCOM = 0
+	GatherModesGatherDQCOM   = 1
+	GatherModesGatherH2QCOM  = 2
+	GatherModesGatherV2QCOM  = 3
 )
 
 // The values of KindTensorOperands.
@@ -2384,6 +2426,7 @@ const (
 	KindFPEncoding
 	KindCooperativeVectorMatrixLayout
 	KindComponentType
+	KindGatherModes
 	KindIdResultType
 	KindIdResult
 	KindIdMemorySemantics
@@ -2456,6 +2499,7 @@ const (
 	SetDebugPrintf
 	SetDebugBreak
 	SetClspvReflection
+	SetGraphDebugInfo
 	SetVkspReflection
 	SetAMDGCNShader
 	SetAMDShaderBallot
@@ -2463,4 +2507,5 @@ const (
 	SetAMDTrinaryMinMax
 	SetTOSA
 	SetArmMotionEngine
+	SetArmExperimentalML
 )

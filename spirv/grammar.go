@@ -216,7 +216,8 @@ func ExtensionMinor(name string) uint8 {
 	case "SPV_KHR_vulkan_memory_model":
 		return 3
 	case "SPV_KHR_workgroup_memory_explicit_layout", "SPV_EXT_mesh_shader", "SPV_NV_shader_invocation_reorder",
-		"SPV_EXT_shader_invocation_reorder", "SPV_NV_cluster_acceleration_structure", "SPV_NV_linear_swept_spheres":
+		"SPV_EXT_shader_invocation_reorder", "SPV_NV_cluster_acceleration_structure", "SPV_NV_linear_swept_spheres",
+		"SPV_KHR_opacity_micromap":
 		return 4
 	}
 	return 0

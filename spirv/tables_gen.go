@@ -10,2540 +10,2582 @@
 
 package spirv
 
-const opCount = 871
+const opCount = 876
 
 var entries = [...]Entry{
-	{0, span{0, 5}, span{}, span{}, span{}, 0, NoVersion, ClassMiscellaneous, false, false},                                  // OpNop
-	{1, span{5, 7}, span{}, span{}, span{}, 0, NoVersion, ClassMiscellaneous, true, true},                                    // OpUndef
-	{2, span{12, 17}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                    // OpSourceContinued
-	{3, span{12, 8}, span{1, 4}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpSource
-	{4, span{29, 17}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                    // OpSourceExtension
-	{5, span{46, 6}, span{5, 2}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpName
-	{6, span{52, 12}, span{7, 3}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                    // OpMemberName
-	{7, span{64, 8}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassDebug, false, true},                                      // OpString
-	{8, span{72, 6}, span{10, 3}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                    // OpLine
-	{10, span{78, 11}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassExtension, false, false},                               // OpExtension
-	{11, span{89, 15}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassExtension, false, true},                                // OpExtInstImport
-	{12, span{89, 9}, span{13, 3}, span{}, span{}, 0, NoVersion, ClassExtension, true, true},                                 // OpExtInst
-	{14, span{104, 13}, span{16, 2}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                           // OpMemoryModel
-	{15, span{117, 12}, span{18, 4}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                           // OpEntryPoint
-	{16, span{129, 15}, span{22, 2}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                           // OpExecutionMode
-	{17, span{144, 12}, span{24, 1}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                           // OpCapability
-	{19, span{156, 10}, span{}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                             // OpTypeVoid
-	{20, span{166, 10}, span{}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                             // OpTypeBool
-	{21, span{176, 9}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeInt
-	{22, span{185, 11}, span{27, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeFloat
-	{23, span{196, 12}, span{29, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeVector
-	{24, span{208, 12}, span{29, 2}, span{0, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                    // OpTypeMatrix
-	{25, span{220, 11}, span{31, 8}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeImage
-	{26, span{231, 13}, span{}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                             // OpTypeSampler
-	{27, span{244, 18}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeSampledImage
-	{28, span{262, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeArray
-	{29, span{273, 18}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                    // OpTypeRuntimeArray
-	{30, span{291, 12}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeStruct
-	{31, span{303, 12}, span{0, 1}, span{2, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                     // OpTypeOpaque
-	{32, span{315, 13}, span{43, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypePointer
-	{33, span{328, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                        // OpTypeFunction
-	{34, span{342, 11}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeEvent
-	{35, span{353, 17}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeDeviceEvent
-	{36, span{370, 15}, span{}, span{4, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeReserveId
-	{37, span{385, 11}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeQueue
-	{38, span{396, 10}, span{47, 1}, span{4, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                    // OpTypePipe
-	{39, span{406, 20}, span{48, 2}, span{5, 2}, span{}, 0, NoVersion, ClassTypeDeclaration, false, false},                   // OpTypeForwardPointer
-	{41, span{426, 14}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                             // OpConstantTrue
-	{42, span{440, 15}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                             // OpConstantFalse
-	{43, span{426, 10}, span{50, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                        // OpConstant
-	{44, span{455, 19}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                        // OpConstantComposite
-	{45, span{474, 17}, span{51, 3}, span{7, 1}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                    // OpConstantSampler
-	{46, span{491, 14}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                             // OpConstantNull
-	{48, span{505, 18}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                             // OpSpecConstantTrue
-	{49, span{523, 19}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                             // OpSpecConstantFalse
-	{50, span{505, 14}, span{50, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                        // OpSpecConstant
-	{51, span{542, 23}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                        // OpSpecConstantComposite
-	{52, span{565, 16}, span{54, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                        // OpSpecConstantOp
-	{54, span{581, 10}, span{55, 2}, span{}, span{}, 0, NoVersion, ClassFunction, true, true},                                // OpFunction
-	{55, span{591, 19}, span{}, span{}, span{}, 0, NoVersion, ClassFunction, true, true},                                     // OpFunctionParameter
-	{56, span{610, 13}, span{}, span{}, span{}, 0, NoVersion, ClassFunction, false, false},                                   // OpFunctionEnd
-	{57, span{623, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassFunction, true, true},                                // OpFunctionCall
-	{59, span{637, 10}, span{57, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                  // OpVariable
-	{60, span{647, 19}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                  // OpImageTexelPointer
-	{61, span{666, 6}, span{62, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                   // OpLoad
-	{62, span{672, 7}, span{64, 3}, span{}, span{}, 0, NoVersion, ClassMemory, false, false},                                 // OpStore
-	{63, span{679, 12}, span{67, 4}, span{}, span{}, 0, NoVersion, ClassMemory, false, false},                                // OpCopyMemory
-	{64, span{691, 17}, span{71, 5}, span{8, 2}, span{}, 0, NoVersion, ClassMemory, false, false},                            // OpCopyMemorySized
-	{65, span{708, 13}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                  // OpAccessChain
-	{66, span{721, 21}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                  // OpInBoundsAccessChain
-	{67, span{742, 16}, span{76, 3}, span{10, 4}, span{}, 0, NoVersion, ClassMemory, true, true},                             // OpPtrAccessChain
-	{68, span{758, 13}, span{29, 2}, span{1, 1}, span{}, 0, NoVersion, ClassMemory, true, true},                              // OpArrayLength
-	{69, span{771, 24}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassMemory, true, true},                              // OpGenericPtrMemSemantics
-	{70, span{795, 24}, span{76, 3}, span{14, 1}, span{}, 0, NoVersion, ClassMemory, true, true},                             // OpInBoundsPtrAccessChain
-	{71, span{819, 10}, span{79, 2}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                            // OpDecorate
-	{72, span{829, 16}, span{81, 3}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                            // OpMemberDecorate
-	{73, span{845, 17}, span{}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, true},                                  // OpDecorationGroup
-	{74, span{862, 15}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                            // OpGroupDecorate
-	{75, span{877, 21}, span{84, 2}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                            // OpGroupMemberDecorate
-	{77, span{898, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpVectorExtractDynamic
-	{78, span{920, 21}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpVectorInsertDynamic
-	{79, span{941, 15}, span{86, 3}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpVectorShuffle
-	{80, span{956, 20}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpCompositeConstruct
-	{81, span{976, 18}, span{89, 2}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpCompositeExtract
-	{82, span{994, 17}, span{86, 3}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpCompositeInsert
-	{83, span{1011, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                              // OpCopyObject
-	{84, span{1023, 11}, span{39, 1}, span{0, 1}, span{}, 0, NoVersion, ClassComposite, true, true},                          // OpTranspose
-	{86, span{1034, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                  // OpSampledImage
-	{87, span{1048, 24}, span{91, 3}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleImplicitLod
-	{88, span{1072, 24}, span{94, 3}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                  // OpImageSampleExplicitLod
-	{89, span{1096, 28}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleDrefImplicitLod
-	{90, span{1124, 28}, span{101, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSampleDrefExplicitLod
-	{91, span{1152, 28}, span{91, 3}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleProjImplicitLod
-	{92, span{1180, 28}, span{94, 3}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleProjExplicitLod
-	{93, span{1208, 32}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleProjDrefImplicitLod
-	{94, span{1240, 32}, span{101, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSampleProjDrefExplicitLod
-	{95, span{1272, 12}, span{91, 3}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                  // OpImageFetch
-	{96, span{1284, 13}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageGather
-	{97, span{1297, 17}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageDrefGather
-	{98, span{1314, 11}, span{91, 3}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                  // OpImageRead
-	{99, span{1325, 12}, span{97, 4}, span{}, span{}, 0, NoVersion, ClassImage, false, false},                                // OpImageWrite
-	{100, span{647, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                   // OpImage
-	{101, span{1337, 18}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQueryFormat
-	{102, span{1355, 17}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQueryOrder
-	{103, span{1372, 19}, span{40, 2}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageQuerySizeLod
-	{104, span{1372, 16}, span{39, 1}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageQuerySize
-	{105, span{1391, 15}, span{40, 2}, span{17, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageQueryLod
-	{106, span{1406, 18}, span{39, 1}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageQueryLevels
-	{107, span{1424, 19}, span{39, 1}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageQuerySamples
-	{109, span{1443, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpConvertFToU
-	{110, span{1456, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpConvertFToS
-	{111, span{1469, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpConvertSToF
-	{112, span{1482, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpConvertUToF
-	{113, span{1495, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpUConvert
-	{114, span{1505, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpSConvert
-	{115, span{1515, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                            // OpFConvert
-	{116, span{1525, 15}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpQuantizeToF16
-	{117, span{1540, 15}, span{39, 1}, span{5, 2}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpConvertPtrToU
-	{118, span{1555, 16}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpSatConvertSToU
-	{119, span{1571, 16}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpSatConvertUToS
-	{120, span{1587, 15}, span{39, 1}, span{5, 2}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpConvertUToPtr
-	{121, span{1602, 18}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpPtrCastToGeneric
-	{122, span{1620, 18}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpGenericCastToPtr
-	{123, span{1638, 26}, span{48, 2}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                        // OpGenericCastToPtrExplicit
-	{124, span{1664, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpBitcast
-	{126, span{1673, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpSNegate
-	{127, span{1682, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFNegate
-	{128, span{1691, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpIAdd
-	{129, span{1697, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFAdd
-	{130, span{1703, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpISub
-	{131, span{1709, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFSub
-	{132, span{1715, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpIMul
-	{133, span{1721, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFMul
-	{134, span{1727, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpUDiv
-	{135, span{1733, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpSDiv
-	{136, span{1739, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFDiv
-	{137, span{1745, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpUMod
-	{138, span{1751, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpSRem
-	{139, span{1757, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpSMod
-	{140, span{1763, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFRem
-	{141, span{1769, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpFMod
-	{142, span{1775, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                            // OpVectorTimesScalar
-	{143, span{1794, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                        // OpMatrixTimesScalar
-	{144, span{1813, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                        // OpVectorTimesMatrix
-	{145, span{1832, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                        // OpMatrixTimesVector
-	{146, span{1851, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                        // OpMatrixTimesMatrix
-	{147, span{1870, 14}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                        // OpOuterProduct
-	{148, span{1884, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpDot
-	{149, span{1889, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                            // OpIAddCarry
-	{150, span{1900, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                            // OpISubBorrow
-	{151, span{1912, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                            // OpUMulExtended
-	{152, span{1926, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                            // OpSMulExtended
-	{154, span{1940, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpAny
-	{155, span{1945, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpAll
-	{156, span{1950, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpIsNan
-	{157, span{1957, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpIsInf
-	{158, span{1964, 10}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},              // OpIsFinite
-	{159, span{1974, 10}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},              // OpIsNormal
-	{160, span{1984, 12}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},              // OpSignBitSet
-	{161, span{1996, 15}, span{40, 2}, span{2, 1}, span{}, 0, 5, ClassRelationalAndLogical, true, true},                      // OpLessOrGreater
-	{162, span{2011, 9}, span{40, 2}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},               // OpOrdered
-	{163, span{2020, 11}, span{40, 2}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},              // OpUnordered
-	{164, span{2031, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpLogicalEqual
-	{165, span{2045, 17}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpLogicalNotEqual
-	{166, span{2062, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpLogicalOr
-	{167, span{2073, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpLogicalAnd
-	{168, span{2045, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpLogicalNot
-	{169, span{2085, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpSelect
-	{170, span{2093, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpIEqual
-	{171, span{2101, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpINotEqual
-	{172, span{2112, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpUGreaterThan
-	{173, span{2126, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpSGreaterThan
-	{174, span{2140, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpUGreaterThanEqual
-	{175, span{2159, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpSGreaterThanEqual
-	{176, span{2178, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpULessThan
-	{177, span{2189, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpSLessThan
-	{178, span{2200, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpULessThanEqual
-	{179, span{2216, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpSLessThanEqual
-	{180, span{2232, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFOrdEqual
-	{181, span{2243, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFUnordEqual
-	{182, span{2256, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFOrdNotEqual
-	{183, span{2270, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFUnordNotEqual
-	{184, span{2286, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFOrdLessThan
-	{185, span{2300, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFUnordLessThan
-	{186, span{2316, 17}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFOrdGreaterThan
-	{187, span{2333, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFUnordGreaterThan
-	{188, span{2352, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFOrdLessThanEqual
-	{189, span{2371, 21}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFUnordLessThanEqual
-	{190, span{2392, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFOrdGreaterThanEqual
-	{191, span{2414, 24}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                  // OpFUnordGreaterThanEqual
-	{194, span{2438, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpShiftRightLogical
-	{195, span{2457, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpShiftRightArithmetic
-	{196, span{2479, 18}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpShiftLeftLogical
-	{197, span{2497, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpBitwiseOr
-	{198, span{2508, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpBitwiseXor
-	{199, span{2520, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpBitwiseAnd
-	{200, span{2532, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpNot
-	{201, span{2537, 16}, span{105, 4}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                             // OpBitFieldInsert
-	{202, span{2553, 18}, span{59, 3}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                              // OpBitFieldSExtract
-	{203, span{2571, 18}, span{59, 3}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                              // OpBitFieldUExtract
-	{204, span{2589, 12}, span{39, 1}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                              // OpBitReverse
-	{205, span{2601, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                   // OpBitCount
-	{207, span{2611, 6}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                         // OpDPdx
-	{208, span{2617, 6}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                         // OpDPdy
-	{209, span{2623, 8}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                         // OpFwidth
-	{210, span{2631, 10}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                       // OpDPdxFine
-	{211, span{2641, 10}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                       // OpDPdyFine
-	{212, span{2651, 12}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                       // OpFwidthFine
-	{213, span{2663, 12}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                       // OpDPdxCoarse
-	{214, span{2675, 12}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                       // OpDPdyCoarse
-	{215, span{2687, 14}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                       // OpFwidthCoarse
-	{218, span{2701, 12}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                           // OpEmitVertex
-	{219, span{2713, 14}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                           // OpEndPrimitive
-	{220, span{2727, 18}, span{39, 1}, span{22, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                      // OpEmitStreamVertex
-	{221, span{2745, 20}, span{39, 1}, span{22, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                      // OpEndStreamPrimitive
-	{224, span{2765, 16}, span{109, 3}, span{}, span{}, 0, NoVersion, ClassBarrier, false, false},                            // OpControlBarrier
-	{225, span{2781, 15}, span{112, 2}, span{}, span{}, 0, NoVersion, ClassBarrier, false, false},                            // OpMemoryBarrier
-	{227, span{2796, 12}, span{114, 3}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicLoad
-	{228, span{2808, 13}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, false, false},                             // OpAtomicStore
-	{229, span{2821, 16}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicExchange
-	{230, span{2837, 23}, span{121, 6}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicCompareExchange
-	{231, span{2860, 27}, span{121, 6}, span{2, 1}, span{}, 0, 3, ClassAtomic, true, true},                                   // OpAtomicCompareExchangeWeak
-	{232, span{2887, 18}, span{114, 3}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicIIncrement
-	{233, span{2905, 18}, span{114, 3}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicIDecrement
-	{234, span{2923, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicIAdd
-	{235, span{2935, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicISub
-	{236, span{2947, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicSMin
-	{237, span{2959, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicUMin
-	{238, span{2971, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicSMax
-	{239, span{2983, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicUMax
-	{240, span{2995, 11}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicAnd
-	{241, span{3006, 10}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicOr
-	{242, span{3016, 11}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                               // OpAtomicXor
-	{245, span{3027, 5}, span{127, 1}, span{}, span{}, 0, NoVersion, ClassControlFlow, true, true},                           // OpPhi
-	{246, span{3032, 11}, span{128, 3}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                        // OpLoopMerge
-	{247, span{3043, 16}, span{131, 2}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                        // OpSelectionMerge
-	{248, span{3059, 7}, span{}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, true},                                // OpLabel
-	{249, span{3066, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                          // OpBranch
-	{250, span{3074, 19}, span{133, 4}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                        // OpBranchConditional
-	{251, span{3093, 8}, span{137, 3}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                         // OpSwitch
-	{252, span{3101, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassControlFlow, false, false},                           // OpKill
-	{253, span{3107, 8}, span{}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                               // OpReturn
-	{254, span{3115, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                         // OpReturnValue
-	{255, span{3128, 13}, span{}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                              // OpUnreachable
-	{256, span{3141, 15}, span{29, 2}, span{2, 1}, span{}, 0, NoVersion, ClassControlFlow, false, false},                     // OpLifetimeStart
-	{257, span{3156, 14}, span{29, 2}, span{2, 1}, span{}, 0, NoVersion, ClassControlFlow, false, false},                     // OpLifetimeStop
-	{259, span{3170, 16}, span{140, 6}, span{2, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupAsyncCopy
-	{260, span{3186, 17}, span{146, 3}, span{2, 1}, span{}, 0, NoVersion, ClassGroup, false, false},                          // OpGroupWaitEvents
-	{261, span{3203, 10}, span{149, 2}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupAll
-	{262, span{3213, 10}, span{149, 2}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupAny
-	{263, span{3223, 16}, span{146, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupBroadcast
-	{264, span{3239, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupIAdd
-	{265, span{3250, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupFAdd
-	{266, span{3261, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupFMin
-	{267, span{3272, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupUMin
-	{268, span{3283, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupSMin
-	{269, span{3294, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupFMax
-	{270, span{3305, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupUMax
-	{271, span{3316, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                           // OpGroupSMax
-	{274, span{3327, 10}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpReadPipe
-	{275, span{3337, 11}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpWritePipe
-	{276, span{3348, 18}, span{154, 6}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpReservedReadPipe
-	{277, span{3366, 19}, span{154, 6}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpReservedWritePipe
-	{278, span{3385, 24}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpReserveReadPipePackets
-	{279, span{3409, 25}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpReserveWritePipePackets
-	{280, span{3434, 16}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                           // OpCommitReadPipe
-	{281, span{3450, 17}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                           // OpCommitWritePipe
-	{282, span{3467, 18}, span{39, 1}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpIsValidReserveId
-	{283, span{3485, 19}, span{59, 3}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpGetNumPipePackets
-	{284, span{3504, 19}, span{59, 3}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpGetMaxPipePackets
-	{285, span{3523, 29}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpGroupReserveReadPipePackets
-	{286, span{3552, 30}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                             // OpGroupReserveWritePipePackets
-	{287, span{3582, 21}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                           // OpGroupCommitReadPipe
-	{288, span{3603, 22}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                           // OpGroupCommitWritePipe
-	{291, span{3625, 15}, span{105, 4}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpEnqueueMarker
-	{292, span{3640, 15}, span{165, 11}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},               // OpEnqueueKernel
-	{293, span{3655, 31}, span{176, 5}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpGetKernelNDrangeSubGroupCount
-	{294, span{3686, 33}, span{176, 5}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpGetKernelNDrangeMaxSubGroupSize
-	{295, span{3719, 24}, span{105, 4}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpGetKernelWorkGroupSize
-	{296, span{3743, 41}, span{105, 4}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpGetKernelPreferredWorkGroupSizeMultiple
-	{297, span{3784, 13}, span{39, 1}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},               // OpRetainEvent
-	{298, span{3797, 14}, span{39, 1}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},               // OpReleaseEvent
-	{299, span{3811, 17}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                      // OpCreateUserEvent
-	{300, span{3828, 14}, span{39, 1}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpIsValidEvent
-	{301, span{3842, 20}, span{40, 2}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},               // OpSetUserEventStatus
-	{302, span{3862, 27}, span{59, 3}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},               // OpCaptureEventProfilingInfo
-	{303, span{3889, 17}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                      // OpGetDefaultQueue
-	{304, span{3906, 14}, span{59, 3}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpBuildNDRange
-	{305, span{3920, 30}, span{91, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseSampleImplicitLod
-	{306, span{3950, 30}, span{94, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseSampleExplicitLod
-	{307, span{3980, 34}, span{97, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseSampleDrefImplicitLod
-	{308, span{4014, 34}, span{101, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                           // OpImageSparseSampleDrefExplicitLod
-	{309, span{4048, 34}, span{91, 3}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                    // OpImageSparseSampleProjImplicitLod
-	{310, span{4082, 34}, span{94, 3}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                    // OpImageSparseSampleProjExplicitLod
-	{311, span{4116, 38}, span{97, 4}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                    // OpImageSparseSampleProjDrefImplicitLod
-	{312, span{4154, 38}, span{101, 4}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageSparseSampleProjDrefExplicitLod
-	{313, span{4192, 18}, span{91, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseFetch
-	{314, span{4210, 19}, span{97, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseGather
-	{315, span{4229, 23}, span{97, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseDrefGather
-	{316, span{4252, 27}, span{39, 1}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseTexelsResident
-	{317, span{4279, 8}, span{}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpNoLine
-	{318, span{4287, 22}, span{114, 3}, span{2, 1}, span{}, 0, NoVersion, ClassAtomic, true, true},                           // OpAtomicFlagTestAndSet
-	{319, span{4309, 17}, span{114, 3}, span{2, 1}, span{}, 0, NoVersion, ClassAtomic, false, false},                         // OpAtomicFlagClear
-	{320, span{4326, 17}, span{91, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseRead
-	{321, span{4343, 8}, span{39, 1}, span{14, 1}, span{}, 1, NoVersion, ClassMiscellaneous, true, true},                     // OpSizeOf
-	{322, span{4351, 17}, span{}, span{25, 1}, span{}, 1, NoVersion, ClassTypeDeclaration, false, true},                      // OpTypePipeStorage
-	{323, span{4368, 21}, span{181, 3}, span{25, 1}, span{}, 1, NoVersion, ClassPipe, true, true},                            // OpConstantPipeStorage
-	{324, span{4389, 27}, span{39, 1}, span{25, 1}, span{}, 1, NoVersion, ClassPipe, true, true},                             // OpCreatePipeFromPipeStorage
-	{325, span{4416, 36}, span{176, 5}, span{26, 1}, span{}, 1, NoVersion, ClassDeviceSideEnqueue, true, true},               // OpGetKernelLocalSizeForSubgroupCount
-	{326, span{4452, 26}, span{105, 4}, span{26, 1}, span{}, 1, NoVersion, ClassDeviceSideEnqueue, true, true},               // OpGetKernelMaxNumSubgroups
-	{327, span{4478, 18}, span{}, span{27, 1}, span{}, 1, NoVersion, ClassTypeDeclaration, false, true},                      // OpTypeNamedBarrier
-	{328, span{4496, 24}, span{39, 1}, span{27, 1}, span{}, 1, NoVersion, ClassBarrier, true, true},                          // OpNamedBarrierInitialize
-	{329, span{4520, 20}, span{114, 3}, span{27, 1}, span{}, 1, NoVersion, ClassBarrier, false, false},                       // OpMemoryNamedBarrier
-	{330, span{4540, 17}, span{0, 1}, span{}, span{}, 1, NoVersion, ClassDebug, false, false},                                // OpModuleProcessed
-	{331, span{4557, 17}, span{22, 2}, span{}, span{}, 2, NoVersion, ClassModeSetting, false, false},                         // OpExecutionModeId
-	{332, span{4574, 12}, span{79, 2}, span{}, span{0, 1}, 2, NoVersion, ClassAnnotation, false, false},                      // OpDecorateId
-	{333, span{4586, 22}, span{184, 1}, span{28, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformElect
-	{334, span{4608, 20}, span{149, 2}, span{29, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformAll
-	{335, span{4628, 20}, span{149, 2}, span{29, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformAny
-	{336, span{4648, 25}, span{149, 2}, span{29, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformAllEqual
-	{337, span{4673, 26}, span{146, 3}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBroadcast
-	{338, span{4699, 31}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBroadcastFirst
-	{339, span{4730, 23}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBallot
-	{340, span{4753, 30}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformInverseBallot
-	{341, span{4783, 33}, span{146, 3}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBallotBitExtract
-	{342, span{4816, 31}, span{151, 3}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBallotBitCount
-	{343, span{4847, 30}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBallotFindLSB
-	{344, span{4877, 30}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBallotFindMSB
-	{345, span{4907, 24}, span{146, 3}, span{31, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformShuffle
-	{346, span{4931, 27}, span{146, 3}, span{31, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformShuffleXor
-	{347, span{4958, 26}, span{146, 3}, span{32, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformShuffleUp
-	{348, span{4984, 28}, span{146, 3}, span{32, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformShuffleDown
-	{349, span{5012, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformIAdd
-	{350, span{5033, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformFAdd
-	{351, span{5054, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformIMul
-	{352, span{5075, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformFMul
-	{353, span{5096, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformSMin
-	{354, span{5117, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformUMin
-	{355, span{5138, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformFMin
-	{356, span{5159, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformSMax
-	{357, span{5180, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformUMax
-	{358, span{5201, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformFMax
-	{359, span{5222, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBitwiseAnd
-	{360, span{5249, 26}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBitwiseOr
-	{361, span{5275, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformBitwiseXor
-	{362, span{5302, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformLogicalAnd
-	{363, span{5329, 26}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformLogicalOr
-	{364, span{5355, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformLogicalXor
-	{365, span{5382, 30}, span{146, 3}, span{36, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformQuadBroadcast
-	{366, span{5412, 25}, span{146, 3}, span{36, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                      // OpGroupNonUniformQuadSwap
-	{400, span{5437, 13}, span{39, 1}, span{}, span{}, 4, NoVersion, ClassComposite, true, true},                             // OpCopyLogical
-	{401, span{5450, 10}, span{40, 2}, span{}, span{}, 4, NoVersion, ClassMemory, true, true},                                // OpPtrEqual
-	{402, span{5460, 13}, span{40, 2}, span{}, span{}, 4, NoVersion, ClassMemory, true, true},                                // OpPtrNotEqual
-	{403, span{5473, 9}, span{40, 2}, span{37, 3}, span{}, 4, NoVersion, ClassMemory, true, true},                            // OpPtrDiff
-	{4160, span{5482, 24}, span{189, 2}, span{40, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpColorAttachmentReadEXT
-	{4161, span{5506, 24}, span{191, 1}, span{41, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpDepthAttachmentReadEXT
-	{4162, span{5530, 26}, span{191, 1}, span{42, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpStencilAttachmentReadEXT
-	{4163, span{5556, 15}, span{192, 3}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeTensorARM
-	{4164, span{5571, 15}, span{195, 3}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTensor, true, true},                 // OpTensorReadARM
-	{4165, span{5586, 16}, span{198, 4}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTensor, false, false},               // OpTensorWriteARM
-	{4166, span{5602, 20}, span{40, 2}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTensor, true, true},                  // OpTensorQuerySizeARM
-	{4181, span{5622, 18}, span{202, 1}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, true, true},                  // OpGraphConstantARM
-	{4182, span{5640, 20}, span{203, 3}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, false, false},                // OpGraphEntryPointARM
-	{4183, span{5660, 10}, span{}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, true, true},                        // OpGraphARM
-	{4184, span{5670, 15}, span{45, 2}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, true, true},                   // OpGraphInputARM
-	{4185, span{5685, 19}, span{76, 3}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, false, false},                 // OpGraphSetOutputARM
-	{4186, span{5704, 13}, span{}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, false, false},                      // OpGraphEndARM
-	{4190, span{5717, 14}, span{206, 2}, span{44, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeGraphARM
-	{4416, span{5731, 21}, span{}, span{1, 1}, span{1, 1}, 6, NoVersion, ClassControlFlow, false, false},                     // OpTerminateInvocation
-	{4417, span{5752, 23}, span{208, 1}, span{45, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeUntypedPointerKHR
-	{4418, span{5775, 20}, span{209, 3}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpUntypedVariableKHR
-	{4419, span{5795, 23}, span{76, 3}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedAccessChainKHR
-	{4420, span{5818, 31}, span{76, 3}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedInBoundsAccessChainKHR
-	{4421, span{5849, 19}, span{39, 1}, span{46, 1}, span{2, 1}, NoVersion, NoVersion, ClassGroup, true, true},               // OpSubgroupBallotKHR
-	{4422, span{5868, 28}, span{39, 1}, span{46, 1}, span{2, 1}, NoVersion, NoVersion, ClassGroup, true, true},               // OpSubgroupFirstInvocationKHR
-	{4423, span{5896, 26}, span{212, 4}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpUntypedPtrAccessChainKHR
-	{4424, span{5922, 34}, span{212, 4}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpUntypedInBoundsPtrAccessChainKHR
-	{4425, span{5956, 23}, span{216, 3}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpUntypedArrayLengthKHR
-	{4426, span{5979, 20}, span{219, 5}, span{45, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},               // OpUntypedPrefetchKHR
-	{4427, span{5999, 8}, span{59, 3}, span{47, 1}, span{}, NoVersion, NoVersion, ClassArithmetic, true, true},               // OpFmaKHR
-	{4428, span{6007, 16}, span{39, 1}, span{48, 1}, span{3, 1}, NoVersion, NoVersion, ClassGroup, true, true},               // OpSubgroupAllKHR
-	{4429, span{6023, 16}, span{39, 1}, span{48, 1}, span{3, 1}, NoVersion, NoVersion, ClassGroup, true, true},               // OpSubgroupAnyKHR
-	{4430, span{6039, 21}, span{39, 1}, span{48, 1}, span{3, 1}, NoVersion, NoVersion, ClassGroup, true, true},               // OpSubgroupAllEqualKHR
-	{4431, span{6060, 26}, span{224, 4}, span{49, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpGroupNonUniformRotateKHR
-	{4432, span{6086, 27}, span{40, 2}, span{46, 1}, span{2, 1}, NoVersion, NoVersion, ClassGroup, true, true},               // OpSubgroupReadInvocationKHR
-	{4433, span{6113, 27}, span{13, 3}, span{}, span{4, 1}, NoVersion, NoVersion, ClassExtension, true, true},                // OpExtInstWithForwardRefsKHR
-	{4434, span{6140, 26}, span{228, 9}, span{45, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpUntypedGroupAsyncCopyKHR
-	{4445, span{6166, 13}, span{237, 11}, span{50, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},        // OpTraceRayKHR
-	{4446, span{6179, 20}, span{40, 2}, span{50, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},          // OpExecuteCallableKHR
-	{4447, span{6199, 36}, span{39, 1}, span{51, 2}, span{6, 2}, NoVersion, NoVersion, ClassReserved, true, true},            // OpConvertUToAccelerationStructureKHR
-	{4448, span{6235, 23}, span{}, span{50, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},               // OpIgnoreIntersectionKHR
-	{4449, span{6258, 17}, span{}, span{50, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},               // OpTerminateRayKHR
-	{4450, span{6275, 6}, span{248, 3}, span{53, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                  // OpSDot
-	{4451, span{6284, 6}, span{248, 3}, span{53, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                  // OpUDot
-	{4452, span{6293, 7}, span{248, 3}, span{53, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                  // OpSUDot
-	{4453, span{6303, 12}, span{251, 4}, span{53, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                 // OpSDotAccSat
-	{4454, span{6318, 12}, span{251, 4}, span{53, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                 // OpUDotAccSat
-	{4455, span{6333, 13}, span{251, 4}, span{53, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                 // OpSUDotAccSat
-	{4456, span{6349, 26}, span{255, 5}, span{54, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeCooperativeMatrixKHR
-	{4457, span{6375, 26}, span{260, 4}, span{54, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpCooperativeMatrixLoadKHR
-	{4458, span{6401, 27}, span{264, 5}, span{54, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},               // OpCooperativeMatrixStoreKHR
-	{4459, span{6428, 28}, span{269, 4}, span{54, 1}, span{}, NoVersion, NoVersion, ClassArithmetic, true, true},             // OpCooperativeMatrixMulAddKHR
-	{4460, span{6456, 28}, span{39, 1}, span{54, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},           // OpCooperativeMatrixLengthKHR
-	{4461, span{6484, 31}, span{39, 1}, span{55, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},        // OpConstantCompositeReplicateEXT
-	{4462, span{6515, 35}, span{39, 1}, span{55, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},        // OpSpecConstantCompositeReplicateEXT
-	{4463, span{6550, 32}, span{39, 1}, span{55, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},               // OpCompositeConstructReplicateEXT
-	{4472, span{6582, 17}, span{}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},         // OpTypeRayQueryKHR
-	{4473, span{6599, 23}, span{273, 8}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},         // OpRayQueryInitializeKHR
-	{4474, span{6622, 22}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},          // OpRayQueryTerminateKHR
-	{4475, span{6644, 33}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},          // OpRayQueryGenerateIntersectionKHR
-	{4476, span{6677, 32}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},          // OpRayQueryConfirmIntersectionKHR
-	{4477, span{6709, 20}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryProceedKHR
-	{4479, span{6729, 32}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionTypeKHR
-	{4480, span{6761, 25}, span{59, 3}, span{57, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageSampleWeightedQCOM
-	{4481, span{6786, 20}, span{59, 3}, span{58, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBoxFilterQCOM
-	{4482, span{6806, 24}, span{176, 5}, span{59, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpImageBlockMatchSSDQCOM
-	{4483, span{6830, 24}, span{176, 5}, span{59, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpImageBlockMatchSADQCOM
-	{4497, span{6854, 18}, span{39, 1}, span{60, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},              // OpBitCastArrayQCOM
-	{4500, span{6872, 30}, span{176, 5}, span{61, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpImageBlockMatchWindowSSDQCOM
-	{4501, span{6902, 30}, span{176, 5}, span{61, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpImageBlockMatchWindowSADQCOM
-	{4502, span{6932, 30}, span{176, 5}, span{61, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpImageBlockMatchGatherSSDQCOM
-	{4503, span{6962, 30}, span{176, 5}, span{61, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpImageBlockMatchGatherSADQCOM
-	{4540, span{6992, 31}, span{39, 1}, span{60, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},               // OpCompositeConstructCoopMatQCOM
-	{4541, span{7023, 29}, span{39, 1}, span{60, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},               // OpCompositeExtractCoopMatQCOM
-	{4542, span{7052, 21}, span{40, 2}, span{60, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},               // OpExtractSubArrayQCOM
-	{5000, span{7073, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupIAddNonUniformAMD
-	{5001, span{7097, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupFAddNonUniformAMD
-	{5002, span{7121, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupFMinNonUniformAMD
-	{5003, span{7145, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupUMinNonUniformAMD
-	{5004, span{7169, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupSMinNonUniformAMD
-	{5005, span{7193, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupFMaxNonUniformAMD
-	{5006, span{7217, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupUMaxNonUniformAMD
-	{5007, span{7241, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},             // OpGroupSMaxNonUniformAMD
-	{5011, span{7265, 22}, span{40, 2}, span{62, 1}, span{11, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpFragmentMaskFetchAMD
-	{5012, span{7287, 18}, span{59, 3}, span{62, 1}, span{11, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpFragmentFetchAMD
-	{5056, span{7305, 14}, span{184, 1}, span{63, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpReadClockKHR
-	{5074, span{7319, 26}, span{146, 3}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpAllocateNodePayloadsAMDX
-	{5075, span{7345, 25}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpEnqueueNodePayloadsAMDX
-	{5076, span{7370, 26}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, true},               // OpTypeNodePayloadArrayAMDX
-	{5078, span{7396, 30}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpFinishWritingNodePayloadAMDX
-	{5090, span{7426, 28}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpNodePayloadArrayLengthAMDX
-	{5101, span{7454, 24}, span{40, 2}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpIsNodePayloadValidAMDX
-	{5103, span{7478, 20}, span{0, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, true},                // OpConstantStringAMDX
-	{5104, span{7498, 24}, span{0, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, true},                // OpSpecConstantStringAMDX
-	{5110, span{7522, 27}, span{39, 1}, span{65, 1}, span{}, NoVersion, NoVersion, ClassNonUniform, true, true},              // OpGroupNonUniformQuadAllKHR
-	{5111, span{7549, 27}, span{39, 1}, span{65, 1}, span{}, NoVersion, NoVersion, ClassNonUniform, true, true},              // OpGroupNonUniformQuadAnyKHR
-	{5115, span{7576, 15}, span{208, 1}, span{66, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeBufferEXT
-	{5119, span{7591, 18}, span{39, 1}, span{66, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpBufferPointerEXT
-	{5121, span{7609, 10}, span{40, 2}, span{67, 1}, span{}, NoVersion, NoVersion, ClassControlFlow, false, false},           // OpAbortKHR
-	{5126, span{7619, 29}, span{105, 4}, span{66, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpUntypedImageTexelPointerEXT
-	{5127, span{7648, 21}, span{81, 3}, span{66, 1}, span{}, NoVersion, NoVersion, ClassAnnotation, false, false},            // OpMemberDecorateIdEXT
-	{5129, span{7669, 19}, span{39, 1}, span{66, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},        // OpConstantSizeOfEXT
-	{5147, span{7688, 17}, span{281, 1}, span{68, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},       // OpConstantDataKHR
-	{5148, span{7705, 21}, span{281, 1}, span{68, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},       // OpSpecConstantDataKHR
-	{5158, span{7726, 11}, span{}, span{69, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},                // OpPoisonKHR
-	{5159, span{7737, 11}, span{39, 1}, span{69, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},           // OpFreezeKHR
-	{5249, span{7748, 28}, span{282, 14}, span{70, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectRecordHitMotionNV
-	{5250, span{7776, 37}, span{296, 13}, span{70, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectRecordHitWithIndexMotionNV
-	{5251, span{7813, 29}, span{309, 7}, span{70, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordMissMotionNV
-	{5252, span{7842, 29}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldToObjectNV
-	{5253, span{7871, 29}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectToWorldNV
-	{5254, span{7900, 34}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectRayDirectionNV
-	{5255, span{7934, 31}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectRayOriginNV
-	{5256, span{7965, 27}, span{296, 13}, span{70, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectTraceRayMotionNV
-	{5257, span{7992, 40}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetShaderRecordBufferHandleNV
-	{5258, span{8032, 45}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetShaderBindingTableRecordIndexNV
-	{5259, span{8077, 24}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordEmptyNV
-	{5260, span{8101, 21}, span{316, 12}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectTraceRayNV
-	{5261, span{8122, 22}, span{296, 13}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectRecordHitNV
-	{5262, span{8144, 31}, span{316, 12}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectRecordHitWithIndexNV
-	{5263, span{8175, 23}, span{154, 6}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordMissNV
-	{5264, span{8198, 26}, span{40, 2}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectExecuteShaderNV
-	{5265, span{8224, 27}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetCurrentTimeNV
-	{5266, span{8251, 26}, span{40, 2}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectGetAttributesNV
-	{5267, span{8277, 23}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetHitKindNV
-	{5268, span{8300, 30}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetPrimitiveIndexNV
-	{5269, span{8330, 29}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetGeometryIndexNV
-	{5270, span{8359, 26}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetInstanceIdNV
-	{5271, span{8385, 35}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetInstanceCustomIndexNV
-	{5272, span{8420, 33}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldRayDirectionNV
-	{5273, span{8453, 30}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldRayOriginNV
-	{5274, span{8483, 23}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetRayTMaxNV
-	{5275, span{8506, 23}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetRayTMinNV
-	{5276, span{8529, 20}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectIsEmptyNV
-	{5277, span{8549, 18}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectIsHitNV
-	{5278, span{8567, 19}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectIsMissNV
-	{5279, span{8586, 30}, span{192, 3}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpReorderThreadWithHitObjectNV
-	{5280, span{8616, 25}, span{40, 2}, span{72, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpReorderThreadWithHintNV
-	{5281, span{8641, 17}, span{}, span{72, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},             // OpTypeHitObjectNV
-	{5283, span{8658, 24}, span{328, 5}, span{73, 1}, span{12, 1}, NoVersion, NoVersion, ClassImage, true, true},             // OpImageSampleFootprintNV
-	{5288, span{8707, 17}, span{40, 2}, span{74, 2}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeVectorIdEXT
-	{5289, span{8724, 30}, span{333, 11}, span{76, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpCooperativeVectorMatrixMulNV
-	{5290, span{8754, 43}, span{344, 7}, span{77, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpCooperativeVectorOuterProductAccumulateNV
-	{5291, span{8797, 40}, span{59, 3}, span{77, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpCooperativeVectorReduceSumAccumulateNV
-	{5292, span{8837, 33}, span{351, 14}, span{76, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpCooperativeVectorMatrixMulAddNV
-	{5293, span{8870, 28}, span{39, 1}, span{78, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},              // OpCooperativeMatrixConvertNV
-	{5294, span{8898, 18}, span{365, 4}, span{79, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpEmitMeshTasksEXT
-	{5295, span{8916, 19}, span{40, 2}, span{79, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpSetMeshOutputsEXT
-	{5296, span{8963, 29}, span{39, 1}, span{80, 1}, span{}, NoVersion, NoVersion, ClassNonUniform, true, true},              // OpGroupNonUniformPartitionEXT
-	{5299, span{8992, 34}, span{40, 2}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassReserved, false, false},         // OpWritePackedPrimitiveIndices4x8NV
-	{5300, span{9026, 36}, span{176, 5}, span{82, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpFetchMicroTriangleVertexPositionNV
-	{5301, span{9062, 39}, span{176, 5}, span{82, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpFetchMicroTriangleVertexBarycentricNV
-	{5302, span{9101, 25}, span{64, 3}, span{76, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpCooperativeVectorLoadNV
-	{5303, span{9126, 26}, span{369, 4}, span{76, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},               // OpCooperativeVectorStoreNV
-	{5304, span{9152, 29}, span{105, 4}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordFromQueryEXT
-	{5305, span{9181, 24}, span{309, 7}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordMissEXT
-	{5306, span{9205, 30}, span{273, 8}, span{84, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordMissMotionEXT
-	{5307, span{9235, 52}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
-	{5308, span{9287, 25}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetRayFlagsEXT
-	{5309, span{9312, 46}, span{40, 2}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectSetShaderBindingTableRecordIndexEXT
-	{5310, span{9358, 34}, span{373, 4}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectReorderExecuteShaderEXT
-	{5311, span{9392, 33}, span{377, 14}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectTraceReorderExecuteEXT
-	{5312, span{9425, 39}, span{391, 15}, span{84, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectTraceMotionReorderExecuteEXT
-	{5313, span{9464, 18}, span{}, span{83, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},             // OpTypeHitObjectEXT
-	{5314, span{9482, 26}, span{40, 2}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpReorderThreadWithHintEXT
-	{5315, span{9508, 31}, span{192, 3}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpReorderThreadWithHitObjectEXT
-	{5316, span{9539, 22}, span{316, 12}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectTraceRayEXT
-	{5317, span{9561, 28}, span{296, 13}, span{84, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpHitObjectTraceRayMotionEXT
-	{5318, span{9589, 25}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordEmptyEXT
-	{5319, span{9614, 27}, span{40, 2}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectExecuteShaderEXT
-	{5320, span{9641, 28}, span{39, 1}, span{84, 2}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetCurrentTimeEXT
-	{5321, span{9669, 27}, span{40, 2}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectGetAttributesEXT
-	{5322, span{9696, 24}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetHitKindEXT
-	{5323, span{9720, 31}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetPrimitiveIndexEXT
-	{5324, span{9751, 30}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetGeometryIndexEXT
-	{5325, span{9781, 27}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetInstanceIdEXT
-	{5326, span{9808, 36}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetInstanceCustomIndexEXT
-	{5327, span{9844, 32}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectRayOriginEXT
-	{5328, span{9876, 35}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectRayDirectionEXT
-	{5329, span{9911, 34}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldRayDirectionEXT
-	{5330, span{9945, 31}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldRayOriginEXT
-	{5331, span{9976, 30}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectToWorldEXT
-	{5332, span{10006, 30}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetWorldToObjectEXT
-	{5333, span{10036, 24}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetRayTMaxEXT
-	{5334, span{10082, 23}, span{40, 2}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassReserved, true, true},          // OpReportIntersectionKHR
-	{5335, span{10105, 22}, span{}, span{88, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},             // OpIgnoreIntersectionNV
-	{5336, span{10127, 16}, span{}, span{88, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},             // OpTerminateRayNV
-	{5337, span{10143, 9}, span{237, 11}, span{88, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},       // OpTraceNV
-	{5338, span{10152, 15}, span{316, 12}, span{89, 1}, span{17, 1}, NoVersion, NoVersion, ClassReserved, false, false},      // OpTraceMotionNV
-	{5339, span{10167, 18}, span{316, 12}, span{89, 1}, span{17, 1}, NoVersion, NoVersion, ClassReserved, false, false},      // OpTraceRayMotionNV
-	{5340, span{10185, 51}, span{40, 2}, span{90, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
-	{5341, span{10265, 30}, span{}, span{91, 4}, span{18, 4}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeAccelerationStructureKHR
-	{5344, span{10295, 19}, span{40, 2}, span{88, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},        // OpExecuteCallableNV
-	{5345, span{10338, 36}, span{40, 2}, span{95, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionClusterIdNV
-	{5346, span{10374, 25}, span{39, 1}, span{95, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetClusterIdNV
-	{5347, span{10399, 24}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetRayTMinEXT
-	{5348, span{10423, 46}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetShaderBindingTableRecordIndexEXT
-	{5349, span{10469, 41}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetShaderRecordBufferHandleEXT
-	{5350, span{10510, 21}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectIsEmptyEXT
-	{5351, span{10531, 19}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectIsHitEXT
-	{5352, span{10550, 20}, span{39, 1}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectIsMissEXT
-	{5358, span{10570, 25}, span{406, 4}, span{96, 1}, span{22, 1}, NoVersion, NoVersion, ClassTypeDeclaration, false, true}, // OpTypeCooperativeMatrixNV
-	{5359, span{10595, 25}, span{369, 4}, span{96, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, true, true},         // OpCooperativeMatrixLoadNV
-	{5360, span{10620, 26}, span{410, 5}, span{96, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, false, false},       // OpCooperativeMatrixStoreNV
-	{5361, span{10646, 27}, span{59, 3}, span{96, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, true, true},          // OpCooperativeMatrixMulAddNV
-	{5362, span{10673, 27}, span{39, 1}, span{96, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, true, true},          // OpCooperativeMatrixLengthNV
-	{5364, span{10700, 29}, span{}, span{97, 3}, span{23, 1}, NoVersion, NoVersion, ClassReserved, false, false},             // OpBeginInvocationInterlockEXT
-	{5365, span{10729, 27}, span{}, span{97, 3}, span{23, 1}, NoVersion, NoVersion, ClassReserved, false, false},             // OpEndInvocationInterlockEXT
-	{5366, span{10756, 27}, span{415, 3}, span{100, 1}, span{}, NoVersion, NoVersion, ClassArithmetic, true, true},           // OpCooperativeMatrixReduceNV
-	{5367, span{10783, 31}, span{418, 5}, span{101, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},               // OpCooperativeMatrixLoadTensorNV
-	{5368, span{10814, 32}, span{418, 5}, span{101, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},             // OpCooperativeMatrixStoreTensorNV
-	{5369, span{10846, 33}, span{76, 3}, span{102, 1}, span{}, NoVersion, NoVersion, ClassFunction, true, true},              // OpCooperativeMatrixPerElementOpNV
-	{5370, span{10879, 20}, span{40, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},      // OpTypeTensorLayoutNV
-	{5371, span{10899, 18}, span{76, 3}, span{103, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},      // OpTypeTensorViewNV
-	{5372, span{10917, 22}, span{}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                   // OpCreateTensorLayoutNV
-	{5373, span{10939, 28}, span{45, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorLayoutSetDimensionNV
-	{5374, span{10967, 25}, span{45, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorLayoutSetStrideNV
-	{5375, span{10992, 21}, span{45, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorLayoutSliceNV
-	{5376, span{11013, 29}, span{40, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorLayoutSetClampValueNV
-	{5377, span{11042, 20}, span{}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                   // OpCreateTensorViewNV
-	{5378, span{11062, 26}, span{45, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorViewSetDimensionNV
-	{5379, span{11088, 23}, span{45, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorViewSetStrideNV
-	{5380, span{11111, 26}, span{}, span{104, 1}, span{}, 6, NoVersion, ClassControlFlow, false, false},                      // OpDemoteToHelperInvocation
-	{5381, span{11140, 23}, span{}, span{104, 1}, span{24, 1}, NoVersion, NoVersion, ClassReserved, true, true},              // OpIsHelperInvocationEXT
-	{5382, span{11163, 21}, span{176, 5}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},             // OpTensorViewSetClipNV
-	{5384, span{11184, 28}, span{45, 2}, span{103, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorLayoutSetBlockSizeNV
-	{5390, span{11212, 30}, span{39, 1}, span{78, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},             // OpCooperativeMatrixTransposeNV
-	{5391, span{11242, 19}, span{39, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpConvertUToImageNV
-	{5392, span{11261, 21}, span{39, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpConvertUToSamplerNV
-	{5393, span{11282, 19}, span{39, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpConvertImageToUNV
-	{5394, span{11301, 21}, span{39, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpConvertSamplerToUNV
-	{5395, span{11322, 26}, span{39, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpConvertUToSampledImageNV
-	{5396, span{11348, 26}, span{39, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpConvertSampledImageToUNV
-	{5397, span{11374, 30}, span{202, 1}, span{105, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},           // OpSamplerImageAddressingModeNV
-	{5398, span{11404, 18}, span{423, 5}, span{106, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},               // OpRawAccessChainNV
-	{5427, span{11422, 41}, span{40, 2}, span{107, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryGetIntersectionSpherePositionNV
-	{5428, span{11463, 39}, span{40, 2}, span{107, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryGetIntersectionSphereRadiusNV
-	{5429, span{11502, 39}, span{40, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryGetIntersectionLSSPositionsNV
-	{5430, span{11541, 35}, span{40, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryGetIntersectionLSSRadiiNV
-	{5431, span{11576, 38}, span{40, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryGetIntersectionLSSHitValueNV
-	{5432, span{11614, 30}, span{39, 1}, span{107, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpHitObjectGetSpherePositionNV
-	{5433, span{11644, 28}, span{39, 1}, span{107, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpHitObjectGetSphereRadiusNV
-	{5434, span{11672, 28}, span{39, 1}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpHitObjectGetLSSPositionsNV
-	{5435, span{11700, 24}, span{39, 1}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpHitObjectGetLSSRadiiNV
-	{5436, span{11724, 24}, span{39, 1}, span{107, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpHitObjectIsSphereHitNV
-	{5437, span{11748, 21}, span{39, 1}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpHitObjectIsLSSHitNV
-	{5438, span{11769, 23}, span{40, 2}, span{107, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryIsSphereHitNV
-	{5439, span{11792, 20}, span{40, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpRayQueryIsLSSHitNV
-	{5571, span{11812, 22}, span{40, 2}, span{109, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupShuffleINTEL
-	{5572, span{11834, 26}, span{59, 3}, span{109, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupShuffleDownINTEL
-	{5573, span{11860, 24}, span{59, 3}, span{109, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupShuffleUpINTEL
-	{5574, span{11884, 25}, span{40, 2}, span{109, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupShuffleXorINTEL
-	{5575, span{11909, 24}, span{39, 1}, span{110, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupBlockReadINTEL
-	{5576, span{11933, 25}, span{40, 2}, span{110, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},               // OpSubgroupBlockWriteINTEL
-	{5577, span{11958, 29}, span{40, 2}, span{111, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupImageBlockReadINTEL
-	{5578, span{11987, 30}, span{59, 3}, span{111, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},               // OpSubgroupImageBlockWriteINTEL
-	{5580, span{12017, 34}, span{105, 4}, span{112, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupImageMediaBlockReadINTEL
-	{5581, span{12051, 35}, span{176, 5}, span{112, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},              // OpSubgroupImageMediaBlockWriteINTEL
-	{5585, span{12086, 25}, span{39, 1}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUCountLeadingZerosINTEL
-	{5586, span{12111, 26}, span{39, 1}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUCountTrailingZerosINTEL
-	{5587, span{12137, 14}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpAbsISubINTEL
-	{5588, span{12151, 14}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpAbsUSubINTEL
-	{5589, span{12165, 14}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpIAddSatINTEL
-	{5590, span{12179, 14}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUAddSatINTEL
-	{5591, span{12193, 15}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpIAverageINTEL
-	{5592, span{12208, 15}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUAverageINTEL
-	{5593, span{12223, 22}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpIAverageRoundedINTEL
-	{5594, span{12245, 22}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUAverageRoundedINTEL
-	{5595, span{12267, 14}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpISubSatINTEL
-	{5596, span{12281, 14}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUSubSatINTEL
-	{5597, span{12295, 16}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpIMul32x16INTEL
-	{5598, span{12311, 16}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpUMul32x16INTEL
-	{5600, span{12327, 30}, span{39, 1}, span{114, 1}, span{25, 1}, NoVersion, NoVersion, ClassVendor, true, true},           // OpConstantFunctionPointerINTEL
-	{5601, span{12357, 26}, span{42, 1}, span{114, 1}, span{25, 1}, NoVersion, NoVersion, ClassVendor, true, true},           // OpFunctionPointerCallINTEL
-	{5609, span{12383, 16}, span{0, 1}, span{115, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                // OpAsmTargetINTEL
-	{5610, span{12399, 10}, span{428, 4}, span{115, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpAsmINTEL
-	{5611, span{12409, 14}, span{45, 2}, span{115, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpAsmCallINTEL
-	{5614, span{12423, 15}, span{117, 4}, span{116, 4}, span{}, NoVersion, NoVersion, ClassAtomic, true, true},               // OpAtomicFMinEXT
-	{5615, span{12438, 15}, span{117, 4}, span{116, 4}, span{}, NoVersion, NoVersion, ClassAtomic, true, true},               // OpAtomicFMaxEXT
-	{5630, span{12453, 15}, span{39, 1}, span{120, 1}, span{26, 1}, NoVersion, NoVersion, ClassMiscellaneous, false, false},  // OpAssumeTrueKHR
-	{5631, span{12468, 11}, span{40, 2}, span{120, 1}, span{26, 1}, NoVersion, NoVersion, ClassMiscellaneous, true, true},    // OpExpectKHR
-	{5632, span{12479, 16}, span{79, 2}, span{}, span{27, 2}, 4, NoVersion, ClassAnnotation, false, false},                   // OpDecorateString
-	{5633, span{12501, 22}, span{81, 3}, span{}, span{27, 2}, 4, NoVersion, ClassAnnotation, false, false},                   // OpMemberDecorateString
-	{5699, span{12529, 15}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpVmeImageINTEL
-	{5700, span{12544, 19}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},               // OpTypeVmeImageINTEL
-	{5701, span{12563, 24}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcImePayloadINTEL
-	{5702, span{12587, 24}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcRefPayloadINTEL
-	{5703, span{12611, 24}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcSicPayloadINTEL
-	{5704, span{12635, 24}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcMcePayloadINTEL
-	{5705, span{12659, 23}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcMceResultINTEL
-	{5706, span{12682, 23}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcImeResultINTEL
-	{5707, span{12705, 47}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
-	{5708, span{12752, 45}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcImeResultDualReferenceStreamoutINTEL
-	{5709, span{12797, 40}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcImeSingleReferenceStreaminINTEL
-	{5710, span{12837, 38}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcImeDualReferenceStreaminINTEL
-	{5711, span{12875, 23}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcRefResultINTEL
-	{5712, span{12898, 23}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeAvcSicResultINTEL
-	{5713, span{12921, 61}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
-	{5714, span{12982, 54}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
-	{5715, span{13036, 48}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
-	{5716, span{13084, 41}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetInterShapePenaltyINTEL
-	{5717, span{13125, 52}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
-	{5718, span{13177, 45}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
-	{5719, span{13222, 52}, span{40, 2}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
-	{5720, span{13274, 57}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
-	{5721, span{13331, 51}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                     // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
-	{5722, span{13382, 53}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                     // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
-	{5723, span{13435, 50}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                     // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
-	{5724, span{13485, 48}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
-	{5725, span{13533, 51}, span{40, 2}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
-	{5726, span{13584, 52}, span{}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                     // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
-	{5727, span{13636, 57}, span{}, span{124, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                     // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
-	{5728, span{13693, 34}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetAcOnlyHaarINTEL
-	{5729, span{13727, 53}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
-	{5730, span{13780, 62}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
-	{5731, span{13842, 62}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
-	{5732, span{13904, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceConvertToImePayloadINTEL
-	{5733, span{13944, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceConvertToImeResultINTEL
-	{5734, span{13983, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceConvertToRefPayloadINTEL
-	{5735, span{14023, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceConvertToRefResultINTEL
-	{5736, span{14062, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceConvertToSicPayloadINTEL
-	{5737, span{14102, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceConvertToSicResultINTEL
-	{5738, span{14141, 37}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetMotionVectorsINTEL
-	{5739, span{14178, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterDistortionsINTEL
-	{5740, span{14218, 44}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetBestInterDistortionsINTEL
-	{5741, span{14262, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterMajorShapeINTEL
-	{5742, span{14301, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterMinorShapeINTEL
-	{5743, span{14340, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterDirectionsINTEL
-	{5744, span{14379, 46}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
-	{5745, span{14425, 41}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterReferenceIdsINTEL
-	{5746, span{14466, 63}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
-	{5747, span{14529, 31}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeInitializeINTEL
-	{5748, span{14560, 39}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeSetSingleReferenceINTEL
-	{5749, span{14599, 37}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeSetDualReferenceINTEL
-	{5750, span{14636, 34}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeRefWindowSizeINTEL
-	{5751, span{14670, 36}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeAdjustRefOffsetINTEL
-	{5752, span{14706, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeConvertToMcePayloadINTEL
-	{5753, span{14746, 44}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
-	{5754, span{14790, 48}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
-	{5755, span{14838, 55}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
-	{5756, span{14893, 35}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeSetWeightedSadINTEL
-	{5757, span{14928, 48}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
-	{5758, span{14976, 46}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
-	{5759, span{15022, 56}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
-	{5760, span{15078, 54}, span{176, 5}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
-	{5761, span{15132, 57}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
-	{5762, span{15189, 55}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
-	{5763, span{15244, 59}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
-	{5764, span{15303, 57}, span{176, 5}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
-	{5765, span{15360, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeConvertToMceResultINTEL
-	{5766, span{15399, 47}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
-	{5767, span{15446, 45}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
-	{5768, span{15491, 50}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
-	{5769, span{15541, 48}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
-	{5770, span{15589, 71}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
-	{5771, span{15660, 69}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
-	{5772, span{15729, 70}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
-	{5773, span{15799, 69}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
-	{5774, span{15868, 67}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
-	{5775, span{15935, 68}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
-	{5776, span{16003, 37}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetBorderReachedINTEL
-	{5777, span{16040, 49}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
-	{5778, span{16089, 60}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
-	{5779, span{16149, 59}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
-	{5780, span{16208, 57}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
-	{5781, span{16265, 31}, span{309, 7}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcFmeInitializeINTEL
-	{5782, span{16296, 31}, span{273, 8}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcBmeInitializeINTEL
-	{5783, span{16327, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefConvertToMcePayloadINTEL
-	{5784, span{16367, 47}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
-	{5785, span{16414, 44}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
-	{5786, span{16458, 48}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
-	{5787, span{16506, 46}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
-	{5788, span{16552, 47}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
-	{5789, span{16599, 57}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
-	{5790, span{16656, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefConvertToMceResultINTEL
-	{5791, span{16695, 31}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicInitializeINTEL
-	{5792, span{16726, 33}, span{154, 6}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcSicConfigureSkcINTEL
-	{5793, span{16759, 37}, span{273, 8}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcSicConfigureIpeLumaINTEL
-	{5794, span{16796, 43}, span{237, 11}, span{124, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},              // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
-	{5795, span{16839, 40}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetMotionVectorMaskINTEL
-	{5796, span{16879, 40}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicConvertToMcePayloadINTEL
-	{5797, span{16919, 45}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
-	{5798, span{16964, 49}, span{105, 4}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
-	{5799, span{17013, 51}, span{40, 2}, span{124, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
-	{5800, span{17064, 44}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
-	{5801, span{17108, 49}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
-	{5802, span{17157, 44}, span{40, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
-	{5803, span{17201, 32}, span{40, 2}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicEvaluateIpeINTEL
-	{5804, span{17233, 48}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
-	{5805, span{17281, 46}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
-	{5806, span{17327, 47}, span{59, 3}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
-	{5807, span{17374, 57}, span{105, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
-	{5808, span{17431, 39}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicConvertToMceResultINTEL
-	{5809, span{17470, 36}, span{39, 1}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetIpeLumaShapeINTEL
-	{5810, span{17506, 45}, span{39, 1}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
-	{5811, span{17551, 47}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
-	{5812, span{17598, 42}, span{39, 1}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
-	{5813, span{17640, 37}, span{39, 1}, span{124, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetIpeChromaModeINTEL
-	{5814, span{17677, 51}, span{39, 1}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
-	{5815, span{17728, 49}, span{39, 1}, span{122, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
-	{5816, span{17777, 36}, span{39, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicGetInterRawSadsINTEL
-	{5818, span{17813, 26}, span{39, 1}, span{126, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                // OpVariableLengthArrayINTEL
-	{5819, span{17839, 17}, span{}, span{126, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                     // OpSaveMemoryINTEL
-	{5820, span{17856, 20}, span{39, 1}, span{126, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},              // OpRestoreMemoryINTEL
-	{5840, span{17905, 30}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatSinCosPiALTERA
-	{5841, span{17960, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatCastALTERA
-	{5842, span{18018, 33}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatCastFromIntALTERA
-	{5843, span{18081, 31}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatCastToIntALTERA
-	{5846, span{18136, 25}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatAddALTERA
-	{5847, span{18185, 25}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatSubALTERA
-	{5848, span{18234, 25}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatMulALTERA
-	{5849, span{18283, 25}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatDivALTERA
-	{5850, span{18331, 24}, span{446, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatGTALTERA
-	{5851, span{18378, 24}, span{446, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatGEALTERA
-	{5852, span{18425, 24}, span{446, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatLTALTERA
-	{5853, span{18472, 24}, span{446, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatLEALTERA
-	{5854, span{18519, 24}, span{446, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatEQALTERA
-	{5855, span{18569, 27}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatRecipALTERA
-	{5856, span{18622, 27}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatRSqrtALTERA
-	{5857, span{18674, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatCbrtALTERA
-	{5858, span{18726, 27}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatHypotALTERA
-	{5859, span{18778, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatSqrtALTERA
-	{5860, span{18804, 24}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatLogINTEL
-	{5861, span{18828, 25}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatLog2INTEL
-	{5862, span{18853, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatLog10INTEL
-	{5863, span{18879, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatLog1pINTEL
-	{5864, span{18905, 24}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatExpINTEL
-	{5865, span{18929, 25}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatExp2INTEL
-	{5866, span{18954, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatExp10INTEL
-	{5867, span{18980, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatExpm1INTEL
-	{5868, span{19006, 24}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatSinINTEL
-	{5869, span{19030, 24}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatCosINTEL
-	{5870, span{19054, 27}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatSinCosINTEL
-	{5871, span{19081, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatSinPiINTEL
-	{5872, span{19107, 26}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatCosPiINTEL
-	{5873, span{19133, 25}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatASinINTEL
-	{5874, span{19158, 27}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatASinPiINTEL
-	{5875, span{19185, 25}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatACosINTEL
-	{5876, span{19210, 27}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatACosPiINTEL
-	{5877, span{19237, 25}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatATanINTEL
-	{5878, span{19262, 27}, span{432, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatATanPiINTEL
-	{5879, span{19289, 26}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatATan2INTEL
-	{5880, span{19315, 24}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatPowINTEL
-	{5881, span{19339, 25}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatPowRINTEL
-	{5882, span{19364, 25}, span{438, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpArbitraryFloatPowNINTEL
-	{5887, span{19389, 18}, span{281, 1}, span{128, 1}, span{29, 1}, NoVersion, NoVersion, ClassReserved, false, false},      // OpLoopControlINTEL
-	{5911, span{19407, 22}, span{191, 1}, span{129, 1}, span{30, 1}, NoVersion, NoVersion, ClassVendor, false, true},         // OpAliasDomainDeclINTEL
-	{5912, span{19429, 21}, span{189, 2}, span{129, 1}, span{30, 1}, NoVersion, NoVersion, ClassVendor, false, true},         // OpAliasScopeDeclINTEL
-	{5913, span{19450, 25}, span{42, 1}, span{129, 1}, span{30, 1}, NoVersion, NoVersion, ClassVendor, false, true},          // OpAliasScopeListDeclINTEL
-	{5923, span{19491, 17}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedSqrtALTERA
-	{5924, span{19525, 18}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedRecipALTERA
-	{5925, span{19560, 18}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedRsqrtALTERA
-	{5926, span{19593, 16}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedSinALTERA
-	{5927, span{19624, 16}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedCosALTERA
-	{5928, span{19658, 19}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedSinCosALTERA
-	{5929, span{19694, 18}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedSinPiALTERA
-	{5930, span{19729, 18}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedCosPiALTERA
-	{5931, span{19767, 21}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedSinCosPiALTERA
-	{5932, span{19803, 16}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedLogALTERA
-	{5933, span{19834, 16}, span{432, 6}, span{130, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpFixedExpALTERA
-	{5934, span{19880, 31}, span{39, 1}, span{131, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpPtrCastToCrossWorkgroupALTERA
-	{5938, span{19941, 31}, span{39, 1}, span{131, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpCrossWorkgroupCastToPtrALTERA
-	{5946, span{19995, 24}, span{40, 2}, span{132, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpReadPipeBlockingALTERA
-	{5947, span{20043, 25}, span{40, 2}, span{132, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpWritePipeBlockingALTERA
-	{5949, span{20082, 15}, span{39, 1}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFPGARegALTERA
-	{6016, span{20097, 23}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetRayTMinKHR
-	{6017, span{20120, 24}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetRayFlagsKHR
-	{6018, span{20144, 29}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionTKHR
-	{6019, span{20173, 47}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionInstanceCustomIndexKHR
-	{6020, span{20220, 38}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionInstanceIdKHR
-	{6021, span{20258, 66}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
-	{6022, span{20324, 41}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionGeometryIndexKHR
-	{6023, span{20365, 42}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionPrimitiveIndexKHR
-	{6024, span{20407, 40}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionBarycentricsKHR
-	{6025, span{20447, 37}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionFrontFaceKHR
-	{6026, span{20484, 47}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
-	{6027, span{20531, 46}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionObjectRayDirectionKHR
-	{6028, span{20577, 43}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionObjectRayOriginKHR
-	{6029, span{20620, 33}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetWorldRayDirectionKHR
-	{6030, span{20653, 30}, span{39, 1}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetWorldRayOriginKHR
-	{6031, span{20683, 41}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionObjectToWorldKHR
-	{6032, span{20724, 41}, span{40, 2}, span{56, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},           // OpRayQueryGetIntersectionWorldToObjectKHR
-	{6035, span{20765, 15}, span{117, 4}, span{134, 4}, span{31, 1}, NoVersion, NoVersion, ClassAtomic, true, true},          // OpAtomicFAddEXT
-	{6086, span{20780, 24}, span{47, 1}, span{138, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},      // OpTypeBufferSurfaceINTEL
-	{6090, span{20804, 26}, span{42, 1}, span{139, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, false},     // OpTypeStructContinuedINTEL
-	{6091, span{20830, 33}, span{42, 1}, span{139, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, false, false},    // OpConstantCompositeContinuedINTEL
-	{6092, span{20863, 37}, span{42, 1}, span{139, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, false, false},    // OpSpecConstantCompositeContinuedINTEL
-	{6096, span{20900, 34}, span{42, 1}, span{139, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},             // OpCompositeConstructContinuedINTEL
-	{6116, span{20934, 21}, span{39, 1}, span{140, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},            // OpConvertFToBF16INTEL
-	{6117, span{20955, 21}, span{39, 1}, span{140, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},            // OpConvertBF16ToFINTEL
-	{6142, span{20976, 27}, span{109, 3}, span{141, 1}, span{}, NoVersion, NoVersion, ClassBarrier, false, false},            // OpControlBarrierArriveINTEL
-	{6143, span{21003, 25}, span{109, 3}, span{141, 1}, span{}, NoVersion, NoVersion, ClassBarrier, false, false},            // OpControlBarrierWaitINTEL
-	{6145, span{21028, 20}, span{39, 1}, span{142, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},         // OpArithmeticFenceEXT
-	{6163, span{21073, 26}, span{450, 5}, span{143, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpTaskSequenceCreateALTERA
-	{6164, span{21123, 25}, span{45, 2}, span{143, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, false},              // OpTaskSequenceAsyncALTERA
-	{6165, span{21170, 23}, span{39, 1}, span{143, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpTaskSequenceGetALTERA
-	{6166, span{21219, 27}, span{39, 1}, span{143, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, false},              // OpTaskSequenceReleaseALTERA
-	{6199, span{21269, 24}, span{}, span{143, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                    // OpTypeTaskSequenceALTERA
-	{6221, span{21293, 28}, span{64, 3}, span{144, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},               // OpSubgroupBlockPrefetchINTEL
-	{6231, span{21321, 26}, span{455, 10}, span{145, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},             // OpSubgroup2DBlockLoadINTEL
-	{6232, span{21347, 35}, span{455, 10}, span{146, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},             // OpSubgroup2DBlockLoadTransformINTEL
-	{6233, span{21382, 35}, span{455, 10}, span{147, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},             // OpSubgroup2DBlockLoadTransposeINTEL
-	{6234, span{21417, 30}, span{465, 9}, span{145, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},              // OpSubgroup2DBlockPrefetchINTEL
-	{6235, span{21447, 27}, span{455, 10}, span{145, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},             // OpSubgroup2DBlockStoreINTEL
-	{6237, span{21474, 39}, span{474, 5}, span{148, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupMatrixMultiplyAccumulateINTEL
-	{6242, span{21513, 22}, span{105, 4}, span{149, 1}, span{}, NoVersion, NoVersion, ClassBit, true, true},                  // OpBitwiseFunctionINTEL
-	{6244, span{21535, 33}, span{40, 2}, span{150, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                // OpUntypedVariableLengthArrayINTEL
-	{6248, span{21568, 27}, span{5, 2}, span{151, 1}, span{}, NoVersion, NoVersion, ClassExtension, false, false},            // OpConditionalExtensionINTEL
-	{6249, span{21595, 28}, span{479, 5}, span{151, 1}, span{}, NoVersion, NoVersion, ClassModeSetting, false, false},        // OpConditionalEntryPointINTEL
-	{6250, span{21623, 28}, span{484, 2}, span{151, 1}, span{}, NoVersion, NoVersion, ClassModeSetting, false, false},        // OpConditionalCapabilityINTEL
-	{6251, span{21651, 25}, span{486, 2}, span{152, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},     // OpSpecConstantTargetINTEL
-	{6252, span{21676, 31}, span{488, 4}, span{152, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},     // OpSpecConstantArchitectureINTEL
-	{6253, span{21707, 31}, span{492, 1}, span{152, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},     // OpSpecConstantCapabilitiesINTEL
-	{6254, span{21738, 28}, span{42, 1}, span{151, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},             // OpConditionalCopyObjectINTEL
-	{6401, span{21766, 14}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupIMulKHR
-	{6402, span{21780, 14}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupFMulKHR
-	{6403, span{21794, 20}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupBitwiseAndKHR
-	{6404, span{21814, 19}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupBitwiseOrKHR
-	{6405, span{21833, 20}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupBitwiseXorKHR
-	{6406, span{21853, 20}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupLogicalAndKHR
-	{6407, span{21873, 19}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupLogicalOrKHR
-	{6408, span{21892, 20}, span{151, 3}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                // OpGroupLogicalXorKHR
-	{6426, span{21912, 19}, span{39, 1}, span{154, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},            // OpRoundFToTF32INTEL
-	{6428, span{21931, 19}, span{493, 4}, span{155, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},               // OpMaskedGatherINTEL
-	{6429, span{21950, 20}, span{497, 4}, span{155, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},             // OpMaskedScatterINTEL
-	{6529, span{21970, 27}, span{39, 1}, span{156, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                 // OpConvertHandleToImageINTEL
-	{6530, span{21997, 29}, span{39, 1}, span{156, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                 // OpConvertHandleToSamplerINTEL
-	{6531, span{22026, 34}, span{39, 1}, span{156, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                 // OpConvertHandleToSampledImageINTEL
-	{6916, span{22060, 20}, span{59, 3}, span{157, 2}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpFDot2MixAcc32VALVE
-	{6917, span{22080, 20}, span{59, 3}, span{159, 2}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpFDot2MixAcc16VALVE
-	{6918, span{22100, 20}, span{59, 3}, span{161, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpFDot4MixAcc32VALVE
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{22137, 4}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // Bias
-	{2, span{1069, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Lod
-	{4, span{22141, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Grad
-	{8, span{22145, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ConstOffset
-	{16, span{14695, 6}, span{39, 1}, span{162, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // Offset
-	{32, span{22156, 12}, span{39, 1}, span{162, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // ConstOffsets
-	{64, span{237, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Sample
-	{128, span{22168, 6}, span{39, 1}, span{163, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // MinLod
-	{256, span{22174, 18}, span{184, 1}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                   // MakeTexelAvailable
-	{512, span{22195, 16}, span{184, 1}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                   // MakeTexelVisible
-	{1024, span{22214, 15}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                        // NonPrivateTexel
-	{2048, span{22232, 13}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                        // VolatileTexel
-	{4096, span{22248, 10}, span{}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                   // SignExtend
-	{8192, span{22258, 10}, span{}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                   // ZeroExtend
-	{16384, span{22268, 11}, span{}, span{}, span{}, 6, NoVersion, ClassNone, false, false},                                  // Nontemporal
-	{65536, span{22161, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // Offsets
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{22293, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // NotNaN
-	{2, span{22299, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // NotInf
-	{4, span{22305, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // NSZ
-	{8, span{22308, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // AllowRecip
-	{16, span{22281, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Fast
-	{65536, span{22318, 13}, span{}, span{165, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // AllowContract
-	{131072, span{22340, 12}, span{}, span{165, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                   // AllowReassoc
-	{262144, span{22357, 14}, span{}, span{167, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                   // AllowTransform
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{22387, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Flatten
-	{2, span{22394, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DontFlatten
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{22405, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unroll
-	{2, span{22411, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DontUnroll
-	{4, span{22421, 18}, span{}, span{}, span{}, 1, NoVersion, ClassNone, false, false},                                      // DependencyInfinite
-	{8, span{22439, 16}, span{202, 1}, span{}, span{}, 1, NoVersion, ClassNone, false, false},                                // DependencyLength
-	{16, span{22455, 13}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                               // MinIterations
-	{32, span{22468, 13}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                               // MaxIterations
-	{64, span{22481, 17}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                               // IterationMultiple
-	{128, span{22498, 9}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                               // PeelCount
-	{256, span{22507, 12}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                              // PartialCount
-	{65536, span{22542, 24}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},              // InitiationIntervalALTERA
-	{131072, span{22585, 20}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},             // MaxConcurrencyALTERA
-	{262144, span{22625, 21}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},             // DependencyArrayALTERA
-	{524288, span{22665, 20}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},             // PipelineEnableALTERA
-	{1048576, span{22702, 18}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},            // LoopCoalesceALTERA
-	{2097152, span{22740, 21}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},            // MaxInterleavingALTERA
-	{4194304, span{22786, 26}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},            // SpeculatedIterationsALTERA
-	{8388608, span{22825, 14}, span{}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // NoFusionALTERA
-	{16777216, span{22853, 15}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},           // LoopCountALTERA
-	{33554432, span{22893, 26}, span{202, 1}, span{168, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},           // MaxReinvocationDelayALTERA
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{22934, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Inline
-	{2, span{22940, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DontInline
-	{4, span{22950, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Pure
-	{8, span{428, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Const
-	{65536, span{22966, 10}, span{}, span{169, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // OptNoneEXT
-	{0, span{22991, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Relaxed
-	{2, span{22998, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Acquire
-	{4, span{3799, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Release
-	{8, span{23005, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // AcquireRelease
-	{16, span{23019, 22}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // SequentiallyConsistent
-	{64, span{23041, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UniformMemory
-	{128, span{23054, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // SubgroupMemory
-	{256, span{23068, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // WorkgroupMemory
-	{512, span{23083, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // CrossWorkgroupMemory
-	{1024, span{23103, 19}, span{}, span{170, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // AtomicCounterMemory
-	{2048, span{23122, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ImageMemory
-	{4096, span{23133, 12}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                        // OutputMemory
-	{8192, span{23148, 13}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                        // MakeAvailable
-	{16384, span{23164, 11}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                       // MakeVisible
-	{32768, span{22232, 8}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                        // Volatile
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{22232, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Volatile
-	{2, span{23190, 7}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Aligned
-	{4, span{22268, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Nontemporal
-	{8, span{23197, 20}, span{184, 1}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                     // MakePointerAvailable
-	{16, span{23220, 18}, span{184, 1}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                    // MakePointerVisible
-	{32, span{23241, 17}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                          // NonPrivatePointer
-	{65536, span{23261, 19}, span{39, 1}, span{129, 1}, span{30, 1}, NoVersion, NoVersion, ClassNone, false, false},          // AliasScopeINTELMask
-	{131072, span{23280, 16}, span{39, 1}, span{129, 1}, span{30, 1}, NoVersion, NoVersion, ClassNone, false, false},         // NoAliasINTELMask
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{23315, 11}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CmdExecTime
-	{0, span{23326, 7}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // NoneKHR
-	{1, span{20522, 9}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // OpaqueKHR
-	{2, span{23333, 11}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // NoOpaqueKHR
-	{4, span{23344, 22}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // TerminateOnFirstHitKHR
-	{8, span{23366, 23}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // SkipClosestHitShaderKHR
-	{16, span{23389, 26}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // CullBackFacingTrianglesKHR
-	{32, span{23415, 27}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // CullFrontFacingTrianglesKHR
-	{64, span{23442, 13}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // CullOpaqueKHR
-	{128, span{23455, 15}, span{}, span{171, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // CullNoOpaqueKHR
-	{256, span{23493, 16}, span{}, span{173, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SkipTrianglesKHR
-	{512, span{23509, 12}, span{}, span{173, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SkipAABBsKHR
-	{1024, span{23521, 29}, span{}, span{174, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // ForceOpacityMicromap2StateEXT
-	{1, span{23569, 15}, span{}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // Vertical2Pixels
-	{2, span{23584, 15}, span{}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // Vertical4Pixels
-	{4, span{23599, 17}, span{}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // Horizontal2Pixels
-	{8, span{23616, 17}, span{}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // Horizontal4Pixels
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{23655, 24}, span{}, span{106, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // RobustnessPerComponentNV
-	{2, span{23679, 22}, span{}, span{106, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // RobustnessPerElementNV
-	{0, span{23715, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unknown
-	{1, span{23722, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ESSL
-	{2, span{23726, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // GLSL
-	{3, span{23730, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // OpenCL_C
-	{4, span{23738, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // OpenCL_CPP
-	{5, span{23748, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // HLSL
-	{6, span{23752, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // CPP_for_OpenCL
-	{7, span{23766, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SYCL
-	{8, span{23770, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // HERO_C
-	{9, span{23776, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // NZSL
-	{10, span{23780, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // WGSL
-	{11, span{23784, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Slang
-	{12, span{23789, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Zig
-	{13, span{23792, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Rust
-	{0, span{2707, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Vertex
-	{1, span{23810, 19}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // TessellationControl
-	{2, span{23829, 22}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // TessellationEvaluation
-	{3, span{8344, 8}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Geometry
-	{4, span{7267, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Fragment
-	{5, span{23851, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // GLCompute
-	{6, span{3649, 6}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Kernel
-	{5267, span{23860, 6}, span{}, span{81, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // TaskNV
-	{5268, span{23866, 6}, span{}, span{81, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // MeshNV
-	{5313, span{23887, 16}, span{}, span{86, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // RayGenerationKHR
-	{5314, span{6243, 15}, span{}, span{86, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // IntersectionKHR
-	{5315, span{23911, 9}, span{}, span{86, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // AnyHitKHR
-	{5316, span{23932, 13}, span{}, span{86, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ClosestHitKHR
-	{5317, span{23945, 7}, span{}, span{86, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // MissKHR
-	{5318, span{6188, 11}, span{}, span{86, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // CallableKHR
-	{5364, span{23952, 7}, span{}, span{79, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // TaskEXT
-	{5365, span{23959, 7}, span{}, span{79, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // MeshEXT
-	{0, span{2033, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Logical
-	{1, span{23981, 10}, span{}, span{14, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Physical32
-	{2, span{23991, 10}, span{}, span{14, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Physical64
-	{5348, span{24001, 23}, span{}, span{177, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                        // PhysicalStorageBuffer64
-	{0, span{24027, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Simple
-	{1, span{24033, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // GLSL450
-	{2, span{23730, 6}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // OpenCL
-	{3, span{24040, 6}, span{}, span{164, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                            // Vulkan
-	{0, span{24049, 11}, span{202, 1}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // Invocations
-	{1, span{24060, 12}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpacingEqual
-	{2, span{24072, 21}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpacingFractionalEven
-	{3, span{24093, 20}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpacingFractionalOdd
-	{4, span{24113, 13}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // VertexOrderCw
-	{5, span{24126, 14}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // VertexOrderCcw
-	{6, span{24140, 18}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // PixelCenterInteger
-	{7, span{24158, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // OriginUpperLeft
-	{8, span{24173, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // OriginLowerLeft
-	{9, span{24188, 18}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // EarlyFragmentTests
-	{10, span{24206, 9}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // PointMode
-	{11, span{24215, 3}, span{}, span{178, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Xfb
-	{12, span{24218, 14}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DepthReplacing
-	{14, span{24232, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DepthGreater
-	{15, span{24244, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DepthLess
-	{16, span{24253, 14}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DepthUnchanged
-	{17, span{4427, 9}, span{181, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LocalSize
-	{18, span{24267, 13}, span{181, 3}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // LocalSizeHint
-	{19, span{24280, 11}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // InputPoints
-	{20, span{24291, 10}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // InputLines
-	{21, span{24301, 19}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // InputLinesAdjacency
-	{22, span{23403, 9}, span{}, span{179, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                // Triangles
-	{23, span{24320, 23}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // InputTrianglesAdjacency
-	{24, span{24343, 5}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Quads
-	{25, span{24348, 8}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Isolines
-	{26, span{24356, 14}, span{202, 1}, span{181, 4}, span{}, 0, NoVersion, ClassNone, false, false},                         // OutputVertices
-	{27, span{24370, 12}, span{}, span{185, 3}, span{}, 0, NoVersion, ClassNone, false, false},                               // OutputPoints
-	{28, span{24382, 15}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // OutputLineStrip
-	{29, span{24397, 19}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // OutputTriangleStrip
-	{30, span{24416, 11}, span{202, 1}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // VecTypeHint
-	{31, span{24427, 14}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ContractionOff
-	{33, span{24441, 11}, span{}, span{2, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                 // Initializer
-	{34, span{24452, 9}, span{}, span{2, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                  // Finalizer
-	{35, span{24461, 12}, span{202, 1}, span{26, 1}, span{}, 1, NoVersion, ClassNone, false, false},                          // SubgroupSize
-	{36, span{24473, 21}, span{202, 1}, span{26, 1}, span{}, 1, NoVersion, ClassNone, false, false},                          // SubgroupsPerWorkgroup
-	{37, span{24494, 23}, span{39, 1}, span{26, 1}, span{}, 2, NoVersion, ClassNone, false, false},                           // SubgroupsPerWorkgroupId
-	{38, span{24517, 11}, span{59, 3}, span{}, span{}, 2, NoVersion, ClassNone, false, false},                                // LocalSizeId
-	{39, span{24528, 15}, span{59, 3}, span{2, 1}, span{}, 2, NoVersion, ClassNone, false, false},                            // LocalSizeHintId
-	{4169, span{24543, 33}, span{}, span{40, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // NonCoherentColorAttachmentReadEXT
-	{4170, span{24576, 33}, span{}, span{41, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // NonCoherentDepthAttachmentReadEXT
-	{4171, span{24609, 35}, span{}, span{42, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // NonCoherentStencilAttachmentReadEXT
-	{4421, span{24644, 29}, span{}, span{1, 1}, span{35, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // SubgroupUniformControlFlowKHR
-	{4446, span{24673, 17}, span{}, span{188, 1}, span{36, 1}, NoVersion, NoVersion, ClassNone, false, false},                // PostDepthCoverage
-	{4459, span{24690, 14}, span{202, 1}, span{189, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                  // DenormPreserve
-	{4460, span{24704, 17}, span{202, 1}, span{190, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                  // DenormFlushToZero
-	{4461, span{24721, 24}, span{202, 1}, span{191, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                  // SignedZeroInfNanPreserve
-	{4462, span{24745, 15}, span{202, 1}, span{192, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                  // RoundingModeRTE
-	{4463, span{24760, 15}, span{202, 1}, span{193, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                  // RoundingModeRTZ
-	{4489, span{24775, 33}, span{}, span{194, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // NonCoherentTileAttachmentReadQCOM
-	{4490, span{24808, 19}, span{181, 3}, span{194, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // TileShadingRateQCOM
-	{5017, span{24827, 28}, span{}, span{1, 1}, span{38, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // EarlyAndLateFragmentTestsAMD
-	{5027, span{24855, 22}, span{}, span{195, 1}, span{39, 1}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefReplacingEXT
-	{5069, span{24877, 14}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // CoalescingAMDX
-	{5070, span{24891, 14}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // IsApiEntryAMDX
-	{5071, span{24905, 20}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // MaxNodeRecursionAMDX
-	{5072, span{24925, 23}, span{59, 3}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // StaticNumWorkgroupsAMDX
-	{5073, span{24948, 15}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // ShaderIndexAMDX
-	{5077, span{24963, 20}, span{59, 3}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // MaxNumWorkgroupsAMDX
-	{5079, span{24983, 27}, span{}, span{195, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefUnchangedFrontAMD
-	{5080, span{25010, 25}, span{}, span{195, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefGreaterFrontAMD
-	{5081, span{25035, 22}, span{}, span{195, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefLessFrontAMD
-	{5082, span{25057, 26}, span{}, span{195, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefUnchangedBackAMD
-	{5083, span{25083, 24}, span{}, span{195, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefGreaterBackAMD
-	{5084, span{25107, 21}, span{}, span{195, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                // StencilRefLessBackAMD
-	{5088, span{25128, 18}, span{}, span{65, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // QuadDerivativesKHR
-	{5089, span{25146, 19}, span{}, span{65, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // RequireFullQuadsKHR
-	{5102, span{25165, 19}, span{40, 2}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // SharesInputWithAMDX
-	{5157, span{25184, 19}, span{}, span{69, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ArithmeticPoisonKHR
-	{5269, span{25216, 14}, span{}, span{196, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},                // OutputLinesEXT
-	{5270, span{25248, 19}, span{202, 1}, span{196, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},          // OutputPrimitivesEXT
-	{5289, span{25289, 23}, span{}, span{198, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                // DerivativeGroupQuadsKHR
-	{5290, span{25335, 24}, span{}, span{199, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                // DerivativeGroupLinearKHR
-	{5298, span{25376, 18}, span{}, span{196, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},                // OutputTrianglesEXT
-	{5366, span{25394, 24}, span{}, span{200, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                // PixelInterlockOrderedEXT
-	{5367, span{25418, 26}, span{}, span{200, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                // PixelInterlockUnorderedEXT
-	{5368, span{25444, 25}, span{}, span{201, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                // SampleInterlockOrderedEXT
-	{5369, span{25469, 27}, span{}, span{201, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                // SampleInterlockUnorderedEXT
-	{5370, span{25496, 30}, span{}, span{202, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShadingRateInterlockOrderedEXT
-	{5371, span{25526, 32}, span{}, span{202, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShadingRateInterlockUnorderedEXT
-	{5427, span{25558, 22}, span{}, span{203, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // Shader64BitIndexingEXT
-	{5618, span{25580, 26}, span{202, 1}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // SharedLocalMemorySizeINTEL
-	{5620, span{25606, 20}, span{202, 1}, span{204, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // RoundingModeRTPINTEL
-	{5621, span{25626, 20}, span{202, 1}, span{204, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // RoundingModeRTNINTEL
-	{5622, span{25646, 25}, span{202, 1}, span{204, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FloatingPointModeALTINTEL
-	{5623, span{25671, 26}, span{202, 1}, span{204, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FloatingPointModeIEEEINTEL
-	{5893, span{25697, 21}, span{181, 3}, span{205, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},          // MaxWorkgroupSizeINTEL
-	{5894, span{25718, 15}, span{202, 1}, span{205, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},          // MaxWorkDimINTEL
-	{5895, span{25733, 19}, span{}, span{205, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                // NoGlobalOffsetINTEL
-	{5896, span{25752, 21}, span{202, 1}, span{206, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},          // NumSIMDWorkitemsINTEL
-	{5903, span{25773, 27}, span{202, 1}, span{206, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // SchedulerTargetFmaxMhzINTEL
-	{6023, span{25800, 23}, span{}, span{1, 1}, span{47, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // MaximallyReconvergesKHR
-	{6028, span{25823, 17}, span{40, 2}, span{167, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FPFastMathDefault
-	{6154, span{25840, 23}, span{202, 1}, span{206, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // StreamingInterfaceINTEL
-	{6160, span{25863, 25}, span{202, 1}, span{207, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // RegisterMapInterfaceINTEL
-	{6417, span{25888, 22}, span{202, 1}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // NamedBarrierCountINTEL
-	{6461, span{25910, 21}, span{202, 1}, span{208, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MaximumRegistersINTEL
-	{6462, span{25931, 23}, span{39, 1}, span{208, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MaximumRegistersIdINTEL
-	{6463, span{25954, 26}, span{501, 1}, span{208, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // NamedMaximumRegistersINTEL
-	{0, span{25992, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UniformConstant
-	{1, span{5677, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Input
-	{2, span{4596, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Uniform
-	{3, span{5695, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Output
-	{4, span{19866, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Workgroup
-	{5, span{19861, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // CrossWorkgroup
-	{6, span{22217, 7}, span{}, span{209, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Private
-	{7, span{334, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Function
-	{8, span{773, 7}, span{}, span{211, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Generic
-	{9, span{26007, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // PushConstant
-	{10, span{23103, 13}, span{}, span{170, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // AtomicCounter
-	{11, span{226, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Image
-	{12, span{24009, 13}, span{}, span{1, 1}, span{48, 2}, 3, NoVersion, ClassNone, false, false},                            // StorageBuffer
-	{4172, span{26019, 12}, span{}, span{40, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TileImageEXT
-	{4491, span{26031, 18}, span{}, span{194, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // TileAttachmentQCOM
-	{5068, span{7411, 15}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // NodePayloadAMDX
-	{5328, span{26063, 15}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // CallableDataKHR
-	{5329, span{26100, 23}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // IncomingCallableDataKHR
-	{5338, span{26135, 13}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // RayPayloadKHR
-	{5339, span{26162, 15}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // HitAttributeKHR
-	{5342, span{26197, 21}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // IncomingRayPayloadKHR
-	{5343, span{26238, 21}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // ShaderRecordBufferKHR
-	{5349, span{24001, 21}, span{}, span{177, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                        // PhysicalStorageBuffer
-	{5385, span{26283, 20}, span{}, span{72, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitObjectAttributeNV
-	{5402, span{26303, 23}, span{}, span{79, 1}, span{50, 1}, 4, NoVersion, ClassNone, false, false},                         // TaskPayloadWorkgroupEXT
-	{5411, span{26326, 21}, span{}, span{83, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitObjectAttributeEXT
-	{5605, span{26347, 16}, span{}, span{114, 1}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                // CodeSectionINTEL
-	{5936, span{26378, 16}, span{}, span{131, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // DeviceOnlyALTERA
-	{5937, span{26407, 14}, span{}, span{131, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // HostOnlyALTERA
-	{0, span{26421, 2}, span{}, span{212, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // 1D
-	{1, span{21331, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // 2D
-	{2, span{26423, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // 3D
-	{3, span{26425, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Cube
-	{4, span{26429, 4}, span{}, span{213, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rect
-	{5, span{7582, 6}, span{}, span{214, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Buffer
-	{6, span{26433, 11}, span{}, span{215, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // SubpassData
-	{4173, span{26444, 16}, span{}, span{40, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TileImageDataEXT
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{26481, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // ClampToEdge
-	{2, span{11030, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Clamp
-	{3, span{26492, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Repeat
-	{4, span{26498, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // RepeatMirrored
-	{0, span{26529, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Nearest
-	{1, span{25327, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Linear
-	{0, span{23715, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unknown
-	{1, span{26547, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba32f
-	{2, span{26554, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba16f
-	{3, span{26561, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // R32f
-	{4, span{26565, 5}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba8
-	{5, span{26570, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba8Snorm
-	{6, span{26580, 5}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg32f
-	{7, span{26585, 5}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg16f
-	{8, span{26590, 12}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R11fG11fB10f
-	{9, span{26602, 4}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R16f
-	{10, span{26554, 6}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rgba16
-	{11, span{26606, 7}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rgb10A2
-	{12, span{26585, 4}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg16
-	{13, span{26613, 3}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg8
-	{14, span{26602, 3}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R16
-	{15, span{26616, 2}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R8
-	{16, span{26618, 11}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // Rgba16Snorm
-	{17, span{26629, 9}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg16Snorm
-	{18, span{26638, 8}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg8Snorm
-	{19, span{26646, 8}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R16Snorm
-	{20, span{26654, 7}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R8Snorm
-	{21, span{26661, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba32i
-	{22, span{26668, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba16i
-	{23, span{26675, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba8i
-	{24, span{26681, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // R32i
-	{25, span{26685, 5}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg32i
-	{26, span{26690, 5}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg16i
-	{27, span{26695, 4}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg8i
-	{28, span{26699, 4}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R16i
-	{29, span{26703, 3}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R8i
-	{30, span{26706, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba32ui
-	{31, span{26714, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba16ui
-	{32, span{26722, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rgba8ui
-	{33, span{26729, 5}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // R32ui
-	{34, span{26734, 9}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rgb10a2ui
-	{35, span{26743, 6}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg32ui
-	{36, span{26749, 6}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg16ui
-	{37, span{26755, 5}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rg8ui
-	{38, span{26760, 5}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R16ui
-	{39, span{26765, 4}, span{}, span{216, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R8ui
-	{40, span{26769, 5}, span{}, span{217, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R64ui
-	{41, span{26774, 4}, span{}, span{217, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // R64i
-	{0, span{279, 1}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // R
-	{1, span{268, 1}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // A
-	{2, span{26795, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RG
-	{3, span{17933, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RA
-	{4, span{26797, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RGB
-	{5, span{26800, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RGBA
-	{6, span{26804, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // BGRA
-	{7, span{26808, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ARGB
-	{8, span{26812, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Intensity
-	{9, span{26821, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Luminance
-	{10, span{26830, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Rx
-	{11, span{26832, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // RGx
-	{12, span{26835, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // RGBx
-	{13, span{5508, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Depth
-	{14, span{26839, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // DepthStencil
-	{15, span{26851, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // sRGB
-	{16, span{26855, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // sRGBx
-	{17, span{26860, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // sRGBA
-	{18, span{26865, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // sBGRA
-	{19, span{26803, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // ABGR
-	{0, span{26890, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SnormInt8
-	{1, span{26899, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SnormInt16
-	{2, span{26909, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnormInt8
-	{3, span{26918, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt16
-	{4, span{26928, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormShort565
-	{5, span{26941, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormShort555
-	{6, span{26954, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt101010
-	{7, span{26968, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SignedInt8
-	{8, span{26978, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SignedInt16
-	{9, span{26989, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SignedInt32
-	{10, span{27000, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedInt8
-	{11, span{27012, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedInt16
-	{12, span{27025, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedInt32
-	{13, span{27038, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // HalfFloat
-	{14, span{191, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Float
-	{15, span{27047, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnormInt24
-	{16, span{27057, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnormInt101010_2
-	{17, span{27073, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnormInt10X6EXT
-	{19, span{27088, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedIntRaw10EXT
-	{20, span{27107, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedIntRaw12EXT
-	{21, span{27126, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnormInt2_101010EXT
-	{22, span{27145, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedInt10X6EXT
-	{23, span{27163, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedInt12X4EXT
-	{24, span{27181, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnsignedInt14X2EXT
-	{25, span{27199, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnormInt12X4EXT
-	{26, span{27214, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // UnormInt14X2EXT
-	{0, span{24757, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RTE
-	{1, span{24772, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RTZ
-	{2, span{25618, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RTP
-	{3, span{25638, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RTN
-	{0, span{24696, 8}, span{}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // Preserve
-	{1, span{24710, 11}, span{}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // FlushToZero
-	{0, span{27272, 3}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // TRN
-	{1, span{27275, 8}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // TRN_ZERO
-	{2, span{27283, 3}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RND
-	{3, span{27286, 8}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RND_ZERO
-	{4, span{27294, 7}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RND_INF
-	{5, span{27301, 11}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // RND_MIN_INF
-	{6, span{27312, 8}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RND_CONV
-	{7, span{27320, 12}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // RND_CONV_ODD
-	{0, span{25688, 4}, span{}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // IEEE
-	{1, span{17929, 3}, span{}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // ALT
-	{0, span{27360, 4}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // WRAP
-	{1, span{27364, 3}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // SAT
-	{2, span{27367, 8}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // SAT_ZERO
-	{3, span{27375, 7}, span{}, span{130, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // SAT_SYM
-	{0, span{27393, 6}, span{}, span{219, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Export
-	{1, span{98, 6}, span{}, span{219, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Import
-	{2, span{27399, 11}, span{}, span{219, 1}, span{51, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // LinkOnceODR
-	{0, span{27425, 8}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ReadOnly
-	{1, span{27433, 9}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // WriteOnly
-	{2, span{27442, 9}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ReadWrite
-	{0, span{22957, 9}, span{}, span{220, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // NoneINTEL
-	{1, span{11924, 9}, span{}, span{220, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // ReadINTEL
-	{2, span{11948, 10}, span{}, span{220, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // WriteINTEL
-	{3, span{27470, 14}, span{}, span{220, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // ReadWriteINTEL
-	{0, span{27510, 4}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Zext
-	{1, span{27514, 4}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Sext
-	{2, span{27518, 5}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ByVal
-	{3, span{27523, 4}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Sret
-	{4, span{23280, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // NoAlias
-	{5, span{27527, 9}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // NoCapture
-	{6, span{27536, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // NoWrite
-	{7, span{27543, 11}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NoReadWrite
-	{5940, span{27573, 20}, span{}, span{221, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // RuntimeAlignedALTERA
-	{0, span{27593, 16}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // RelaxedPrecision
-	{1, span{27609, 6}, span{202, 1}, span{222, 2}, span{}, 0, NoVersion, ClassNone, false, false},                           // SpecId
-	{2, span{6813, 5}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Block
-	{3, span{27615, 11}, span{}, span{1, 1}, span{}, 0, 3, ClassNone, false, false},                                          // BufferBlock
-	{4, span{27626, 8}, span{}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // RowMajor
-	{5, span{27634, 8}, span{}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ColMajor
-	{6, span{27642, 11}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // ArrayStride
-	{7, span{27653, 12}, span{202, 1}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // MatrixStride
-	{8, span{27665, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GLSLShared
-	{9, span{27675, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GLSLPacked
-	{10, span{27685, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CPacked
-	{11, span{27692, 7}, span{502, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // BuiltIn
-	{13, span{27699, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NoPerspective
-	{14, span{22387, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Flat
-	{15, span{27712, 5}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Patch
-	{16, span{27717, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Centroid
-	{17, span{237, 6}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Sample
-	{18, span{27725, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Invariant
-	{19, span{27734, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Restrict
-	{20, span{27742, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Aliased
-	{21, span{22232, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Volatile
-	{22, span{428, 8}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Constant
-	{23, span{24546, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Coherent
-	{24, span{27749, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // NonWritable
-	{25, span{27760, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // NonReadable
-	{26, span{4596, 7}, span{}, span{225, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Uniform
-	{27, span{27771, 9}, span{184, 1}, span{225, 2}, span{}, 4, NoVersion, ClassNone, false, false},                          // UniformId
-	{28, span{27780, 19}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SaturatedConversion
-	{29, span{2733, 6}, span{202, 1}, span{22, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Stream
-	{30, span{27799, 8}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Location
-	{31, span{23668, 9}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Component
-	{32, span{7800, 5}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Index
-	{33, span{8052, 7}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Binding
-	{34, span{27807, 13}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // DescriptorSet
-	{35, span{14695, 6}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Offset
-	{36, span{27820, 9}, span{202, 1}, span{178, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // XfbBuffer
-	{37, span{27829, 9}, span{202, 1}, span{178, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // XfbStride
-	{38, span{27838, 13}, span{503, 1}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // FuncParamAttr
-	{39, span{27229, 14}, span{504, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // FPRoundingMode
-	{40, span{22279, 14}, span{505, 1}, span{227, 2}, span{}, 0, NoVersion, ClassNone, false, false},                         // FPFastMathMode
-	{41, span{27851, 17}, span{506, 2}, span{219, 1}, span{}, 0, NoVersion, ClassNone, false, false},                         // LinkageAttributes
-	{42, span{27868, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NoContraction
-	{43, span{27881, 20}, span{202, 1}, span{215, 1}, span{}, 0, NoVersion, ClassNone, false, false},                         // InputAttachmentIndex
-	{44, span{27901, 9}, span{202, 1}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Alignment
-	{45, span{27910, 13}, span{202, 1}, span{14, 1}, span{}, 1, NoVersion, ClassNone, false, false},                          // MaxByteOffset
-	{46, span{27923, 11}, span{39, 1}, span{2, 1}, span{}, 2, NoVersion, ClassNone, false, false},                            // AlignmentId
-	{47, span{27934, 15}, span{39, 1}, span{14, 1}, span{}, 2, NoVersion, ClassNone, false, false},                           // MaxByteOffsetId
-	{4216, span{27949, 43}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // SaturatedToLargestFloat8NormalConversionEXT
-	{4469, span{27992, 12}, span{}, span{}, span{52, 1}, 4, NoVersion, ClassNone, false, false},                              // NoSignedWrap
-	{4470, span{28004, 14}, span{}, span{}, span{52, 1}, 4, NoVersion, ClassNone, false, false},                              // NoUnsignedWrap
-	{4487, span{28018, 17}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // WeightTextureQCOM
-	{4488, span{28035, 21}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BlockMatchTextureQCOM
-	{4499, span{28056, 21}, span{}, span{}, span{54, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BlockMatchSamplerQCOM
-	{4999, span{28077, 17}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ExplicitInterpAMD
-	{5019, span{28094, 31}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // NodeSharesPayloadLimitsWithAMDX
-	{5020, span{28125, 19}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // NodeMaxPayloadsAMDX
-	{5078, span{28144, 22}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TrackFinishWritingAMDX
-	{5091, span{28166, 19}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // PayloadNodeNameAMDX
-	{5098, span{28185, 24}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // PayloadNodeBaseIndexAMDX
-	{5099, span{28209, 26}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // PayloadNodeSparseArrayAMDX
-	{5100, span{28235, 24}, span{39, 1}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // PayloadNodeArraySizeAMDX
-	{5105, span{28259, 27}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // PayloadDispatchIndirectAMDX
-	{5124, span{28286, 16}, span{39, 1}, span{66, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // ArrayStrideIdEXT
-	{5125, span{28302, 11}, span{39, 1}, span{66, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // OffsetIdEXT
-	{5145, span{28313, 13}, span{}, span{68, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // UTFEncodedKHR
-	{5248, span{28326, 18}, span{}, span{230, 1}, span{56, 1}, NoVersion, NoVersion, ClassNone, false, false},                // OverrideCoverageNV
-	{5250, span{28344, 13}, span{}, span{231, 1}, span{57, 1}, NoVersion, NoVersion, ClassNone, false, false},                // PassthroughNV
-	{5252, span{28357, 18}, span{}, span{232, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // ViewportRelativeNV
-	{5256, span{28375, 27}, span{202, 1}, span{233, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},          // SecondaryViewportRelativeNV
-	{5271, span{28416, 15}, span{}, span{196, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},                // PerPrimitiveEXT
-	{5272, span{28431, 9}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PerViewNV
-	{5273, span{28440, 9}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PerTaskNV
-	{5285, span{28460, 12}, span{}, span{234, 1}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                // PerVertexKHR
-	{5300, span{4593, 10}, span{}, span{235, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // NonUniform
-	{5355, span{28485, 15}, span{}, span{177, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                        // RestrictPointer
-	{5356, span{28503, 14}, span{}, span{177, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                        // AliasedPointer
-	{5358, span{28520, 14}, span{202, 1}, span{236, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MemberOffsetNV
-	{5386, span{28534, 29}, span{}, span{72, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitObjectShaderRecordBufferNV
-	{5389, span{28563, 30}, span{}, span{83, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitObjectShaderRecordBufferEXT
-	{5397, span{28593, 6}, span{202, 1}, span{236, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // BankNV
-	{5398, span{28599, 17}, span{}, span{105, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // BindlessSamplerNV
-	{5399, span{28616, 15}, span{}, span{105, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // BindlessImageNV
-	{5400, span{28631, 14}, span{}, span{105, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // BoundSamplerNV
-	{5401, span{28645, 12}, span{}, span{105, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // BoundImageNV
-	{5599, span{28657, 13}, span{202, 1}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // SIMTCallINTEL
-	{5602, span{28670, 25}, span{}, span{237, 1}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ReferencedIndirectlyINTEL
-	{5607, span{28695, 12}, span{0, 1}, span{115, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // ClobberINTEL
-	{5608, span{28707, 16}, span{}, span{115, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // SideEffectsINTEL
-	{5624, span{28723, 26}, span{}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // VectorComputeVariableINTEL
-	{5625, span{28749, 20}, span{202, 1}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FuncParamIOKindINTEL
-	{5626, span{28769, 26}, span{}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // VectorComputeFunctionINTEL
-	{5627, span{28795, 14}, span{}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // StackCallINTEL
-	{5628, span{28809, 25}, span{202, 1}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // GlobalVariableOffsetINTEL
-	{5634, span{28838, 13}, span{39, 1}, span{}, span{0, 1}, 4, NoVersion, ClassNone, false, false},                          // CounterBuffer
-	{5635, span{28875, 12}, span{0, 1}, span{}, span{0, 1}, 4, NoVersion, ClassNone, false, false},                           // UserSemantic
-	{5636, span{28887, 14}, span{0, 1}, span{}, span{62, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // UserTypeGOOGLE
-	{5822, span{28901, 25}, span{508, 2}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FunctionRoundingModeINTEL
-	{5823, span{28926, 23}, span{510, 2}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FunctionDenormModeINTEL
-	{5825, span{28962, 14}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // RegisterALTERA
-	{5826, span{28976, 12}, span{0, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // MemoryALTERA
-	{5827, span{29001, 14}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // NumbanksALTERA
-	{5828, span{29029, 15}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // BankwidthALTERA
-	{5829, span{29065, 22}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MaxPrivateCopiesALTERA
-	{5830, span{29102, 16}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // SinglepumpALTERA
-	{5831, span{29133, 16}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // DoublepumpALTERA
-	{5832, span{29167, 19}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MaxReplicatesALTERA
-	{5833, span{29205, 20}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // SimpleDualPortALTERA
-	{5834, span{29235, 11}, span{512, 2}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MergeALTERA
-	{5835, span{29259, 14}, span{281, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // BankBitsALTERA
-	{5836, span{29292, 20}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // ForcePow2DepthALTERA
-	{5883, span{29327, 16}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // StridesizeALTERA
-	{5884, span{29356, 14}, span{202, 1}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // WordsizeALTERA
-	{5885, span{29387, 18}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // TrueDualPortALTERA
-	{5899, span{29423, 19}, span{}, span{239, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // BurstCoalesceALTERA
-	{5900, span{29456, 15}, span{202, 1}, span{239, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // CacheSizeALTERA
-	{5901, span{29498, 28}, span{}, span{239, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // DontStaticallyCoalesceALTERA
-	{5902, span{29526, 14}, span{202, 1}, span{239, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // PrefetchALTERA
-	{5905, span{29556, 17}, span{}, span{240, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // StallEnableALTERA
-	{5907, span{29597, 25}, span{}, span{241, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // FuseLoopsInFunctionALTERA
-	{5909, span{29640, 19}, span{25, 2}, span{242, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MathOpDSPModeALTERA
-	{5914, span{23261, 15}, span{39, 1}, span{129, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // AliasScopeINTEL
-	{5915, span{23280, 12}, span{39, 1}, span{129, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // NoAliasINTEL
-	{5917, span{22542, 24}, span{202, 1}, span{243, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // InitiationIntervalALTERA
-	{5918, span{22585, 20}, span{202, 1}, span{243, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MaxConcurrencyALTERA
-	{5919, span{22665, 20}, span{202, 1}, span{243, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // PipelineEnableALTERA
-	{5921, span{29678, 20}, span{202, 1}, span{244, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // BufferLocationALTERA
-	{5944, span{29716, 19}, span{202, 1}, span{245, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // IOPipeStorageALTERA
-	{6080, span{29735, 30}, span{514, 2}, span{218, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FunctionFloatingPointModeINTEL
-	{6085, span{29765, 24}, span{}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // SingleElementVectorINTEL
-	{6087, span{29789, 34}, span{}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // VectorComputeCallableFunctionINTEL
-	{6140, span{29823, 17}, span{}, span{138, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // MediaBlockIOINTEL
-	{6151, span{29854, 15}, span{}, span{246, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // StallFreeALTERA
-	{6170, span{29869, 25}, span{516, 1}, span{247, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // FPMaxErrorDecorationINTEL
-	{6172, span{29918, 25}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // LatencyControlLabelALTERA
-	{6173, span{29972, 30}, span{181, 3}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // LatencyControlConstraintALTERA
-	{6175, span{30028, 27}, span{}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // ConduitKernelArgumentALTERA
-	{6176, span{30085, 31}, span{}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // RegisterMapKernelArgumentALTERA
-	{6177, span{30148, 33}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MMHostInterfaceAddressWidthALTERA
-	{6178, span{30210, 30}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MMHostInterfaceDataWidthALTERA
-	{6179, span{30267, 28}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MMHostInterfaceLatencyALTERA
-	{6180, span{30328, 34}, span{47, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MMHostInterfaceReadWriteModeALTERA
-	{6181, span{30390, 29}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MMHostInterfaceMaxBurstALTERA
-	{6182, span{30450, 32}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // MMHostInterfaceWaitRequestALTERA
-	{6183, span{30507, 26}, span{}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // StableKernelArgumentALTERA
-	{6188, span{30533, 15}, span{517, 2}, span{220, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // HostAccessINTEL
-	{6190, span{30561, 14}, span{519, 1}, span{250, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // InitModeALTERA
-	{6191, span{30602, 28}, span{202, 1}, span{250, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // ImplementInRegisterMapALTERA
-	{6247, span{30630, 16}, span{39, 1}, span{151, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // ConditionalINTEL
-	{6442, span{30646, 21}, span{520, 2}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // CacheControlLoadINTEL
-	{6443, span{30667, 22}, span{522, 2}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // CacheControlStoreINTEL
-	{0, span{9052, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Position
-	{1, span{30689, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // PointSize
-	{3, span{30698, 12}, span{}, span{252, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // ClipDistance
-	{4, span{30710, 12}, span{}, span{253, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // CullDistance
-	{5, span{30722, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // VertexId
-	{6, span{8373, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // InstanceId
-	{7, span{30730, 11}, span{}, span{254, 6}, span{}, 0, NoVersion, ClassNone, false, false},                                // PrimitiveId
-	{8, span{30741, 12}, span{}, span{179, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                // InvocationId
-	{9, span{30753, 5}, span{}, span{260, 5}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Layer
-	{10, span{30758, 13}, span{}, span{265, 5}, span{}, 0, NoVersion, ClassNone, false, false},                               // ViewportIndex
-	{11, span{30771, 14}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // TessLevelOuter
-	{12, span{30785, 14}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // TessLevelInner
-	{13, span{30799, 9}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // TessCoord
-	{14, span{30808, 13}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // PatchVertices
-	{15, span{30821, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FragCoord
-	{16, span{30830, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PointCoord
-	{17, span{23419, 11}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FrontFacing
-	{18, span{30840, 8}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // SampleId
-	{19, span{30848, 14}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // SamplePosition
-	{20, span{30862, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SampleMask
-	{22, span{30872, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FragDepth
-	{23, span{11121, 16}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // HelperInvocation
-	{24, span{24931, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // NumWorkgroups
-	{25, span{25700, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // WorkgroupSize
-	{26, span{24506, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // WorkgroupId
-	{27, span{30881, 17}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // LocalInvocationId
-	{28, span{30898, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // GlobalInvocationId
-	{29, span{30916, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // LocalInvocationIndex
-	{30, span{25721, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // WorkDim
-	{31, span{30936, 10}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GlobalSize
-	{32, span{30946, 21}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // EnqueuedWorkgroupSize
-	{33, span{25735, 12}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GlobalOffset
-	{34, span{30967, 14}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GlobalLinearId
-	{36, span{24461, 12}, span{}, span{270, 3}, span{}, 0, NoVersion, ClassNone, false, false},                               // SubgroupSize
-	{37, span{30981, 15}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SubgroupMaxSize
-	{38, span{4466, 12}, span{}, span{273, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                // NumSubgroups
-	{39, span{30996, 20}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NumEnqueuedSubgroups
-	{40, span{31016, 10}, span{}, span{273, 2}, span{}, 0, NoVersion, ClassNone, false, false},                               // SubgroupId
-	{41, span{31026, 25}, span{}, span{270, 3}, span{}, 0, NoVersion, ClassNone, false, false},                               // SubgroupLocalInvocationId
-	{42, span{31051, 11}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // VertexIndex
-	{43, span{31062, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InstanceIndex
-	{4160, span{31075, 9}, span{}, span{275, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // CoreIDARM
-	{4161, span{31084, 12}, span{}, span{275, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // CoreCountARM
-	{4162, span{31096, 12}, span{}, span{275, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // CoreMaxIDARM
-	{4163, span{31108, 9}, span{}, span{275, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // WarpIDARM
-	{4164, span{31117, 12}, span{}, span{275, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // WarpMaxIDARM
-	{4416, span{31129, 14}, span{}, span{276, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                         // SubgroupEqMask
-	{4417, span{31146, 14}, span{}, span{276, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                         // SubgroupGeMask
-	{4418, span{31163, 14}, span{}, span{276, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                         // SubgroupGtMask
-	{4419, span{31180, 14}, span{}, span{276, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                         // SubgroupLeMask
-	{4420, span{31197, 14}, span{}, span{276, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                         // SubgroupLtMask
-	{4424, span{31214, 10}, span{}, span{278, 1}, span{63, 1}, 3, NoVersion, ClassNone, false, false},                        // BaseVertex
-	{4425, span{31224, 12}, span{}, span{278, 1}, span{63, 1}, 3, NoVersion, ClassNone, false, false},                        // BaseInstance
-	{4426, span{31236, 9}, span{}, span{279, 3}, span{64, 3}, 3, NoVersion, ClassNone, false, false},                         // DrawIndex
-	{4432, span{31245, 23}, span{}, span{175, 1}, span{67, 1}, NoVersion, NoVersion, ClassNone, false, false},                // PrimitiveShadingRateKHR
-	{4438, span{31268, 11}, span{}, span{282, 1}, span{68, 1}, 3, NoVersion, ClassNone, false, false},                        // DeviceIndex
-	{4440, span{31279, 9}, span{}, span{283, 1}, span{69, 1}, 3, NoVersion, ClassNone, false, false},                         // ViewIndex
-	{4444, span{31254, 14}, span{}, span{175, 1}, span{67, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShadingRateKHR
-	{4492, span{31288, 14}, span{}, span{194, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // TileOffsetQCOM
-	{4493, span{31302, 17}, span{}, span{194, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // TileDimensionQCOM
-	{4494, span{31319, 17}, span{}, span{194, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // TileApronSizeQCOM
-	{4992, span{31336, 19}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordNoPerspAMD
-	{4993, span{31355, 27}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordNoPerspCentroidAMD
-	{4994, span{31382, 25}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordNoPerspSampleAMD
-	{4995, span{31407, 18}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordSmoothAMD
-	{4996, span{31425, 26}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordSmoothCentroidAMD
-	{4997, span{31451, 24}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordSmoothSampleAMD
-	{4998, span{31475, 21}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BaryCoordPullModelAMD
-	{5014, span{31496, 17}, span{}, span{195, 1}, span{39, 1}, NoVersion, NoVersion, ClassNone, false, false},                // FragStencilRefEXT
-	{5021, span{31513, 28}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // RemainingRecursionLevelsAMDX
-	{5073, span{24948, 15}, span{}, span{64, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ShaderIndexAMDX
-	{5122, span{31541, 14}, span{}, span{66, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SamplerHeapEXT
-	{5123, span{31555, 15}, span{}, span{66, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ResourceHeapEXT
-	{5253, span{31570, 14}, span{}, span{284, 2}, span{70, 2}, NoVersion, NoVersion, ClassNone, false, false},                // ViewportMaskNV
-	{5257, span{31584, 19}, span{}, span{233, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},                // SecondaryPositionNV
-	{5258, span{31603, 23}, span{}, span{233, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},                // SecondaryViewportMaskNV
-	{5261, span{31626, 17}, span{}, span{286, 2}, span{72, 2}, NoVersion, NoVersion, ClassNone, false, false},                // PositionPerViewNV
-	{5262, span{31643, 21}, span{}, span{286, 2}, span{72, 2}, NoVersion, NoVersion, ClassNone, false, false},                // ViewportMaskPerViewNV
-	{5264, span{31664, 15}, span{}, span{288, 1}, span{74, 1}, NoVersion, NoVersion, ClassNone, false, false},                // FullyCoveredEXT
-	{5274, span{31679, 11}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // TaskCountNV
-	{5275, span{31690, 16}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PrimitiveCountNV
-	{5276, span{31706, 18}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PrimitiveIndicesNV
-	{5277, span{31724, 21}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ClipDistancePerViewNV
-	{5278, span{31745, 21}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // CullDistancePerViewNV
-	{5279, span{31766, 14}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // LayerPerViewNV
-	{5280, span{31780, 15}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // MeshViewCountNV
-	{5281, span{31795, 17}, span{}, span{81, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // MeshViewIndicesNV
-	{5286, span{31823, 12}, span{}, span{234, 1}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                // BaryCoordKHR
-	{5287, span{31853, 19}, span{}, span{234, 1}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                // BaryCoordNoPerspKHR
-	{5292, span{31886, 11}, span{}, span{289, 1}, span{75, 2}, NoVersion, NoVersion, ClassNone, false, false},                // FragSizeEXT
-	{5293, span{31918, 22}, span{}, span{289, 1}, span{75, 2}, NoVersion, NoVersion, ClassNone, false, false},                // FragInvocationCountEXT
-	{5294, span{31940, 24}, span{}, span{79, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PrimitivePointIndicesEXT
-	{5295, span{31964, 23}, span{}, span{79, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PrimitiveLineIndicesEXT
-	{5296, span{31987, 27}, span{}, span{79, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PrimitiveTriangleIndicesEXT
-	{5299, span{32014, 16}, span{}, span{79, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // CullPrimitiveEXT
-	{5319, span{32040, 11}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // LaunchIdKHR
-	{5320, span{32063, 13}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // LaunchSizeKHR
-	{5321, span{20666, 17}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // WorldRayOriginKHR
-	{5322, span{20633, 20}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // WorldRayDirectionKHR
-	{5323, span{20602, 18}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // ObjectRayOriginKHR
-	{5324, span{20556, 21}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // ObjectRayDirectionKHR
-	{5325, span{32085, 10}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTminKHR
-	{5326, span{32104, 10}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTmaxKHR
-	{5327, span{20198, 22}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // InstanceCustomIndexKHR
-	{5330, span{20708, 16}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // ObjectToWorldKHR
-	{5331, span{20749, 16}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // WorldToObjectKHR
-	{5332, span{32114, 6}, span{}, span{88, 1}, span{16, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // HitTNV
-	{5333, span{32120, 10}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // HitKindKHR
-	{5334, span{32130, 16}, span{}, span{89, 1}, span{17, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // CurrentRayTimeNV
-	{5335, span{32146, 29}, span{}, span{290, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // HitTriangleVertexPositionsKHR
-	{5337, span{32175, 33}, span{}, span{291, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // HitMicroTriangleVertexPositionsNV
-	{5344, span{32208, 36}, span{}, span{291, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // HitMicroTriangleVertexBarycentricsNV
-	{5351, span{32262, 19}, span{}, span{86, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // IncomingRayFlagsKHR
-	{5352, span{32281, 19}, span{}, span{50, 1}, span{5, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayGeometryIndexKHR
-	{5359, span{32300, 13}, span{}, span{107, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                // HitIsSphereNV
-	{5360, span{32313, 10}, span{}, span{108, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                // HitIsLSSNV
-	{5361, span{32323, 19}, span{}, span{107, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                // HitSpherePositionNV
-	{5374, span{32342, 12}, span{}, span{292, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                // WarpsPerSMNV
-	{5375, span{32354, 9}, span{}, span{292, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SMCountNV
-	{5376, span{32363, 8}, span{}, span{292, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // WarpIDNV
-	{5377, span{32371, 6}, span{}, span{292, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SMIDNV
-	{5396, span{32377, 17}, span{}, span{108, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                // HitLSSPositionsNV
-	{5405, span{32394, 33}, span{}, span{291, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // HitKindFrontFacingMicroTriangleNV
-	{5406, span{32427, 32}, span{}, span{291, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // HitKindBackFacingMicroTriangleNV
-	{5420, span{32459, 17}, span{}, span{107, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                // HitSphereRadiusNV
-	{5421, span{32476, 13}, span{}, span{108, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                // HitLSSRadiiNV
-	{5436, span{32489, 11}, span{}, span{95, 1}, span{79, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ClusterIDNV
-	{6021, span{32500, 11}, span{}, span{293, 1}, span{80, 1}, NoVersion, NoVersion, ClassNone, false, false},                // CullMaskKHR
-	{0, span{32511, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // CrossDevice
-	{1, span{359, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Device
-	{2, span{19866, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Workgroup
-	{3, span{4439, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Subgroup
-	{4, span{5742, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Invocation
-	{5, span{32522, 11}, span{}, span{164, 1}, span{}, 5, NoVersion, ClassNone, false, false},                                // QueueFamily
-	{6, span{32536, 13}, span{}, span{50, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // ShaderCallKHR
-	{0, span{8816, 6}, span{}, span{294, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Reduce
-	{1, span{32563, 13}, span{}, span{294, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                // InclusiveScan
-	{2, span{32576, 13}, span{}, span{294, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                // ExclusiveScan
-	{3, span{32589, 15}, span{}, span{297, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                // ClusteredReduce
-	{6, span{32623, 20}, span{}, span{80, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // PartitionedReduceEXT
-	{7, span{32669, 27}, span{}, span{80, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // PartitionedInclusiveScanEXT
-	{8, span{32722, 27}, span{}, span{80, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // PartitionedExclusiveScanEXT
-	{0, span{32767, 6}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // NoWait
-	{1, span{32773, 10}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // WaitKernel
-	{2, span{32783, 13}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // WaitWorkGroup
-	{0, span{214, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Matrix
-	{1, span{8006, 6}, span{}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Shader
-	{2, span{8344, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Geometry
-	{3, span{23810, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Tessellation
-	{4, span{32796, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Addresses
-	{5, span{27382, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Linkage
-	{6, span{3649, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Kernel
-	{7, span{32805, 8}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Vector16
-	{8, span{32813, 13}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Float16Buffer
-	{9, span{32813, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Float16
-	{10, span{32826, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Float64
-	{11, span{32833, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Int64
-	{12, span{32838, 12}, span{}, span{298, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // Int64Atomics
-	{13, span{32850, 10}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ImageBasic
-	{14, span{32860, 14}, span{}, span{299, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageReadWrite
-	{15, span{32874, 11}, span{}, span{299, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageMipmap
-	{17, span{32885, 5}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Pipes
-	{18, span{32890, 6}, span{}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                                 // Groups
-	{19, span{32896, 13}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DeviceEnqueue
-	{20, span{32909, 14}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LiteralSampler
-	{21, span{32923, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // AtomicStorage
-	{22, span{26904, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Int16
-	{23, span{32936, 21}, span{}, span{176, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // TessellationPointSize
-	{24, span{32957, 17}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // GeometryPointSize
-	{25, span{32974, 19}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ImageGatherExtended
-	{27, span{32993, 23}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StorageImageMultisample
-	{28, span{33016, 33}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UniformBufferArrayDynamicIndexing
-	{29, span{33049, 32}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SampledImageArrayDynamicIndexing
-	{30, span{33081, 33}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StorageBufferArrayDynamicIndexing
-	{31, span{33114, 32}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StorageImageArrayDynamicIndexing
-	{32, span{30698, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ClipDistance
-	{33, span{30710, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CullDistance
-	{34, span{33146, 14}, span{}, span{300, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageCubeArray
-	{35, span{33160, 17}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SampleRateShading
-	{36, span{33177, 9}, span{}, span{213, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageRect
-	{37, span{33186, 11}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SampledRect
-	{38, span{33197, 14}, span{}, span{14, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // GenericPointer
-	{39, span{26895, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Int8
-	{40, span{27881, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InputAttachment
-	{41, span{33211, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SparseResidency
-	{42, span{22168, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // MinLod
-	{43, span{33226, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Sampled1D
-	{44, span{33235, 7}, span{}, span{212, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Image1D
-	{45, span{33242, 16}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SampledCubeArray
-	{46, span{33258, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // SampledBuffer
-	{47, span{33271, 11}, span{}, span{214, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageBuffer
-	{48, span{33282, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ImageMSArray
-	{49, span{33294, 27}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StorageImageExtendedFormats
-	{50, span{1339, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ImageQuery
-	{51, span{33321, 17}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DerivativeControl
-	{52, span{33338, 21}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InterpolationFunction
-	{53, span{33359, 17}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TransformFeedback
-	{54, span{33376, 15}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // GeometryStreams
-	{55, span{33391, 29}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StorageImageReadWithoutFormat
-	{56, span{33420, 30}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StorageImageWriteWithoutFormat
-	{57, span{33450, 13}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // MultiViewport
-	{58, span{33463, 16}, span{}, span{3, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                 // SubgroupDispatch
-	{59, span{4484, 12}, span{}, span{2, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                  // NamedBarrier
-	{60, span{4357, 11}, span{}, span{4, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                  // PipeStorage
-	{61, span{4588, 15}, span{}, span{}, span{}, 3, NoVersion, ClassNone, false, false},                                      // GroupNonUniform
-	{62, span{33479, 19}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                // GroupNonUniformVote
-	{63, span{33498, 25}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                // GroupNonUniformArithmetic
-	{64, span{4732, 21}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformBallot
-	{65, span{4909, 22}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformShuffle
-	{66, span{33523, 30}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                // GroupNonUniformShuffleRelative
-	{67, span{33553, 24}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                // GroupNonUniformClustered
-	{68, span{5384, 19}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformQuad
-	{69, span{33577, 11}, span{}, span{}, span{}, 5, NoVersion, ClassNone, false, false},                                     // ShaderLayer
-	{70, span{33588, 19}, span{}, span{}, span{}, 5, NoVersion, ClassNone, false, false},                                     // ShaderViewportIndex
-	{71, span{33607, 17}, span{}, span{}, span{}, 6, NoVersion, ClassNone, false, false},                                     // UniformDecoration
-	{4165, span{33624, 15}, span{}, span{}, span{81, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CoreBuiltinsARM
-	{4166, span{33639, 27}, span{}, span{}, span{82, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TileImageColorReadAccessEXT
-	{4167, span{33666, 27}, span{}, span{}, span{82, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TileImageDepthReadAccessEXT
-	{4168, span{33693, 29}, span{}, span{}, span{82, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TileImageStencilReadAccessEXT
-	{4174, span{33722, 10}, span{}, span{}, span{83, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TensorsARM
-	{4175, span{33732, 36}, span{}, span{}, span{83, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // StorageTensorArrayDynamicIndexingARM
-	{4176, span{33768, 39}, span{}, span{}, span{83, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // StorageTensorArrayNonUniformIndexingARM
-	{4191, span{5662, 8}, span{}, span{}, span{84, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // GraphARM
-	{4201, span{33807, 27}, span{}, span{}, span{85, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixLayoutsARM
-	{4212, span{33834, 9}, span{}, span{}, span{86, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // Float8EXT
-	{4213, span{33843, 26}, span{}, span{301, 2}, span{86, 1}, NoVersion, NoVersion, ClassNone, false, false},                // Float8CooperativeMatrixEXT
-	{4422, span{33869, 22}, span{}, span{1, 1}, span{67, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentShadingRateKHR
-	{4423, span{5851, 17}, span{}, span{}, span{2, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // SubgroupBallotKHR
-	{4427, span{33891, 14}, span{}, span{1, 1}, span{63, 1}, 3, NoVersion, ClassNone, false, false},                          // DrawParameters
-	{4428, span{33905, 32}, span{}, span{1, 1}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // WorkgroupMemoryExplicitLayoutKHR
-	{4429, span{33937, 42}, span{}, span{303, 1}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                // WorkgroupMemoryExplicitLayout8BitAccessKHR
-	{4430, span{33979, 43}, span{}, span{303, 1}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                // WorkgroupMemoryExplicitLayout16BitAccessKHR
-	{4431, span{34022, 15}, span{}, span{}, span{3, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // SubgroupVoteKHR
-	{4433, span{34064, 24}, span{}, span{}, span{88, 1}, 3, NoVersion, ClassNone, false, false},                              // StorageBuffer16BitAccess
-	{4434, span{34104, 34}, span{}, span{304, 1}, span{88, 1}, 3, NoVersion, ClassNone, false, false},                        // UniformAndStorageBuffer16BitAccess
-	{4435, span{34138, 21}, span{}, span{}, span{88, 1}, 3, NoVersion, ClassNone, false, false},                              // StoragePushConstant16
-	{4436, span{34159, 20}, span{}, span{}, span{88, 1}, 3, NoVersion, ClassNone, false, false},                              // StorageInputOutput16
-	{4437, span{34179, 11}, span{}, span{}, span{68, 1}, 3, NoVersion, ClassNone, false, false},                              // DeviceGroup
-	{4439, span{33450, 9}, span{}, span{1, 1}, span{69, 1}, 3, NoVersion, ClassNone, false, false},                           // MultiView
-	{4441, span{34190, 29}, span{}, span{1, 1}, span{89, 1}, 3, NoVersion, ClassNone, false, false},                          // VariablePointersStorageBuffer
-	{4442, span{34190, 16}, span{}, span{305, 1}, span{89, 1}, 3, NoVersion, ClassNone, false, false},                        // VariablePointers
-	{4445, span{34219, 16}, span{}, span{170, 1}, span{90, 1}, NoVersion, NoVersion, ClassNone, false, false},                // AtomicStorageOps
-	{4447, span{34235, 27}, span{}, span{}, span{36, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SampleMaskPostDepthCoverage
-	{4448, span{34262, 23}, span{}, span{}, span{91, 1}, 5, NoVersion, ClassNone, false, false},                              // StorageBuffer8BitAccess
-	{4449, span{34285, 33}, span{}, span{306, 1}, span{91, 1}, 5, NoVersion, ClassNone, false, false},                        // UniformAndStorageBuffer8BitAccess
-	{4450, span{34318, 20}, span{}, span{}, span{91, 1}, 5, NoVersion, ClassNone, false, false},                              // StoragePushConstant8
-	{4464, span{24690, 14}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                              // DenormPreserve
-	{4465, span{24704, 17}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                              // DenormFlushToZero
-	{4466, span{24721, 24}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                              // SignedZeroInfNanPreserve
-	{4467, span{24745, 15}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                              // RoundingModeRTE
-	{4468, span{24760, 15}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                              // RoundingModeRTZ
-	{4471, span{34338, 22}, span{}, span{1, 1}, span{9, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // RayQueryProvisionalKHR
-	{4472, span{6588, 11}, span{}, span{1, 1}, span{9, 1}, NoVersion, NoVersion, ClassNone, false, false},                    // RayQueryKHR
-	{4473, span{34360, 18}, span{}, span{}, span{92, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // UntypedPointersKHR
-	{4478, span{34378, 31}, span{}, span{171, 2}, span{93, 2}, NoVersion, NoVersion, ClassNone, false, false},                // RayTraversalPrimitiveCullingKHR
-	{4479, span{34409, 13}, span{}, span{1, 1}, span{5, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // RayTracingKHR
-	{4484, span{34422, 25}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TextureSampleWeightedQCOM
-	{4485, span{34447, 20}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TextureBoxFilterQCOM
-	{4486, span{34467, 21}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TextureBlockMatchQCOM
-	{4495, span{34488, 15}, span{}, span{1, 1}, span{95, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // TileShadingQCOM
-	{4496, span{34503, 31}, span{}, span{54, 1}, span{96, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // CooperativeMatrixConversionQCOM
-	{4498, span{34534, 22}, span{}, span{}, span{54, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TextureBlockMatch2QCOM
-	{5008, span{34556, 15}, span{}, span{1, 1}, span{97, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // Float16ImageAMD
-	{5009, span{34571, 21}, span{}, span{1, 1}, span{98, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ImageGatherBiasLodAMD
-	{5010, span{34592, 15}, span{}, span{1, 1}, span{11, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentMaskAMD
-	{5013, span{34607, 16}, span{}, span{1, 1}, span{39, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // StencilExportEXT
-	{5015, span{34623, 20}, span{}, span{1, 1}, span{99, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ImageReadWriteLodAMD
-	{5016, span{34643, 13}, span{}, span{1, 1}, span{100, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // Int64ImageEXT
-	{5055, span{34656, 14}, span{}, span{}, span{101, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // ShaderClockKHR
-	{5067, span{34670, 17}, span{}, span{1, 1}, span{102, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShaderEnqueueAMDX
-	{5087, span{34687, 14}, span{}, span{}, span{103, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // QuadControlKHR
-	{5112, span{34701, 13}, span{}, span{}, span{104, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // Int4TypeINTEL
-	{5114, span{34714, 26}, span{}, span{307, 2}, span{104, 1}, NoVersion, NoVersion, ClassNone, false, false},               // Int4CooperativeMatrixINTEL
-	{5116, span{34740, 15}, span{}, span{}, span{105, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // BFloat16TypeKHR
-	{5117, span{34755, 21}, span{}, span{309, 1}, span{105, 1}, NoVersion, NoVersion, ClassNone, false, false},               // BFloat16DotProductKHR
-	{5118, span{34776, 28}, span{}, span{310, 2}, span{105, 1}, NoVersion, NoVersion, ClassNone, false, false},               // BFloat16CooperativeMatrixKHR
-	{5120, span{7611, 8}, span{}, span{}, span{106, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // AbortKHR
-	{5128, span{34804, 17}, span{}, span{45, 1}, span{107, 1}, NoVersion, NoVersion, ClassNone, false, false},                // DescriptorHeapEXT
-	{5146, span{7690, 15}, span{}, span{}, span{108, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ConstantDataKHR
-	{5156, span{34821, 15}, span{}, span{}, span{109, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // PoisonFreezeKHR
-	{5249, span{34836, 28}, span{}, span{224, 1}, span{56, 1}, NoVersion, NoVersion, ClassNone, false, false},                // SampleMaskOverrideCoverageNV
-	{5251, span{34864, 27}, span{}, span{21, 1}, span{57, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // GeometryShaderPassthroughNV
-	{5254, span{34917, 27}, span{}, span{312, 1}, span{110, 2}, NoVersion, NoVersion, ClassNone, false, false},               // ShaderViewportIndexLayerEXT
-	{5255, span{34944, 20}, span{}, span{313, 1}, span{112, 1}, NoVersion, NoVersion, ClassNone, false, false},               // ShaderViewportMaskNV
-	{5259, span{34964, 18}, span{}, span{232, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShaderStereoViewNV
-	{5260, span{34982, 19}, span{}, span{283, 1}, span{113, 1}, NoVersion, NoVersion, ClassNone, false, false},               // PerViewAttributesNV
-	{5265, span{35001, 23}, span{}, span{1, 1}, span{74, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentFullyCoveredEXT
-	{5266, span{35024, 13}, span{}, span{1, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // MeshShadingNV
-	{5282, span{35037, 16}, span{}, span{}, span{12, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ImageFootprintNV
-	{5283, span{35053, 14}, span{}, span{1, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // MeshShadingEXT
-	{5284, span{35088, 22}, span{}, span{}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FragmentBarycentricKHR
-	{5288, span{35139, 30}, span{}, span{1, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // ComputeDerivativeGroupQuadsKHR
-	{5291, span{35182, 18}, span{}, span{1, 1}, span{75, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentDensityEXT
-	{5297, span{35228, 29}, span{}, span{}, span{114, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // GroupNonUniformPartitionedEXT
-	{5301, span{35257, 16}, span{}, span{1, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                          // ShaderNonUniform
-	{5302, span{35276, 22}, span{}, span{1, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                          // RuntimeDescriptorArray
-	{5303, span{35301, 35}, span{}, span{215, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // InputAttachmentArrayDynamicIndexing
-	{5304, span{35339, 38}, span{}, span{214, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // UniformTexelBufferArrayDynamicIndexing
-	{5305, span{35380, 38}, span{}, span{314, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // StorageTexelBufferArrayDynamicIndexing
-	{5306, span{35421, 36}, span{}, span{235, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // UniformBufferArrayNonUniformIndexing
-	{5307, span{35460, 35}, span{}, span{235, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // SampledImageArrayNonUniformIndexing
-	{5308, span{35498, 36}, span{}, span{235, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // StorageBufferArrayNonUniformIndexing
-	{5309, span{35537, 35}, span{}, span{235, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // StorageImageArrayNonUniformIndexing
-	{5310, span{35575, 38}, span{}, span{315, 2}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // InputAttachmentArrayNonUniformIndexing
-	{5311, span{35616, 41}, span{}, span{317, 2}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // UniformTexelBufferArrayNonUniformIndexing
-	{5312, span{35660, 41}, span{}, span{319, 2}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                        // StorageTexelBufferArrayNonUniformIndexing
-	{5336, span{35704, 26}, span{}, span{1, 1}, span{116, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTracingPositionFetchKHR
-	{5340, span{35730, 12}, span{}, span{1, 1}, span{16, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTracingNV
-	{5341, span{35742, 22}, span{}, span{1, 1}, span{17, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTracingMotionBlurNV
-	{5345, span{35764, 17}, span{}, span{}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                              // VulkanMemoryModel
-	{5346, span{35784, 28}, span{}, span{}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                              // VulkanMemoryModelDeviceScope
-	{5347, span{35815, 30}, span{}, span{1, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                          // PhysicalStorageBufferAddresses
-	{5350, span{35878, 31}, span{}, span{1, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // ComputeDerivativeGroupLinearKHR
-	{5353, span{35909, 24}, span{}, span{1, 1}, span{5, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // RayTracingProvisionalKHR
-	{5357, span{10576, 19}, span{}, span{1, 1}, span{22, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // CooperativeMatrixNV
-	{5363, span{35933, 32}, span{}, span{1, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentShaderSampleInterlockEXT
-	{5372, span{35965, 37}, span{}, span{1, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentShaderShadingRateInterlockEXT
-	{5373, span{36002, 18}, span{}, span{1, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ShaderSMBuiltinsNV
-	{5378, span{36020, 31}, span{}, span{1, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FragmentShaderPixelInterlockEXT
-	{5379, span{11113, 24}, span{}, span{1, 1}, span{24, 1}, 6, NoVersion, ClassNone, false, false},                          // DemoteToHelperInvocation
-	{5380, span{36051, 22}, span{}, span{1, 1}, span{117, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // DisplacementMicromapNV
-	{5381, span{36073, 28}, span{}, span{1, 1}, span{118, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTracingOpacityMicromapEXT
-	{5383, span{36101, 25}, span{}, span{50, 1}, span{119, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShaderInvocationReorderNV
-	{5388, span{36126, 26}, span{}, span{50, 1}, span{120, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShaderInvocationReorderEXT
-	{5390, span{36152, 17}, span{}, span{}, span{121, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // BindlessTextureNV
-	{5391, span{36169, 24}, span{}, span{1, 1}, span{116, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // RayQueryPositionFetchKHR
-	{5394, span{8688, 19}, span{}, span{}, span{122, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeVectorNV
-	{5404, span{36193, 21}, span{}, span{}, span{123, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // AtomicFloat16VectorNV
-	{5409, span{36214, 32}, span{}, span{50, 1}, span{117, 1}, NoVersion, NoVersion, ClassNone, false, false},                // RayTracingDisplacementMicromapNV
-	{5414, span{36246, 17}, span{}, span{}, span{124, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // RawAccessChainsNV
-	{5418, span{36263, 27}, span{}, span{}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RayTracingSpheresGeometryNV
-	{5419, span{36290, 38}, span{}, span{}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RayTracingLinearSweptSpheresGeometryNV
-	{5423, span{36328, 19}, span{}, span{1, 1}, span{125, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PushConstantBanksNV
-	{5425, span{36347, 13}, span{}, span{}, span{126, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // LongVectorEXT
-	{5426, span{25558, 22}, span{}, span{}, span{127, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // Shader64BitIndexingEXT
-	{5430, span{36360, 29}, span{}, span{}, span{128, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CooperativeMatrixReductionsNV
-	{5431, span{36389, 30}, span{}, span{}, span{128, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CooperativeMatrixConversionsNV
-	{5432, span{36419, 39}, span{}, span{}, span{128, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CooperativeMatrixPerElementOperationsNV
-	{5433, span{36458, 35}, span{}, span{}, span{128, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CooperativeMatrixTensorAddressingNV
-	{5434, span{36493, 29}, span{}, span{}, span{128, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CooperativeMatrixBlockLoadsNV
-	{5435, span{36522, 27}, span{}, span{}, span{122, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CooperativeVectorTrainingNV
-	{5437, span{36549, 40}, span{}, span{50, 1}, span{79, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTracingClusterAccelerationStructureNV
-	{5439, span{36475, 18}, span{}, span{}, span{129, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // TensorAddressingNV
-	{5568, span{11814, 20}, span{}, span{}, span{130, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupShuffleINTEL
-	{5569, span{36589, 26}, span{}, span{}, span{130, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupBufferBlockIOINTEL
-	{5570, span{36615, 25}, span{}, span{}, span{130, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupImageBlockIOINTEL
-	{5579, span{36640, 30}, span{}, span{}, span{131, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupImageMediaBlockIOINTEL
-	{5582, span{36670, 20}, span{}, span{}, span{132, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // RoundToInfinityINTEL
-	{5583, span{29743, 22}, span{}, span{}, span{132, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // FloatingPointModeINTEL
-	{5584, span{36690, 22}, span{}, span{}, span{133, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // IntegerFunctions2INTEL
-	{5603, span{36712, 21}, span{}, span{}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FunctionPointersINTEL
-	{5604, span{36733, 23}, span{}, span{}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // IndirectReferencesINTEL
-	{5606, span{12401, 8}, span{}, span{}, span{134, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AsmINTEL
-	{5612, span{36756, 22}, span{}, span{}, span{135, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // AtomicFloat32MinMaxEXT
-	{5613, span{36778, 22}, span{}, span{}, span{135, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // AtomicFloat64MinMaxEXT
-	{5616, span{36800, 22}, span{}, span{}, span{135, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // AtomicFloat16MinMaxEXT
-	{5617, span{36822, 18}, span{}, span{321, 1}, span{136, 1}, NoVersion, NoVersion, ClassNone, false, false},               // VectorComputeINTEL
-	{5619, span{36840, 14}, span{}, span{}, span{136, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // VectorAnyINTEL
-	{5629, span{36854, 15}, span{}, span{}, span{26, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ExpectAssumeKHR
-	{5696, span{36869, 32}, span{}, span{}, span{137, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupAvcMotionEstimationINTEL
-	{5697, span{36901, 37}, span{}, span{}, span{137, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupAvcMotionEstimationIntraINTEL
-	{5698, span{36938, 38}, span{}, span{}, span{137, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupAvcMotionEstimationChromaINTEL
-	{5817, span{17815, 24}, span{}, span{}, span{138, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // VariableLengthArrayINTEL
-	{5821, span{36976, 25}, span{}, span{}, span{132, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // FunctionFloatControlINTEL
-	{5824, span{37026, 26}, span{}, span{}, span{139, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGAMemoryAttributesALTERA
-	{5837, span{37052, 19}, span{}, span{2, 1}, span{141, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // FPFastMathModeINTEL
-	{5844, span{37102, 32}, span{}, span{}, span{142, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // ArbitraryPrecisionIntegersALTERA
-	{5845, span{37170, 37}, span{}, span{}, span{144, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // ArbitraryPrecisionFloatingPointALTERA
-	{5886, span{37207, 29}, span{}, span{}, span{29, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // UnstructuredLoopControlsINTEL
-	{5888, span{37257, 22}, span{}, span{}, span{146, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGALoopControlsALTERA
-	{5892, span{37279, 21}, span{}, span{}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // KernelAttributesINTEL
-	{5897, span{37300, 25}, span{}, span{}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGAKernelAttributesINTEL
-	{5898, span{37348, 24}, span{}, span{}, span{148, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGAMemoryAccessesALTERA
-	{5904, span{37398, 27}, span{}, span{}, span{150, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGAClusterAttributesALTERA
-	{5906, span{37438, 14}, span{}, span{}, span{152, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // LoopFuseALTERA
-	{5908, span{37471, 20}, span{}, span{}, span{154, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGADSPControlALTERA
-	{5910, span{37491, 25}, span{}, span{}, span{30, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // MemoryAccessAliasingINTEL
-	{5916, span{37555, 40}, span{}, span{}, span{156, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGAInvocationPipeliningAttributesALTERA
-	{5920, span{37618, 24}, span{}, span{}, span{158, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGABufferLocationALTERA
-	{5922, span{37675, 34}, span{}, span{}, span{160, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // ArbitraryPrecisionFixedPointALTERA
-	{5935, span{37731, 23}, span{}, span{}, span{162, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // USMStorageClassesALTERA
-	{5939, span{37782, 29}, span{}, span{}, span{164, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // RuntimeAlignedAttributeALTERA
-	{5943, span{37823, 13}, span{}, span{}, span{166, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // IOPipesALTERA
-	{5945, span{37854, 19}, span{}, span{}, span{168, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // BlockingPipesALTERA
-	{5948, span{20084, 13}, span{}, span{}, span{170, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGARegALTERA
-	{6016, span{37873, 18}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                               // DotProductInputAll
-	{6017, span{37894, 21}, span{}, span{322, 1}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                         // DotProductInput4x8Bit
-	{6018, span{37918, 27}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                               // DotProductInput4x8BitPacked
-	{6019, span{34763, 10}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                               // DotProduct
-	{6020, span{37948, 14}, span{}, span{}, span{80, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RayCullMaskKHR
-	{6022, span{6355, 20}, span{}, span{}, span{172, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixKHR
-	{6024, span{37962, 23}, span{}, span{}, span{173, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // ReplicatedCompositesEXT
-	{6025, span{37985, 15}, span{}, span{}, span{174, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // BitInstructions
-	{6026, span{6062, 24}, span{}, span{28, 1}, span{175, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // GroupNonUniformRotateKHR
-	{6029, span{38000, 14}, span{}, span{}, span{176, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // FloatControls2
-	{6030, span{38014, 6}, span{}, span{}, span{177, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FMAKHR
-	{6033, span{38020, 19}, span{}, span{}, span{31, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat32AddEXT
-	{6034, span{38039, 19}, span{}, span{}, span{31, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat64AddEXT
-	{6089, span{38058, 19}, span{}, span{}, span{178, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // LongCompositesINTEL
-	{6094, span{22966, 10}, span{}, span{}, span{179, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // OptNoneEXT
-	{6095, span{38077, 19}, span{}, span{}, span{181, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // AtomicFloat16AddEXT
-	{6114, span{38096, 20}, span{}, span{}, span{182, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // DebugInfoModuleINTEL
-	{6115, span{38116, 23}, span{}, span{}, span{183, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // BFloat16ConversionINTEL
-	{6141, span{38139, 17}, span{}, span{}, span{184, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SplitBarrierINTEL
-	{6144, span{21030, 18}, span{}, span{}, span{185, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // ArithmeticFenceEXT
-	{6150, span{38184, 29}, span{}, span{240, 1}, span{150, 2}, NoVersion, NoVersion, ClassNone, false, false},               // FPGAClusterAttributesV2ALTERA
-	{6161, span{38213, 27}, span{}, span{206, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                // FPGAKernelAttributesv2INTEL
-	{6162, span{21275, 18}, span{}, span{}, span{186, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // TaskSequenceALTERA
-	{6169, span{38240, 15}, span{}, span{}, span{188, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // FPMaxErrorINTEL
-	{6171, span{38278, 24}, span{}, span{}, span{189, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGALatencyControlALTERA
-	{6174, span{38329, 28}, span{}, span{}, span{191, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // FPGAArgumentInterfacesALTERA
-	{6187, span{38357, 29}, span{}, span{}, span{193, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // GlobalVariableHostAccessINTEL
-	{6189, span{38420, 35}, span{}, span{}, span{194, 2}, NoVersion, NoVersion, ClassNone, false, false},                     // GlobalVariableFPGADecorationsALTERA
-	{6220, span{38455, 27}, span{}, span{}, span{196, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupBufferPrefetchINTEL
-	{6228, span{38482, 22}, span{}, span{}, span{197, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // Subgroup2DBlockIOINTEL
-	{6229, span{38504, 29}, span{}, span{145, 1}, span{197, 1}, NoVersion, NoVersion, ClassNone, false, false},               // Subgroup2DBlockTransformINTEL
-	{6230, span{38533, 29}, span{}, span{145, 1}, span{197, 1}, NoVersion, NoVersion, ClassNone, false, false},               // Subgroup2DBlockTransposeINTEL
-	{6236, span{21476, 37}, span{}, span{}, span{198, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SubgroupMatrixMultiplyAccumulateINTEL
-	{6241, span{38562, 27}, span{}, span{}, span{199, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // TernaryBitwiseFunctionINTEL
-	{6243, span{21537, 31}, span{}, span{323, 2}, span{138, 1}, NoVersion, NoVersion, ClassNone, false, false},               // UntypedVariableLengthArrayINTEL
-	{6245, span{38589, 20}, span{}, span{}, span{200, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // SpecConditionalINTEL
-	{6246, span{38609, 21}, span{}, span{151, 1}, span{200, 1}, NoVersion, NoVersion, ClassNone, false, false},               // FunctionVariantsINTEL
-	{6400, span{38630, 25}, span{}, span{}, span{201, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // GroupUniformArithmeticKHR
-	{6425, span{38655, 26}, span{}, span{}, span{202, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // TensorFloat32RoundingINTEL
-	{6427, span{38681, 24}, span{}, span{}, span{203, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // MaskedGatherScatterINTEL
-	{6441, span{38705, 18}, span{}, span{}, span{204, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // CacheControlsINTEL
-	{6460, span{38723, 19}, span{}, span{}, span{205, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // RegisterLimitsINTEL
-	{6528, span{38742, 19}, span{}, span{}, span{206, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // BindlessImagesINTEL
-	{6912, span{38761, 32}, span{}, span{325, 1}, span{207, 1}, NoVersion, NoVersion, ClassNone, false, false},               // DotProductFloat16AccFloat32VALVE
-	{6913, span{38793, 32}, span{}, span{325, 1}, span{207, 1}, NoVersion, NoVersion, ClassNone, false, false},               // DotProductFloat16AccFloat16VALVE
-	{6914, span{38825, 26}, span{}, span{309, 1}, span{207, 1}, NoVersion, NoVersion, ClassNone, false, false},               // DotProductBFloat16AccVALVE
-	{6915, span{38851, 31}, span{}, span{229, 1}, span{207, 1}, NoVersion, NoVersion, ClassNone, false, false},               // DotProductFloat8AccFloat32VALVE
-	{0, span{38902, 32}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCandidateIntersectionKHR
-	{1, span{38934, 32}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCommittedIntersectionKHR
-	{0, span{38999, 36}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCommittedIntersectionNoneKHR
-	{1, span{39035, 40}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCommittedIntersectionTriangleKHR
-	{2, span{39075, 41}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCommittedIntersectionGeneratedKHR
-	{0, span{39149, 40}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCandidateIntersectionTriangleKHR
-	{1, span{39189, 36}, span{}, span{56, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RayQueryCandidateIntersectionAABBKHR
-	{0, span{39243, 24}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                                  // PackedVectorFormat4x8Bit
-	{0, span{23326, 7}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // NoneKHR
-	{1, span{39295, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixASignedComponentsKHR
-	{2, span{39321, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixBSignedComponentsKHR
-	{4, span{39347, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixCSignedComponentsKHR
-	{8, span{39373, 31}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixResultSignedComponentsKHR
-	{16, span{39404, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // SaturatingAccumulationKHR
-	{0, span{39429, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // RowMajorKHR
-	{1, span{39440, 14}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // ColumnMajorKHR
-	{4202, span{39454, 24}, span{}, span{326, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // RowBlockedInterleavedARM
-	{4203, span{39478, 27}, span{}, span{326, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // ColumnBlockedInterleavedARM
-	{0, span{39525, 10}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixAKHR
-	{1, span{39535, 10}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixBKHR
-	{2, span{39545, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixAccumulatorKHR
-	{1, span{27626, 3}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Row
-	{2, span{39440, 6}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Column
-	{4, span{39565, 3}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // 2x2
-	{0, span{39583, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Undefined
-	{1, span{428, 8}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                 // Constant
-	{2, span{26481, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // ClampToEdge
-	{3, span{26492, 6}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Repeat
-	{4, span{26498, 14}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // RepeatMirrored
-	{0, span{22133, 4}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // None
-	{1, span{10905, 10}, span{39, 1}, span{101, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                   // TensorView
-	{2, span{39616, 10}, span{39, 1}, span{327, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                   // DecodeFunc
-	{0, span{39679, 27}, span{}, span{250, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // InitOnDeviceReprogramALTERA
-	{1, span{39728, 23}, span{}, span{250, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // InitOnDeviceResetALTERA
-	{0, span{39767, 13}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // UncachedINTEL
-	{1, span{39780, 11}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // CachedINTEL
-	{2, span{39791, 14}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // StreamingINTEL
-	{3, span{39805, 24}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // InvalidateAfterReadINTEL
-	{4, span{39829, 16}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // ConstCachedINTEL
-	{0, span{39767, 13}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // UncachedINTEL
-	{1, span{39862, 17}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // WriteThroughINTEL
-	{2, span{39879, 14}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // WriteBackINTEL
-	{3, span{39791, 14}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // StreamingINTEL
-	{0, span{39922, 9}, span{}, span{208, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // AutoINTEL
-	{0, span{22133, 4}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // None
-	{1, span{39963, 28}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixASignedComponentsINTEL
-	{2, span{39991, 28}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixBSignedComponentsINTEL
-	{4, span{40019, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixCBFloat16INTEL
-	{8, span{40039, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixResultBFloat16INTEL
-	{16, span{40064, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // MatrixAPackedInt8INTEL
-	{32, span{40086, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // MatrixBPackedInt8INTEL
-	{64, span{40108, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // MatrixAPackedInt4INTEL
-	{128, span{40130, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixBPackedInt4INTEL
-	{256, span{40152, 16}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixATF32INTEL
-	{512, span{40168, 16}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixBTF32INTEL
-	{1024, span{40184, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                           // MatrixAPackedFloat16INTEL
-	{2048, span{40209, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                           // MatrixBPackedFloat16INTEL
-	{4096, span{40234, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                           // MatrixAPackedBFloat16INTEL
-	{8192, span{40260, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                           // MatrixBPackedBFloat16INTEL
-	{0, span{40296, 11}, span{}, span{309, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // BFloat16KHR
-	{4214, span{40307, 13}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // Float8E4M3EXT
-	{4215, span{40320, 13}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // Float8E5M2EXT
-	{0, span{40362, 10}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // RowMajorNV
-	{1, span{40372, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // ColumnMajorNV
-	{2, span{40385, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // InferencingOptimalNV
-	{3, span{40405, 17}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // TrainingOptimalNV
-	{0, span{40435, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Float16NV
-	{1, span{40444, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Float32NV
-	{2, span{40453, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Float64NV
-	{3, span{40462, 12}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // SignedInt8NV
-	{4, span{40474, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // SignedInt16NV
-	{5, span{40487, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // SignedInt32NV
-	{6, span{40500, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // SignedInt64NV
-	{7, span{40513, 14}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // UnsignedInt8NV
-	{8, span{40527, 15}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // UnsignedInt16NV
-	{9, span{40542, 15}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // UnsignedInt32NV
-	{10, span{40557, 15}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // UnsignedInt64NV
-	{1000491000, span{40572, 18}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // SignedInt8PackedNV
-	{1000491001, span{40590, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // UnsignedInt8PackedNV
-	{1000491002, span{40610, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // FloatE4M3NV
-	{1000491003, span{40621, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // FloatE5M2NV
-	{0, span{40864, 7}, span{}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // NoneARM
-	{1, span{40871, 14}, span{}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // NontemporalARM
-	{2, span{40885, 19}, span{39, 1}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // OutOfBoundsValueARM
-	{4, span{40904, 23}, span{39, 1}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // MakeElementAvailableARM
-	{8, span{40927, 21}, span{39, 1}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // MakeElementVisibleARM
-	{16, span{40948, 20}, span{}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // NonPrivateElementARM
-	{1, span{12233, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Round
-	{2, span{40980, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // RoundEven
-	{3, span{16059, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Trunc
-	{4, span{40989, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FAbs
-	{5, span{40993, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SAbs
-	{6, span{40997, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FSign
-	{7, span{41002, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SSign
-	{8, span{41007, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Floor
-	{9, span{41012, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Ceil
-	{10, span{24079, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Fract
-	{11, span{41016, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Radians
-	{12, span{41023, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Degrees
-	{13, span{12723, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Sin
-	{14, span{13317, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Cos
-	{15, span{19254, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Tan
-	{16, span{41030, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Asin
-	{17, span{41034, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Acos
-	{18, span{41038, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Atan
-	{19, span{41042, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Sinh
-	{20, span{41046, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Cosh
-	{21, span{41050, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Tanh
-	{22, span{41054, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Asinh
-	{23, span{41059, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Acosh
-	{24, span{41064, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Atanh
-	{25, span{41069, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Atan2
-	{26, span{19331, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Pow
-	{27, span{1085, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Exp
-	{28, span{2033, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Log
-	{29, span{18945, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Exp2
-	{30, span{18844, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Log2
-	{31, span{18613, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Sqrt
-	{32, span{41074, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // InverseSqrt
-	{33, span{41085, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // Determinant
-	{34, span{41096, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // MatrixInverse
-	{35, span{41109, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Modf
-	{36, span{41113, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ModfStruct
-	{37, span{3268, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FMin
-	{38, span{2967, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // UMin
-	{39, span{2955, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SMin
-	{40, span{3301, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FMax
-	{41, span{2991, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // UMax
-	{42, span{2979, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SMax
-	{43, span{41123, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FClamp
-	{44, span{41129, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UClamp
-	{45, span{41135, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SClamp
-	{46, span{41141, 4}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FMix
-	{47, span{41145, 4}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // IMix
-	{48, span{41149, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Step
-	{49, span{41153, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // SmoothStep
-	{50, span{6001, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Fma
-	{51, span{41163, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Frexp
-	{52, span{41168, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // FrexpStruct
-	{53, span{41179, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Ldexp
-	{54, span{41184, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PackSnorm4x8
-	{55, span{41196, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PackUnorm4x8
-	{56, span{41208, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PackSnorm2x16
-	{57, span{41221, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PackUnorm2x16
-	{58, span{41234, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PackHalf2x16
-	{59, span{41246, 14}, span{39, 1}, span{328, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // PackDouble2x32
-	{60, span{41260, 15}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // UnpackSnorm2x16
-	{61, span{41275, 15}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // UnpackUnorm2x16
-	{62, span{41290, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // UnpackHalf2x16
-	{63, span{41304, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // UnpackSnorm4x8
-	{64, span{41318, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // UnpackUnorm4x8
-	{65, span{41332, 16}, span{39, 1}, span{328, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // UnpackDouble2x32
-	{66, span{765, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Length
-	{67, span{30702, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Distance
-	{68, span{19861, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Cross
-	{69, span{41348, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Normalize
-	{70, span{41357, 11}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // FaceForward
-	{71, span{41368, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Reflect
-	{72, span{41375, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Refract
-	{73, span{41382, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FindILsb
-	{74, span{41390, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FindSMsb
-	{75, span{41398, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FindUMsb
-	{76, span{41406, 21}, span{39, 1}, span{329, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // InterpolateAtCentroid
-	{77, span{41427, 19}, span{40, 2}, span{329, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // InterpolateAtSample
-	{78, span{41446, 19}, span{40, 2}, span{329, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // InterpolateAtOffset
-	{79, span{41465, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NMin
-	{80, span{41469, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NMax
-	{81, span{41473, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NClamp
-	{0, span{41489, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // acos
-	{1, span{41493, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // acosh
-	{2, span{41498, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // acospi
-	{3, span{37506, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // asin
-	{4, span{41504, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // asinh
-	{5, span{41509, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // asinpi
-	{6, span{41515, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // atan
-	{7, span{41519, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // atan2
-	{8, span{41524, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // atanh
-	{9, span{41529, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // atanpi
-	{10, span{41535, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // atan2pi
-	{11, span{41542, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // cbrt
-	{12, span{41546, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ceil
-	{13, span{41550, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // copysign
-	{14, span{41035, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // cos
-	{15, span{41060, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // cosh
-	{16, span{41499, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // cospi
-	{17, span{41558, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // erfc
-	{18, span{25852, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // erf
-	{19, span{41165, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // exp
-	{20, span{41562, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // exp2
-	{21, span{41566, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // exp10
-	{22, span{41571, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // expm1
-	{23, span{41576, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fabs
-	{24, span{41580, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fdim
-	{25, span{41584, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // floor
-	{26, span{41589, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fma
-	{27, span{41592, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fmax
-	{28, span{41596, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fmin
-	{29, span{41600, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fmod
-	{30, span{41377, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fract
-	{31, span{41604, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // frexp
-	{32, span{41609, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // hypot
-	{33, span{41614, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ilogb
-	{34, span{41619, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ldexp
-	{35, span{41624, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // lgamma
-	{36, span{41630, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // lgamma_r
-	{37, span{41615, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // log
-	{38, span{41638, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // log2
-	{39, span{41642, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // log10
-	{40, span{41647, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // log1p
-	{41, span{41615, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // logb
-	{42, span{41652, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // mad
-	{43, span{41655, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // maxmag
-	{44, span{41661, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // minmag
-	{45, span{41601, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // modf
-	{46, span{26825, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // nan
-	{47, span{41667, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // nextafter
-	{48, span{41676, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // pow
-	{49, span{41679, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // pown
-	{50, span{41683, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // powr
-	{51, span{41687, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // remainder
-	{52, span{41696, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // remquo
-	{53, span{8676, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // rint
-	{54, span{41702, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // rootn
-	{55, span{41707, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // round
-	{56, span{41712, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // rsqrt
-	{57, span{11394, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // sin
-	{58, span{41717, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // sincos
-	{59, span{41055, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // sinh
-	{60, span{41510, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // sinpi
-	{61, span{19551, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // sqrt
-	{62, span{432, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // tan
-	{63, span{41065, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // tanh
-	{64, span{41530, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // tanpi
-	{65, span{41723, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // tgamma
-	{66, span{41729, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // trunc
-	{67, span{41734, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_cos
-	{68, span{41742, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // half_divide
-	{69, span{41753, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_exp
-	{70, span{41761, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_exp2
-	{71, span{41770, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // half_exp10
-	{72, span{41780, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_log
-	{73, span{41788, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_log2
-	{74, span{41797, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // half_log10
-	{75, span{41807, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_powr
-	{76, span{41816, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // half_recip
-	{77, span{41826, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // half_rsqrt
-	{78, span{41836, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_sin
-	{79, span{41844, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_sqrt
-	{80, span{41853, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_tan
-	{81, span{41861, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_cos
-	{82, span{41871, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_divide
-	{83, span{41884, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_exp
-	{84, span{41894, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_exp2
-	{85, span{41905, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_exp10
-	{86, span{41917, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_log
-	{87, span{41927, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_log2
-	{88, span{41938, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_log10
-	{89, span{41950, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_powr
-	{90, span{41961, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_recip
-	{91, span{41973, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_rsqrt
-	{92, span{41985, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_sin
-	{93, span{41995, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_sqrt
-	{94, span{42006, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // native_tan
-	{95, span{42016, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fclamp
-	{96, span{42022, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // degrees
-	{97, span{42029, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // fmax_common
-	{98, span{42040, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // fmin_common
-	{99, span{42051, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // mix
-	{100, span{42054, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // radians
-	{101, span{42061, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // step
-	{102, span{42065, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // smoothstep
-	{103, span{27002, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // sign
-	{104, span{42075, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // cross
-	{105, span{42080, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // distance
-	{106, span{42088, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // length
-	{107, span{42094, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // normalize
-	{108, span{42103, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // fast_distance
-	{109, span{42116, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // fast_length
-	{110, span{42127, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // fast_normalize
-	{141, span{42141, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_abs
-	{142, span{42146, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // s_abs_diff
-	{143, span{42156, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_add_sat
-	{144, span{42165, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_add_sat
-	{145, span{42174, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_hadd
-	{146, span{42180, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_hadd
-	{147, span{42186, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_rhadd
-	{148, span{42193, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_rhadd
-	{149, span{42200, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_clamp
-	{150, span{42207, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_clamp
-	{151, span{42214, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // clz
-	{152, span{42217, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ctz
-	{153, span{42220, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_mad_hi
-	{154, span{42228, 9}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_mad_sat
-	{155, span{42237, 9}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_mad_sat
-	{156, span{42246, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_max
-	{157, span{42251, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_max
-	{158, span{42256, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_min
-	{159, span{42261, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_min
-	{160, span{42266, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_mul_hi
-	{161, span{42274, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // rotate
-	{162, span{42280, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_sub_sat
-	{163, span{42289, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_sub_sat
-	{164, span{42298, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // u_upsample
-	{165, span{42308, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // s_upsample
-	{166, span{42318, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // popcount
-	{167, span{42326, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_mad24
-	{168, span{42333, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_mad24
-	{169, span{42340, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_mul24
-	{170, span{42347, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_mul24
-	{171, span{42354, 6}, span{216, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vloadn
-	{172, span{42360, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // vstoren
-	{173, span{42367, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vload_half
-	{174, span{42377, 11}, span{216, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // vload_halfn
-	{175, span{42388, 11}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vstore_half
-	{176, span{42399, 13}, span{524, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // vstore_half_r
-	{177, span{42412, 12}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vstore_halfn
-	{178, span{42424, 14}, span{524, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // vstore_halfn_r
-	{179, span{42438, 12}, span{216, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // vloada_halfn
-	{180, span{42450, 13}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vstorea_halfn
-	{181, span{42463, 15}, span{524, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // vstorea_halfn_r
-	{182, span{42478, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // shuffle
-	{183, span{42485, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // shuffle2
-	{184, span{42493, 6}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // printf
-	{185, span{42499, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // prefetch
-	{186, span{42507, 9}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // bitselect
-	{187, span{42510, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // select
-	{201, span{42516, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_abs
-	{202, span{42521, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // u_abs_diff
-	{203, span{42531, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_mul_hi
-	{204, span{42539, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_mad_hi
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{42561, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsProtected
-	{2, span{42576, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsPrivate
-	{3, span{42589, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsPublic
-	{4, span{42601, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsLocal
-	{8, span{42612, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsDefinition
-	{16, span{42628, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagFwdDecl
-	{32, span{42639, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagArtificial
-	{64, span{42653, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagExplicit
-	{128, span{42665, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagPrototyped
-	{256, span{42679, 17}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagObjectPointer
-	{512, span{42696, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagStaticMember
-	{1024, span{42712, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagIndirectVariable
-	{2048, span{42732, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagLValueReference
-	{4096, span{42751, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagRValueReference
-	{8192, span{42770, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagIsOptimized
-	{0, span{42815, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Unspecified
-	{1, span{11388, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Address
-	{2, span{42826, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Boolean
-	{4, span{191, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Float
-	{5, span{24721, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Signed
-	{6, span{42833, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SignedChar
-	{7, span{27000, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unsigned
-	{8, span{42843, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedChar
-	{0, span{25987, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Class
-	{1, span{6223, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Structure
-	{2, span{42873, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Union
-	{0, span{42896, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ConstType
-	{1, span{42905, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // VolatileType
-	{2, span{42917, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // RestrictType
-	{0, span{42943, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Deref
-	{1, span{42948, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Plus
-	{2, span{42952, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Minus
-	{3, span{42957, 10}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PlusUconst
-	{4, span{42967, 8}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // BitPiece
-	{5, span{5433, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Swap
-	{6, span{42975, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Xderef
-	{7, span{42981, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // StackValue
-	{8, span{42991, 6}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Constu
-	{0, span{42997, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugInfoNone
-	{1, span{43010, 20}, span{10, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugCompilationUnit
-	{2, span{43030, 14}, span{528, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeBasic
-	{3, span{43044, 16}, span{531, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypePointer
-	{4, span{42878, 18}, span{534, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeQualifier
-	{5, span{43060, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeArray
-	{6, span{43074, 15}, span{29, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeVector
-	{7, span{43089, 12}, span{536, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypedef
-	{8, span{43101, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeFunction
-	{9, span{43118, 13}, span{542, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeEnum
-	{10, span{43131, 18}, span{551, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeComposite
-	{11, span{43149, 15}, span{560, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugTypeMember
-	{12, span{43164, 20}, span{570, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeInheritance
-	{13, span{43184, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypePtrToMember
-	{14, span{43204, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplate
-	{15, span{43221, 26}, span{575, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateParameter
-	{16, span{43247, 34}, span{581, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateTemplateParameter
-	{17, span{43281, 30}, span{586, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateParameterPack
-	{18, span{43311, 19}, span{560, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugGlobalVariable
-	{19, span{43330, 24}, span{591, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunctionDeclaration
-	{20, span{43330, 13}, span{599, 11}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugFunction
-	{21, span{43354, 17}, span{610, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLexicalBlock
-	{22, span{43371, 30}, span{615, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLexicalBlockDiscriminator
-	{23, span{43401, 10}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugScope
-	{24, span{43411, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // DebugNoScope
-	{25, span{43423, 14}, span{618, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugInlinedAt
-	{26, span{43437, 18}, span{621, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLocalVariable
-	{27, span{43455, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugInlinedVariable
-	{28, span{43475, 12}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugDeclare
-	{29, span{43487, 10}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugValue
-	{30, span{42929, 14}, span{628, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugOperation
-	{31, span{43497, 15}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugExpression
-	{32, span{43512, 13}, span{630, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugMacroDef
-	{33, span{43525, 15}, span{615, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugMacroUndef
-	{0, span{22133, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // None
-	{1, span{42561, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsProtected
-	{2, span{42576, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsPrivate
-	{3, span{42589, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsPublic
-	{4, span{42601, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsLocal
-	{8, span{42612, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagIsDefinition
-	{16, span{42628, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagFwdDecl
-	{32, span{42639, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagArtificial
-	{64, span{42653, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagExplicit
-	{128, span{42665, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagPrototyped
-	{256, span{42679, 17}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagObjectPointer
-	{512, span{42696, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagStaticMember
-	{1024, span{42712, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagIndirectVariable
-	{2048, span{42732, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagLValueReference
-	{4096, span{42751, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagRValueReference
-	{8192, span{42770, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagIsOptimized
-	{16384, span{43540, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FlagIsEnumClass
-	{32768, span{43555, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FlagTypePassByValue
-	{65536, span{43574, 23}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FlagTypePassByReference
-	{0, span{42815, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // Unspecified
-	{1, span{11388, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Address
-	{2, span{42826, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Boolean
-	{3, span{191, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Float
-	{4, span{24721, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Signed
-	{5, span{42833, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SignedChar
-	{6, span{27000, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unsigned
-	{7, span{42843, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedChar
-	{0, span{25987, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Class
-	{1, span{6223, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Structure
-	{2, span{42873, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Union
-	{0, span{42896, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ConstType
-	{1, span{42905, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // VolatileType
-	{2, span{42917, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // RestrictType
-	{3, span{43597, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // AtomicType
-	{0, span{42943, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Deref
-	{1, span{42948, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Plus
-	{2, span{42952, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Minus
-	{3, span{42957, 10}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PlusUconst
-	{4, span{42967, 8}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // BitPiece
-	{5, span{5433, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Swap
-	{6, span{42975, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Xderef
-	{7, span{42981, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // StackValue
-	{8, span{42991, 6}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Constu
-	{9, span{7267, 8}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Fragment
-	{0, span{43626, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // ImportedModule
-	{1, span{43640, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // ImportedDeclaration
-	{0, span{42997, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugInfoNone
-	{1, span{43010, 20}, span{634, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugCompilationUnit
-	{2, span{43030, 14}, span{638, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeBasic
-	{3, span{43044, 16}, span{641, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypePointer
-	{4, span{42878, 18}, span{644, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeQualifier
-	{5, span{43060, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeArray
-	{6, span{43074, 15}, span{29, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeVector
-	{7, span{43089, 12}, span{536, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypedef
-	{8, span{43101, 17}, span{646, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeFunction
-	{9, span{43118, 13}, span{649, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeEnum
-	{10, span{43131, 18}, span{658, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugTypeComposite
-	{11, span{43149, 15}, span{668, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugTypeMember
-	{12, span{43164, 20}, span{678, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeInheritance
-	{13, span{43184, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypePtrToMember
-	{14, span{43204, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplate
-	{15, span{43221, 26}, span{575, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateParameter
-	{16, span{43247, 34}, span{581, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateTemplateParameter
-	{17, span{43281, 30}, span{586, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateParameterPack
-	{18, span{43311, 19}, span{668, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugGlobalVariable
-	{19, span{43330, 24}, span{683, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunctionDeclaration
-	{20, span{43330, 13}, span{691, 11}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugFunction
-	{21, span{43354, 17}, span{610, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLexicalBlock
-	{22, span{43371, 30}, span{615, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLexicalBlockDiscriminator
-	{23, span{43401, 10}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugScope
-	{24, span{43411, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // DebugNoScope
-	{25, span{43423, 14}, span{618, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugInlinedAt
-	{26, span{43437, 18}, span{702, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLocalVariable
-	{27, span{43455, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugInlinedVariable
-	{28, span{43475, 12}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugDeclare
-	{29, span{43487, 10}, span{212, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugValue
-	{30, span{42929, 14}, span{710, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugOperation
-	{31, span{43497, 15}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugExpression
-	{32, span{43512, 13}, span{630, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugMacroDef
-	{33, span{43525, 15}, span{615, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugMacroUndef
-	{34, span{43607, 19}, span{712, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugImportedEntity
-	{35, span{43679, 11}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugSource
-	{36, span{43690, 16}, span{719, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugModuleINTEL
-	{0, span{42997, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugInfoNone
-	{1, span{43010, 20}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugCompilationUnit
-	{2, span{43030, 14}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeBasic
-	{3, span{43044, 16}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypePointer
-	{4, span{42878, 18}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeQualifier
-	{5, span{43060, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeArray
-	{6, span{43074, 15}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeVector
-	{7, span{43089, 12}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypedef
-	{8, span{43101, 17}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeFunction
-	{9, span{43118, 13}, span{732, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeEnum
-	{10, span{43131, 18}, span{741, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugTypeComposite
-	{11, span{43149, 15}, span{751, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeMember
-	{12, span{43164, 20}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeInheritance
-	{13, span{43184, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypePtrToMember
-	{14, span{43204, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplate
-	{15, span{43221, 26}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateParameter
-	{16, span{43247, 34}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateTemplateParameter
-	{17, span{43281, 30}, span{760, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeTemplateParameterPack
-	{18, span{43311, 19}, span{765, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugGlobalVariable
-	{19, span{43330, 24}, span{273, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunctionDeclaration
-	{20, span{43330, 13}, span{765, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugFunction
-	{21, span{43354, 17}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLexicalBlock
-	{22, span{43371, 30}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLexicalBlockDiscriminator
-	{23, span{43401, 10}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugScope
-	{24, span{43411, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // DebugNoScope
-	{25, span{43423, 14}, span{775, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugInlinedAt
-	{26, span{43437, 18}, span{778, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLocalVariable
-	{27, span{43455, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugInlinedVariable
-	{28, span{43475, 12}, span{212, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugDeclare
-	{29, span{43487, 10}, span{212, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugValue
-	{30, span{42929, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugOperation
-	{31, span{43497, 15}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugExpression
-	{32, span{43512, 13}, span{365, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugMacroDef
-	{33, span{43525, 15}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugMacroUndef
-	{34, span{43607, 19}, span{309, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugImportedEntity
-	{35, span{43679, 11}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugSource
-	{101, span{43735, 23}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunctionDefinition
-	{102, span{43758, 20}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugSourceContinued
-	{103, span{43778, 9}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugLine
-	{104, span{43787, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // DebugNoLine
-	{105, span{43798, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugBuildIdentifier
-	{106, span{43818, 16}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugStoragePath
-	{107, span{43834, 15}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugEntryPoint
-	{108, span{43849, 15}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeMatrix
-	{109, span{43864, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeVectorIdEXT
-	{110, span{43884, 29}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                              // DebugTypeCooperativeMatrixKHR
-	{1, span{43925, 11}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugPrintf
-	{1, span{43948, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugBreak
-	{1, span{3649, 6}, span{219, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Kernel
-	{2, span{43986, 12}, span{786, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentInfo
-	{3, span{43998, 21}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentStorageBuffer
-	{4, span{44019, 15}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentUniform
-	{5, span{44034, 24}, span{344, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentPodStorageBuffer
-	{6, span{44058, 18}, span{344, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentPodUniform
-	{7, span{44076, 23}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentPodPushConstant
-	{8, span{44099, 20}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentSampledImage
-	{9, span{44119, 20}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentStorageImage
-	{10, span{44139, 15}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ArgumentSampler
-	{11, span{44154, 17}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ArgumentWorkgroup
-	{12, span{44171, 25}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpecConstantWorkgroupSize
-	{13, span{44196, 24}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpecConstantGlobalOffset
-	{14, span{44220, 19}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpecConstantWorkDim
-	{15, span{44239, 24}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstantGlobalOffset
-	{16, span{44263, 29}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstantEnqueuedLocalSize
-	{17, span{44292, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstantGlobalSize
-	{18, span{44314, 24}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstantRegionOffset
-	{19, span{44338, 25}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstantNumWorkgroups
-	{20, span{44363, 29}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstantRegionGroupOffset
-	{21, span{44392, 25}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ConstantDataStorageBuffer
-	{22, span{44417, 19}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ConstantDataUniform
-	{23, span{32909, 14}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LiteralSampler
-	{24, span{44436, 29}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // PropertyRequiredWorkgroupSize
-	{25, span{44465, 27}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // SpecConstantSubgroupMaxSize
-	{26, span{44492, 27}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ArgumentPointerPushConstant
-	{27, span{44519, 22}, span{344, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ArgumentPointerUniform
-	{28, span{44541, 34}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ProgramScopeVariablesStorageBuffer
-	{29, span{44575, 37}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ProgramScopeVariablePointerRelocation
-	{30, span{44612, 41}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageArgumentInfoChannelOrderPushConstant
-	{31, span{44653, 44}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageArgumentInfoChannelDataTypePushConstant
-	{32, span{44697, 36}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageArgumentInfoChannelOrderUniform
-	{33, span{44733, 39}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ImageArgumentInfoChannelDataTypeUniform
-	{34, span{44772, 26}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ArgumentStorageTexelBuffer
-	{35, span{44798, 26}, span{727, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // ArgumentUniformTexelBuffer
-	{36, span{44824, 31}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ConstantDataPointerPushConstant
-	{37, span{44855, 39}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ProgramScopeVariablePointerPushConstant
-	{38, span{44894, 10}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PrintfInfo
-	{39, span{44904, 25}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PrintfBufferStorageBuffer
-	{40, span{44929, 31}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PrintfBufferPointerPushConstant
-	{41, span{44960, 33}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // NormalizedSamplerMaskPushConstant
-	{42, span{44993, 21}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // WorkgroupVariableSize
-	{1, span{45041, 13}, span{465, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // Configuration
-	{2, span{45054, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StartCounter
-	{3, span{45066, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // StopCounter
-	{4, span{45077, 13}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PushConstants
-	{5, span{45090, 22}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpecializationMapEntry
-	{6, span{45112, 19}, span{791, 15}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DescriptorSetBuffer
-	{7, span{45131, 18}, span{806, 33}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DescriptorSetImage
-	{8, span{45149, 20}, span{839, 19}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DescriptorSetSampler
-	{1, span{45187, 16}, span{39, 1}, span{}, span{208, 1}, 0, NoVersion, ClassNone, false, false},                           // CubeFaceIndexAMD
-	{2, span{45203, 16}, span{39, 1}, span{}, span{208, 1}, 0, NoVersion, ClassNone, false, false},                           // CubeFaceCoordAMD
-	{3, span{45219, 7}, span{}, span{}, span{208, 1}, 0, NoVersion, ClassNone, false, false},                                 // TimeAMD
-	{1, span{45247, 21}, span{40, 2}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                            // SwizzleInvocationsAMD
-	{2, span{45268, 27}, span{40, 2}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                            // SwizzleInvocationsMaskedAMD
-	{3, span{45295, 18}, span{59, 3}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                            // WriteInvocationAMD
-	{4, span{45313, 8}, span{39, 1}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                             // MbcntAMD
-	{1, span{45361, 22}, span{40, 2}, span{}, span{55, 1}, 0, NoVersion, ClassNone, false, false},                            // InterpolateAtVertexAMD
-	{1, span{45412, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // FMin3AMD
-	{2, span{45420, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // UMin3AMD
-	{3, span{45428, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // SMin3AMD
-	{4, span{45436, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // FMax3AMD
-	{5, span{45444, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // UMax3AMD
-	{6, span{45452, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // SMax3AMD
-	{7, span{45460, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // FMid3AMD
-	{8, span{45468, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // UMid3AMD
-	{9, span{45476, 8}, span{59, 3}, span{}, span{209, 1}, 0, NoVersion, ClassNone, false, false},                            // SMid3AMD
-	{0, span{45497, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ARGMAX
-	{1, span{45503, 10}, span{309, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // AVG_POOL2D
-	{2, span{45513, 6}, span{455, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // CONV2D
-	{3, span{45519, 6}, span{455, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // CONV3D
-	{4, span{45525, 16}, span{455, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DEPTHWISE_CONV2D
-	{5, span{45541, 5}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FFT2D
-	{6, span{45546, 6}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MATMUL
-	{7, span{45552, 10}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // MAX_POOL2D
-	{8, span{45562, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // RFFT2D
-	{9, span{45568, 16}, span{465, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // TRANSPOSE_CONV2D
-	{10, span{45584, 5}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // CLAMP
-	{11, span{45589, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ERF
-	{12, span{45592, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SIGMOID
-	{13, span{45599, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TANH
-	{14, span{45603, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ADD
-	{15, span{45606, 22}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ARITHMETIC_RIGHT_SHIFT
-	{16, span{45628, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // BITWISE_AND
-	{17, span{45639, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // BITWISE_OR
-	{18, span{45649, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // BITWISE_XOR
-	{19, span{45660, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // INTDIV
-	{20, span{45666, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LOGICAL_AND
-	{21, span{45677, 18}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LOGICAL_LEFT_SHIFT
-	{22, span{45695, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LOGICAL_RIGHT_SHIFT
-	{23, span{45714, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LOGICAL_OR
-	{24, span{45724, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LOGICAL_XOR
-	{25, span{45735, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MAXIMUM
-	{26, span{45742, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MINIMUM
-	{27, span{45549, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MUL
-	{28, span{45749, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // POW
-	{29, span{45752, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SUB
-	{30, span{45755, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TABLE
-	{31, span{45760, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ABS
-	{32, span{45763, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // BITWISE_NOT
-	{33, span{45774, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CEIL
-	{34, span{45778, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CLZ
-	{35, span{45781, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // COS
-	{36, span{45784, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // EXP
-	{37, span{45787, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FLOOR
-	{38, span{45666, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOG
-	{39, span{45792, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // LOGICAL_NOT
-	{40, span{45803, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NEGATE
-	{41, span{45809, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // RECIPROCAL
-	{42, span{45819, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // RSQRT
-	{43, span{45824, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SIN
-	{44, span{45827, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SELECT
-	{45, span{45833, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // EQUAL
-	{46, span{45838, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GREATER
-	{47, span{45845, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // GREATER_EQUAL
-	{48, span{45858, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // REDUCE_ALL
-	{49, span{45868, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // REDUCE_ANY
-	{50, span{45878, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // REDUCE_MAX
-	{51, span{45888, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // REDUCE_MIN
-	{52, span{45898, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // REDUCE_PRODUCT
-	{53, span{45912, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // REDUCE_SUM
-	{54, span{45922, 6}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CONCAT
-	{55, span{45928, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PAD
-	{56, span{45931, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // RESHAPE
-	{57, span{45938, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REVERSE
-	{58, span{45945, 5}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SLICE
-	{59, span{45950, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TILE
-	{60, span{45568, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TRANSPOSE
-	{61, span{45954, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GATHER
-	{62, span{45960, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SCATTER
-	{63, span{45967, 6}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // RESIZE
-	{64, span{45973, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CAST
-	{65, span{45977, 7}, span{455, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // RESCALE
-	{0, span{46004, 7}, span{465, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MIN_SAD
-	{1, span{46011, 12}, span{465, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // MIN_SAD_COST
-	{2, span{46023, 7}, span{273, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // RAW_SAD
+	{0, span{0, 5}, span{}, span{}, span{}, 0, NoVersion, ClassMiscellaneous, false, false},                                   // OpNop
+	{1, span{5, 7}, span{}, span{}, span{}, 0, NoVersion, ClassMiscellaneous, true, true},                                     // OpUndef
+	{2, span{12, 17}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpSourceContinued
+	{3, span{12, 8}, span{1, 4}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                      // OpSource
+	{4, span{29, 17}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpSourceExtension
+	{5, span{46, 6}, span{5, 2}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                      // OpName
+	{6, span{52, 12}, span{7, 3}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpMemberName
+	{7, span{64, 8}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassDebug, false, true},                                       // OpString
+	{8, span{72, 6}, span{10, 3}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                     // OpLine
+	{10, span{78, 11}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassExtension, false, false},                                // OpExtension
+	{11, span{89, 15}, span{0, 1}, span{}, span{}, 0, NoVersion, ClassExtension, false, true},                                 // OpExtInstImport
+	{12, span{89, 9}, span{13, 3}, span{}, span{}, 0, NoVersion, ClassExtension, true, true},                                  // OpExtInst
+	{14, span{104, 13}, span{16, 2}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                            // OpMemoryModel
+	{15, span{117, 12}, span{18, 4}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                            // OpEntryPoint
+	{16, span{129, 15}, span{22, 2}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                            // OpExecutionMode
+	{17, span{144, 12}, span{24, 1}, span{}, span{}, 0, NoVersion, ClassModeSetting, false, false},                            // OpCapability
+	{19, span{156, 10}, span{}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                              // OpTypeVoid
+	{20, span{166, 10}, span{}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                              // OpTypeBool
+	{21, span{176, 9}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                          // OpTypeInt
+	{22, span{185, 11}, span{27, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeFloat
+	{23, span{196, 12}, span{29, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeVector
+	{24, span{208, 12}, span{29, 2}, span{0, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                     // OpTypeMatrix
+	{25, span{220, 11}, span{31, 8}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeImage
+	{26, span{231, 13}, span{}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                              // OpTypeSampler
+	{27, span{244, 18}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeSampledImage
+	{28, span{262, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeArray
+	{29, span{273, 18}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                     // OpTypeRuntimeArray
+	{30, span{291, 12}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeStruct
+	{31, span{303, 12}, span{0, 1}, span{2, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                      // OpTypeOpaque
+	{32, span{315, 13}, span{43, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypePointer
+	{33, span{328, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                         // OpTypeFunction
+	{34, span{342, 11}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                          // OpTypeEvent
+	{35, span{353, 17}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                          // OpTypeDeviceEvent
+	{36, span{370, 15}, span{}, span{4, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                          // OpTypeReserveId
+	{37, span{385, 11}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                          // OpTypeQueue
+	{38, span{396, 10}, span{47, 1}, span{4, 1}, span{}, 0, NoVersion, ClassTypeDeclaration, false, true},                     // OpTypePipe
+	{39, span{406, 20}, span{48, 2}, span{5, 2}, span{}, 0, NoVersion, ClassTypeDeclaration, false, false},                    // OpTypeForwardPointer
+	{41, span{426, 14}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                              // OpConstantTrue
+	{42, span{440, 15}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                              // OpConstantFalse
+	{43, span{426, 10}, span{50, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                         // OpConstant
+	{44, span{455, 19}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                         // OpConstantComposite
+	{45, span{474, 17}, span{51, 3}, span{7, 1}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                     // OpConstantSampler
+	{46, span{491, 14}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                              // OpConstantNull
+	{48, span{505, 18}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                              // OpSpecConstantTrue
+	{49, span{523, 19}, span{}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                              // OpSpecConstantFalse
+	{50, span{505, 14}, span{50, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                         // OpSpecConstant
+	{51, span{542, 23}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                         // OpSpecConstantComposite
+	{52, span{565, 16}, span{54, 1}, span{}, span{}, 0, NoVersion, ClassConstantCreation, true, true},                         // OpSpecConstantOp
+	{54, span{581, 10}, span{55, 2}, span{}, span{}, 0, NoVersion, ClassFunction, true, true},                                 // OpFunction
+	{55, span{591, 19}, span{}, span{}, span{}, 0, NoVersion, ClassFunction, true, true},                                      // OpFunctionParameter
+	{56, span{610, 13}, span{}, span{}, span{}, 0, NoVersion, ClassFunction, false, false},                                    // OpFunctionEnd
+	{57, span{623, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassFunction, true, true},                                 // OpFunctionCall
+	{59, span{637, 10}, span{57, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                   // OpVariable
+	{60, span{647, 19}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                   // OpImageTexelPointer
+	{61, span{666, 6}, span{62, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                    // OpLoad
+	{62, span{672, 7}, span{64, 3}, span{}, span{}, 0, NoVersion, ClassMemory, false, false},                                  // OpStore
+	{63, span{679, 12}, span{67, 4}, span{}, span{}, 0, NoVersion, ClassMemory, false, false},                                 // OpCopyMemory
+	{64, span{691, 17}, span{71, 5}, span{8, 2}, span{}, 0, NoVersion, ClassMemory, false, false},                             // OpCopyMemorySized
+	{65, span{708, 13}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                   // OpAccessChain
+	{66, span{721, 21}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassMemory, true, true},                                   // OpInBoundsAccessChain
+	{67, span{742, 16}, span{76, 3}, span{10, 4}, span{}, 0, NoVersion, ClassMemory, true, true},                              // OpPtrAccessChain
+	{68, span{758, 13}, span{29, 2}, span{1, 1}, span{}, 0, NoVersion, ClassMemory, true, true},                               // OpArrayLength
+	{69, span{771, 24}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassMemory, true, true},                               // OpGenericPtrMemSemantics
+	{70, span{795, 24}, span{76, 3}, span{14, 1}, span{}, 0, NoVersion, ClassMemory, true, true},                              // OpInBoundsPtrAccessChain
+	{71, span{819, 10}, span{79, 2}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                             // OpDecorate
+	{72, span{829, 16}, span{81, 3}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                             // OpMemberDecorate
+	{73, span{845, 17}, span{}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, true},                                   // OpDecorationGroup
+	{74, span{862, 15}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                             // OpGroupDecorate
+	{75, span{877, 21}, span{84, 2}, span{}, span{}, 0, NoVersion, ClassAnnotation, false, false},                             // OpGroupMemberDecorate
+	{77, span{898, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                                // OpVectorExtractDynamic
+	{78, span{920, 21}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                                // OpVectorInsertDynamic
+	{79, span{941, 15}, span{86, 3}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                                // OpVectorShuffle
+	{80, span{956, 20}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                                // OpCompositeConstruct
+	{81, span{976, 18}, span{89, 2}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                                // OpCompositeExtract
+	{82, span{994, 17}, span{86, 3}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                                // OpCompositeInsert
+	{83, span{1011, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassComposite, true, true},                               // OpCopyObject
+	{84, span{1023, 11}, span{39, 1}, span{0, 1}, span{}, 0, NoVersion, ClassComposite, true, true},                           // OpTranspose
+	{86, span{1034, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                   // OpSampledImage
+	{87, span{1048, 24}, span{91, 3}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageSampleImplicitLod
+	{88, span{1072, 24}, span{94, 3}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                   // OpImageSampleExplicitLod
+	{89, span{1096, 28}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageSampleDrefImplicitLod
+	{90, span{1124, 28}, span{101, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleDrefExplicitLod
+	{91, span{1152, 28}, span{91, 3}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageSampleProjImplicitLod
+	{92, span{1180, 28}, span{94, 3}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageSampleProjExplicitLod
+	{93, span{1208, 32}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageSampleProjDrefImplicitLod
+	{94, span{1240, 32}, span{101, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageSampleProjDrefExplicitLod
+	{95, span{1272, 12}, span{91, 3}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                   // OpImageFetch
+	{96, span{1284, 13}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageGather
+	{97, span{1297, 17}, span{97, 4}, span{1, 1}, span{}, 0, NoVersion, ClassImage, true, true},                               // OpImageDrefGather
+	{98, span{1314, 11}, span{91, 3}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                   // OpImageRead
+	{99, span{1325, 12}, span{97, 4}, span{}, span{}, 0, NoVersion, ClassImage, false, false},                                 // OpImageWrite
+	{100, span{647, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassImage, true, true},                                    // OpImage
+	{101, span{1337, 18}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageQueryFormat
+	{102, span{1355, 17}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassImage, true, true},                              // OpImageQueryOrder
+	{103, span{1372, 19}, span{40, 2}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQuerySizeLod
+	{104, span{1372, 16}, span{39, 1}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQuerySize
+	{105, span{1391, 15}, span{40, 2}, span{17, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQueryLod
+	{106, span{1406, 18}, span{39, 1}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQueryLevels
+	{107, span{1424, 19}, span{39, 1}, span{15, 2}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageQuerySamples
+	{109, span{1443, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpConvertFToU
+	{110, span{1456, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpConvertFToS
+	{111, span{1469, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpConvertSToF
+	{112, span{1482, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpConvertUToF
+	{113, span{1495, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpUConvert
+	{114, span{1505, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpSConvert
+	{115, span{1515, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                             // OpFConvert
+	{116, span{1525, 15}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpQuantizeToF16
+	{117, span{1540, 15}, span{39, 1}, span{5, 2}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpConvertPtrToU
+	{118, span{1555, 16}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpSatConvertSToU
+	{119, span{1571, 16}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpSatConvertUToS
+	{120, span{1587, 15}, span{39, 1}, span{5, 2}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpConvertUToPtr
+	{121, span{1602, 18}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpPtrCastToGeneric
+	{122, span{1620, 18}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpGenericCastToPtr
+	{123, span{1638, 26}, span{48, 2}, span{2, 1}, span{}, 0, NoVersion, ClassConversion, true, true},                         // OpGenericCastToPtrExplicit
+	{124, span{1664, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassConversion, true, true},                              // OpBitcast
+	{126, span{1673, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpSNegate
+	{127, span{1682, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFNegate
+	{128, span{1691, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpIAdd
+	{129, span{1697, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFAdd
+	{130, span{1703, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpISub
+	{131, span{1709, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFSub
+	{132, span{1715, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpIMul
+	{133, span{1721, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFMul
+	{134, span{1727, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpUDiv
+	{135, span{1733, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpSDiv
+	{136, span{1739, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFDiv
+	{137, span{1745, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpUMod
+	{138, span{1751, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpSRem
+	{139, span{1757, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpSMod
+	{140, span{1763, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFRem
+	{141, span{1769, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpFMod
+	{142, span{1775, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpVectorTimesScalar
+	{143, span{1794, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                         // OpMatrixTimesScalar
+	{144, span{1813, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                         // OpVectorTimesMatrix
+	{145, span{1832, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                         // OpMatrixTimesVector
+	{146, span{1851, 19}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                         // OpMatrixTimesMatrix
+	{147, span{1870, 14}, span{40, 2}, span{0, 1}, span{}, 0, NoVersion, ClassArithmetic, true, true},                         // OpOuterProduct
+	{148, span{1884, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                              // OpDot
+	{149, span{1889, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpIAddCarry
+	{150, span{1900, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpISubBorrow
+	{151, span{1912, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpUMulExtended
+	{152, span{1926, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassArithmetic, true, true},                             // OpSMulExtended
+	{154, span{1940, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                    // OpAny
+	{155, span{1945, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                    // OpAll
+	{156, span{1950, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                    // OpIsNan
+	{157, span{1957, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                    // OpIsInf
+	{158, span{1964, 10}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},               // OpIsFinite
+	{159, span{1974, 10}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},               // OpIsNormal
+	{160, span{1984, 12}, span{39, 1}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},               // OpSignBitSet
+	{161, span{1996, 15}, span{40, 2}, span{2, 1}, span{}, 0, 5, ClassRelationalAndLogical, true, true},                       // OpLessOrGreater
+	{162, span{2011, 9}, span{40, 2}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                // OpOrdered
+	{163, span{2020, 11}, span{40, 2}, span{2, 1}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},               // OpUnordered
+	{164, span{2031, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpLogicalEqual
+	{165, span{2045, 17}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpLogicalNotEqual
+	{166, span{2062, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpLogicalOr
+	{167, span{2073, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpLogicalAnd
+	{168, span{2045, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpLogicalNot
+	{169, span{2085, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                    // OpSelect
+	{170, span{2093, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                    // OpIEqual
+	{171, span{2101, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpINotEqual
+	{172, span{2112, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpUGreaterThan
+	{173, span{2126, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpSGreaterThan
+	{174, span{2140, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpUGreaterThanEqual
+	{175, span{2159, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpSGreaterThanEqual
+	{176, span{2178, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpULessThan
+	{177, span{2189, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpSLessThan
+	{178, span{2200, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpULessThanEqual
+	{179, span{2216, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpSLessThanEqual
+	{180, span{2232, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFOrdEqual
+	{181, span{2243, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFUnordEqual
+	{182, span{2256, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFOrdNotEqual
+	{183, span{2270, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFUnordNotEqual
+	{184, span{2286, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFOrdLessThan
+	{185, span{2300, 16}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFUnordLessThan
+	{186, span{2316, 17}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFOrdGreaterThan
+	{187, span{2333, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFUnordGreaterThan
+	{188, span{2352, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFOrdLessThanEqual
+	{189, span{2371, 21}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFUnordLessThanEqual
+	{190, span{2392, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFOrdGreaterThanEqual
+	{191, span{2414, 24}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassRelationalAndLogical, true, true},                   // OpFUnordGreaterThanEqual
+	{194, span{2438, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpShiftRightLogical
+	{195, span{2457, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpShiftRightArithmetic
+	{196, span{2479, 18}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpShiftLeftLogical
+	{197, span{2497, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpBitwiseOr
+	{198, span{2508, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpBitwiseXor
+	{199, span{2520, 12}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpBitwiseAnd
+	{200, span{2532, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                     // OpNot
+	{201, span{2537, 16}, span{105, 4}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                              // OpBitFieldInsert
+	{202, span{2553, 18}, span{59, 3}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                               // OpBitFieldSExtract
+	{203, span{2571, 18}, span{59, 3}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                               // OpBitFieldUExtract
+	{204, span{2589, 12}, span{39, 1}, span{18, 2}, span{}, 0, NoVersion, ClassBit, true, true},                               // OpBitReverse
+	{205, span{2601, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassBit, true, true},                                    // OpBitCount
+	{207, span{2611, 6}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                          // OpDPdx
+	{208, span{2617, 6}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                          // OpDPdy
+	{209, span{2623, 8}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                          // OpFwidth
+	{210, span{2631, 10}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                        // OpDPdxFine
+	{211, span{2641, 10}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                        // OpDPdyFine
+	{212, span{2651, 12}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                        // OpFwidthFine
+	{213, span{2663, 12}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                        // OpDPdxCoarse
+	{214, span{2675, 12}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                        // OpDPdyCoarse
+	{215, span{2687, 14}, span{39, 1}, span{20, 1}, span{}, 0, NoVersion, ClassDerivative, true, true},                        // OpFwidthCoarse
+	{218, span{2701, 12}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                            // OpEmitVertex
+	{219, span{2713, 14}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                            // OpEndPrimitive
+	{220, span{2727, 18}, span{39, 1}, span{22, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                       // OpEmitStreamVertex
+	{221, span{2745, 20}, span{39, 1}, span{22, 1}, span{}, 0, NoVersion, ClassPrimitive, false, false},                       // OpEndStreamPrimitive
+	{224, span{2765, 16}, span{109, 3}, span{}, span{}, 0, NoVersion, ClassBarrier, false, false},                             // OpControlBarrier
+	{225, span{2781, 15}, span{112, 2}, span{}, span{}, 0, NoVersion, ClassBarrier, false, false},                             // OpMemoryBarrier
+	{227, span{2796, 12}, span{114, 3}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicLoad
+	{228, span{2808, 13}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, false, false},                              // OpAtomicStore
+	{229, span{2821, 16}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicExchange
+	{230, span{2837, 23}, span{121, 6}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicCompareExchange
+	{231, span{2860, 27}, span{121, 6}, span{2, 1}, span{}, 0, 3, ClassAtomic, true, true},                                    // OpAtomicCompareExchangeWeak
+	{232, span{2887, 18}, span{114, 3}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicIIncrement
+	{233, span{2905, 18}, span{114, 3}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicIDecrement
+	{234, span{2923, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicIAdd
+	{235, span{2935, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicISub
+	{236, span{2947, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicSMin
+	{237, span{2959, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicUMin
+	{238, span{2971, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicSMax
+	{239, span{2983, 12}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicUMax
+	{240, span{2995, 11}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicAnd
+	{241, span{3006, 10}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicOr
+	{242, span{3016, 11}, span{117, 4}, span{}, span{}, 0, NoVersion, ClassAtomic, true, true},                                // OpAtomicXor
+	{245, span{3027, 5}, span{127, 1}, span{}, span{}, 0, NoVersion, ClassControlFlow, true, true},                            // OpPhi
+	{246, span{3032, 11}, span{128, 3}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                         // OpLoopMerge
+	{247, span{3043, 16}, span{131, 2}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                         // OpSelectionMerge
+	{248, span{3059, 7}, span{}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, true},                                 // OpLabel
+	{249, span{3066, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                           // OpBranch
+	{250, span{3074, 19}, span{133, 4}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                         // OpBranchConditional
+	{251, span{3093, 8}, span{137, 3}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                          // OpSwitch
+	{252, span{3101, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassControlFlow, false, false},                            // OpKill
+	{253, span{3107, 8}, span{}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                                // OpReturn
+	{254, span{3115, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                          // OpReturnValue
+	{255, span{3128, 13}, span{}, span{}, span{}, 0, NoVersion, ClassControlFlow, false, false},                               // OpUnreachable
+	{256, span{3141, 15}, span{29, 2}, span{2, 1}, span{}, 0, NoVersion, ClassControlFlow, false, false},                      // OpLifetimeStart
+	{257, span{3156, 14}, span{29, 2}, span{2, 1}, span{}, 0, NoVersion, ClassControlFlow, false, false},                      // OpLifetimeStop
+	{259, span{3170, 16}, span{140, 6}, span{2, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                             // OpGroupAsyncCopy
+	{260, span{3186, 17}, span{146, 3}, span{2, 1}, span{}, 0, NoVersion, ClassGroup, false, false},                           // OpGroupWaitEvents
+	{261, span{3203, 10}, span{149, 2}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupAll
+	{262, span{3213, 10}, span{149, 2}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupAny
+	{263, span{3223, 16}, span{146, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupBroadcast
+	{264, span{3239, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupIAdd
+	{265, span{3250, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupFAdd
+	{266, span{3261, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupFMin
+	{267, span{3272, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupUMin
+	{268, span{3283, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupSMin
+	{269, span{3294, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupFMax
+	{270, span{3305, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupUMax
+	{271, span{3316, 11}, span{151, 3}, span{23, 1}, span{}, 0, NoVersion, ClassGroup, true, true},                            // OpGroupSMax
+	{274, span{3327, 10}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpReadPipe
+	{275, span{3337, 11}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpWritePipe
+	{276, span{3348, 18}, span{154, 6}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpReservedReadPipe
+	{277, span{3366, 19}, span{154, 6}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpReservedWritePipe
+	{278, span{3385, 24}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpReserveReadPipePackets
+	{279, span{3409, 25}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpReserveWritePipePackets
+	{280, span{3434, 16}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                            // OpCommitReadPipe
+	{281, span{3450, 17}, span{105, 4}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                            // OpCommitWritePipe
+	{282, span{3467, 18}, span{39, 1}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                               // OpIsValidReserveId
+	{283, span{3485, 19}, span{59, 3}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                               // OpGetNumPipePackets
+	{284, span{3504, 19}, span{59, 3}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                               // OpGetMaxPipePackets
+	{285, span{3523, 29}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpGroupReserveReadPipePackets
+	{286, span{3552, 30}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, true, true},                              // OpGroupReserveWritePipePackets
+	{287, span{3582, 21}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                            // OpGroupCommitReadPipe
+	{288, span{3603, 22}, span{160, 5}, span{4, 1}, span{}, 0, NoVersion, ClassPipe, false, false},                            // OpGroupCommitWritePipe
+	{291, span{3625, 15}, span{105, 4}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpEnqueueMarker
+	{292, span{3640, 15}, span{165, 11}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpEnqueueKernel
+	{293, span{3655, 31}, span{176, 5}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpGetKernelNDrangeSubGroupCount
+	{294, span{3686, 33}, span{176, 5}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpGetKernelNDrangeMaxSubGroupSize
+	{295, span{3719, 24}, span{105, 4}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpGetKernelWorkGroupSize
+	{296, span{3743, 41}, span{105, 4}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                 // OpGetKernelPreferredWorkGroupSizeMultiple
+	{297, span{3784, 13}, span{39, 1}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},                // OpRetainEvent
+	{298, span{3797, 14}, span{39, 1}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},                // OpReleaseEvent
+	{299, span{3811, 17}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                       // OpCreateUserEvent
+	{300, span{3828, 14}, span{39, 1}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                  // OpIsValidEvent
+	{301, span{3842, 20}, span{40, 2}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},                // OpSetUserEventStatus
+	{302, span{3862, 27}, span{59, 3}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, false, false},                // OpCaptureEventProfilingInfo
+	{303, span{3889, 17}, span{}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                       // OpGetDefaultQueue
+	{304, span{3906, 14}, span{59, 3}, span{3, 1}, span{}, 0, NoVersion, ClassDeviceSideEnqueue, true, true},                  // OpBuildNDRange
+	{305, span{3920, 30}, span{91, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseSampleImplicitLod
+	{306, span{3950, 30}, span{94, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseSampleExplicitLod
+	{307, span{3980, 34}, span{97, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseSampleDrefImplicitLod
+	{308, span{4014, 34}, span{101, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                            // OpImageSparseSampleDrefExplicitLod
+	{309, span{4048, 34}, span{91, 3}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                     // OpImageSparseSampleProjImplicitLod
+	{310, span{4082, 34}, span{94, 3}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                     // OpImageSparseSampleProjExplicitLod
+	{311, span{4116, 38}, span{97, 4}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                     // OpImageSparseSampleProjDrefImplicitLod
+	{312, span{4154, 38}, span{101, 4}, span{24, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                    // OpImageSparseSampleProjDrefExplicitLod
+	{313, span{4192, 18}, span{91, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseFetch
+	{314, span{4210, 19}, span{97, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseGather
+	{315, span{4229, 23}, span{97, 4}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseDrefGather
+	{316, span{4252, 27}, span{39, 1}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseTexelsResident
+	{317, span{4279, 8}, span{}, span{}, span{}, 0, NoVersion, ClassDebug, false, false},                                      // OpNoLine
+	{318, span{4287, 22}, span{114, 3}, span{2, 1}, span{}, 0, NoVersion, ClassAtomic, true, true},                            // OpAtomicFlagTestAndSet
+	{319, span{4309, 17}, span{114, 3}, span{2, 1}, span{}, 0, NoVersion, ClassAtomic, false, false},                          // OpAtomicFlagClear
+	{320, span{4326, 17}, span{91, 3}, span{24, 1}, span{}, 0, NoVersion, ClassImage, true, true},                             // OpImageSparseRead
+	{321, span{4343, 8}, span{39, 1}, span{14, 1}, span{}, 1, NoVersion, ClassMiscellaneous, true, true},                      // OpSizeOf
+	{322, span{4351, 17}, span{}, span{25, 1}, span{}, 1, NoVersion, ClassTypeDeclaration, false, true},                       // OpTypePipeStorage
+	{323, span{4368, 21}, span{181, 3}, span{25, 1}, span{}, 1, NoVersion, ClassPipe, true, true},                             // OpConstantPipeStorage
+	{324, span{4389, 27}, span{39, 1}, span{25, 1}, span{}, 1, NoVersion, ClassPipe, true, true},                              // OpCreatePipeFromPipeStorage
+	{325, span{4416, 36}, span{176, 5}, span{26, 1}, span{}, 1, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpGetKernelLocalSizeForSubgroupCount
+	{326, span{4452, 26}, span{105, 4}, span{26, 1}, span{}, 1, NoVersion, ClassDeviceSideEnqueue, true, true},                // OpGetKernelMaxNumSubgroups
+	{327, span{4478, 18}, span{}, span{27, 1}, span{}, 1, NoVersion, ClassTypeDeclaration, false, true},                       // OpTypeNamedBarrier
+	{328, span{4496, 24}, span{39, 1}, span{27, 1}, span{}, 1, NoVersion, ClassBarrier, true, true},                           // OpNamedBarrierInitialize
+	{329, span{4520, 20}, span{114, 3}, span{27, 1}, span{}, 1, NoVersion, ClassBarrier, false, false},                        // OpMemoryNamedBarrier
+	{330, span{4540, 17}, span{0, 1}, span{}, span{}, 1, NoVersion, ClassDebug, false, false},                                 // OpModuleProcessed
+	{331, span{4557, 17}, span{22, 2}, span{}, span{}, 2, NoVersion, ClassModeSetting, false, false},                          // OpExecutionModeId
+	{332, span{4574, 12}, span{79, 2}, span{}, span{0, 1}, 2, NoVersion, ClassAnnotation, false, false},                       // OpDecorateId
+	{333, span{4586, 22}, span{184, 1}, span{28, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformElect
+	{334, span{4608, 20}, span{149, 2}, span{29, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformAll
+	{335, span{4628, 20}, span{149, 2}, span{29, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformAny
+	{336, span{4648, 25}, span{149, 2}, span{29, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformAllEqual
+	{337, span{4673, 26}, span{146, 3}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBroadcast
+	{338, span{4699, 31}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBroadcastFirst
+	{339, span{4730, 23}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBallot
+	{340, span{4753, 30}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformInverseBallot
+	{341, span{4783, 33}, span{146, 3}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBallotBitExtract
+	{342, span{4816, 31}, span{151, 3}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBallotBitCount
+	{343, span{4847, 30}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBallotFindLSB
+	{344, span{4877, 30}, span{149, 2}, span{30, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBallotFindMSB
+	{345, span{4907, 24}, span{146, 3}, span{31, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformShuffle
+	{346, span{4931, 27}, span{146, 3}, span{31, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformShuffleXor
+	{347, span{4958, 26}, span{146, 3}, span{32, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformShuffleUp
+	{348, span{4984, 28}, span{146, 3}, span{32, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformShuffleDown
+	{349, span{5012, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformIAdd
+	{350, span{5033, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformFAdd
+	{351, span{5054, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformIMul
+	{352, span{5075, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformFMul
+	{353, span{5096, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformSMin
+	{354, span{5117, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformUMin
+	{355, span{5138, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformFMin
+	{356, span{5159, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformSMax
+	{357, span{5180, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformUMax
+	{358, span{5201, 21}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformFMax
+	{359, span{5222, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBitwiseAnd
+	{360, span{5249, 26}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBitwiseOr
+	{361, span{5275, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformBitwiseXor
+	{362, span{5302, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformLogicalAnd
+	{363, span{5329, 26}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformLogicalOr
+	{364, span{5355, 27}, span{185, 4}, span{33, 3}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformLogicalXor
+	{365, span{5382, 30}, span{146, 3}, span{36, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformQuadBroadcast
+	{366, span{5412, 25}, span{146, 3}, span{36, 1}, span{}, 3, NoVersion, ClassNonUniform, true, true},                       // OpGroupNonUniformQuadSwap
+	{400, span{5437, 13}, span{39, 1}, span{}, span{}, 4, NoVersion, ClassComposite, true, true},                              // OpCopyLogical
+	{401, span{5450, 10}, span{40, 2}, span{}, span{}, 4, NoVersion, ClassMemory, true, true},                                 // OpPtrEqual
+	{402, span{5460, 13}, span{40, 2}, span{}, span{}, 4, NoVersion, ClassMemory, true, true},                                 // OpPtrNotEqual
+	{403, span{5473, 9}, span{40, 2}, span{37, 3}, span{}, 4, NoVersion, ClassMemory, true, true},                             // OpPtrDiff
+	{4160, span{5482, 24}, span{189, 2}, span{40, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpColorAttachmentReadEXT
+	{4161, span{5506, 24}, span{191, 1}, span{41, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpDepthAttachmentReadEXT
+	{4162, span{5530, 26}, span{191, 1}, span{42, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpStencilAttachmentReadEXT
+	{4163, span{5556, 15}, span{192, 3}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeTensorARM
+	{4164, span{5571, 15}, span{195, 3}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTensor, true, true},                  // OpTensorReadARM
+	{4165, span{5586, 16}, span{198, 4}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTensor, false, false},                // OpTensorWriteARM
+	{4166, span{5602, 20}, span{40, 2}, span{43, 1}, span{}, NoVersion, NoVersion, ClassTensor, true, true},                   // OpTensorQuerySizeARM
+	{4181, span{5622, 18}, span{202, 1}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, true, true},                   // OpGraphConstantARM
+	{4182, span{5640, 20}, span{203, 3}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, false, false},                 // OpGraphEntryPointARM
+	{4183, span{5660, 10}, span{}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, true, true},                         // OpGraphARM
+	{4184, span{5670, 15}, span{45, 2}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, true, true},                    // OpGraphInputARM
+	{4185, span{5685, 19}, span{76, 3}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, false, false},                  // OpGraphSetOutputARM
+	{4186, span{5704, 13}, span{}, span{44, 1}, span{}, NoVersion, NoVersion, ClassGraph, false, false},                       // OpGraphEndARM
+	{4190, span{5717, 14}, span{206, 2}, span{44, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeGraphARM
+	{4195, span{5731, 19}, span{40, 2}, span{45, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},               // OpBitcastExtractEXT
+	{4416, span{5750, 21}, span{}, span{1, 1}, span{1, 1}, 6, NoVersion, ClassControlFlow, false, false},                      // OpTerminateInvocation
+	{4417, span{5771, 23}, span{208, 1}, span{46, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeUntypedPointerKHR
+	{4418, span{5794, 20}, span{209, 3}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedVariableKHR
+	{4419, span{5814, 23}, span{76, 3}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                   // OpUntypedAccessChainKHR
+	{4420, span{5837, 31}, span{76, 3}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                   // OpUntypedInBoundsAccessChainKHR
+	{4421, span{5868, 19}, span{39, 1}, span{47, 1}, span{2, 1}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupBallotKHR
+	{4422, span{5887, 28}, span{39, 1}, span{47, 1}, span{2, 1}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupFirstInvocationKHR
+	{4423, span{5915, 26}, span{212, 4}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedPtrAccessChainKHR
+	{4424, span{5941, 34}, span{212, 4}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedInBoundsPtrAccessChainKHR
+	{4425, span{5975, 23}, span{216, 3}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedArrayLengthKHR
+	{4426, span{5998, 20}, span{219, 5}, span{46, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},                // OpUntypedPrefetchKHR
+	{4427, span{6018, 8}, span{59, 3}, span{48, 1}, span{}, NoVersion, NoVersion, ClassArithmetic, true, true},                // OpFmaKHR
+	{4428, span{6026, 16}, span{39, 1}, span{49, 1}, span{3, 1}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupAllKHR
+	{4429, span{6042, 16}, span{39, 1}, span{49, 1}, span{3, 1}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupAnyKHR
+	{4430, span{6058, 21}, span{39, 1}, span{49, 1}, span{3, 1}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupAllEqualKHR
+	{4431, span{6079, 26}, span{224, 4}, span{50, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                   // OpGroupNonUniformRotateKHR
+	{4432, span{6105, 27}, span{40, 2}, span{47, 1}, span{2, 1}, NoVersion, NoVersion, ClassGroup, true, true},                // OpSubgroupReadInvocationKHR
+	{4433, span{6132, 27}, span{13, 3}, span{}, span{4, 1}, NoVersion, NoVersion, ClassExtension, true, true},                 // OpExtInstWithForwardRefsKHR
+	{4434, span{6159, 26}, span{228, 9}, span{46, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                   // OpUntypedGroupAsyncCopyKHR
+	{4445, span{6185, 13}, span{237, 11}, span{51, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},         // OpTraceRayKHR
+	{4446, span{6198, 20}, span{40, 2}, span{51, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},           // OpExecuteCallableKHR
+	{4447, span{6218, 36}, span{39, 1}, span{52, 2}, span{6, 2}, NoVersion, NoVersion, ClassReserved, true, true},             // OpConvertUToAccelerationStructureKHR
+	{4448, span{6254, 23}, span{}, span{51, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},                // OpIgnoreIntersectionKHR
+	{4449, span{6277, 17}, span{}, span{51, 1}, span{5, 1}, NoVersion, NoVersion, ClassReserved, false, false},                // OpTerminateRayKHR
+	{4450, span{6294, 6}, span{248, 3}, span{54, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                   // OpSDot
+	{4451, span{6303, 6}, span{248, 3}, span{54, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                   // OpUDot
+	{4452, span{6312, 7}, span{248, 3}, span{54, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                   // OpSUDot
+	{4453, span{6322, 12}, span{251, 4}, span{54, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                  // OpSDotAccSat
+	{4454, span{6337, 12}, span{251, 4}, span{54, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                  // OpUDotAccSat
+	{4455, span{6352, 13}, span{251, 4}, span{54, 1}, span{8, 1}, 6, NoVersion, ClassArithmetic, true, true},                  // OpSUDotAccSat
+	{4456, span{6368, 26}, span{255, 5}, span{55, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeCooperativeMatrixKHR
+	{4457, span{6394, 26}, span{260, 4}, span{55, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpCooperativeMatrixLoadKHR
+	{4458, span{6420, 27}, span{264, 5}, span{55, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},                // OpCooperativeMatrixStoreKHR
+	{4459, span{6447, 28}, span{269, 4}, span{55, 1}, span{}, NoVersion, NoVersion, ClassArithmetic, true, true},              // OpCooperativeMatrixMulAddKHR
+	{4460, span{6475, 28}, span{39, 1}, span{55, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},            // OpCooperativeMatrixLengthKHR
+	{4461, span{6503, 31}, span{39, 1}, span{56, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},         // OpConstantCompositeReplicateEXT
+	{4462, span{6534, 35}, span{39, 1}, span{56, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},         // OpSpecConstantCompositeReplicateEXT
+	{4463, span{6569, 32}, span{39, 1}, span{56, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},                // OpCompositeConstructReplicateEXT
+	{4472, span{6601, 17}, span{}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},          // OpTypeRayQueryKHR
+	{4473, span{6618, 23}, span{273, 8}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},          // OpRayQueryInitializeKHR
+	{4474, span{6641, 22}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},           // OpRayQueryTerminateKHR
+	{4475, span{6663, 33}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},           // OpRayQueryGenerateIntersectionKHR
+	{4476, span{6696, 32}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, false, false},           // OpRayQueryConfirmIntersectionKHR
+	{4477, span{6728, 20}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},             // OpRayQueryProceedKHR
+	{4479, span{6748, 32}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},             // OpRayQueryGetIntersectionTypeKHR
+	{4480, span{6780, 25}, span{59, 3}, span{58, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                    // OpImageSampleWeightedQCOM
+	{4481, span{6805, 20}, span{59, 3}, span{59, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                    // OpImageBoxFilterQCOM
+	{4482, span{6825, 24}, span{176, 5}, span{60, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBlockMatchSSDQCOM
+	{4483, span{6849, 24}, span{176, 5}, span{60, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBlockMatchSADQCOM
+	{4497, span{6873, 18}, span{39, 1}, span{61, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},               // OpBitCastArrayQCOM
+	{4500, span{6891, 30}, span{176, 5}, span{62, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBlockMatchWindowSSDQCOM
+	{4501, span{6921, 30}, span{176, 5}, span{62, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBlockMatchWindowSADQCOM
+	{4502, span{6951, 30}, span{176, 5}, span{62, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBlockMatchGatherSSDQCOM
+	{4503, span{6981, 30}, span{176, 5}, span{62, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageBlockMatchGatherSADQCOM
+	{4540, span{7011, 31}, span{39, 1}, span{61, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},                // OpCompositeConstructCoopMatQCOM
+	{4541, span{7042, 29}, span{39, 1}, span{61, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},                // OpCompositeExtractCoopMatQCOM
+	{4542, span{7071, 21}, span{40, 2}, span{61, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},                // OpExtractSubArrayQCOM
+	{4545, span{7092, 17}, span{281, 5}, span{63, 2}, span{}, NoVersion, NoVersion, ClassImage, true, true},                   // OpImageGatherQCOM
+	{5000, span{7109, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupIAddNonUniformAMD
+	{5001, span{7133, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupFAddNonUniformAMD
+	{5002, span{7157, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupFMinNonUniformAMD
+	{5003, span{7181, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupUMinNonUniformAMD
+	{5004, span{7205, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupSMinNonUniformAMD
+	{5005, span{7229, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupFMaxNonUniformAMD
+	{5006, span{7253, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupUMaxNonUniformAMD
+	{5007, span{7277, 24}, span{151, 3}, span{23, 1}, span{10, 1}, NoVersion, NoVersion, ClassGroup, true, true},              // OpGroupSMaxNonUniformAMD
+	{5011, span{7301, 22}, span{40, 2}, span{65, 1}, span{11, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpFragmentMaskFetchAMD
+	{5012, span{7323, 18}, span{59, 3}, span{65, 1}, span{11, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpFragmentFetchAMD
+	{5056, span{7341, 14}, span{184, 1}, span{66, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpReadClockKHR
+	{5074, span{7355, 26}, span{146, 3}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpAllocateNodePayloadsAMDX
+	{5075, span{7381, 25}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpEnqueueNodePayloadsAMDX
+	{5076, span{7406, 26}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, true},                // OpTypeNodePayloadArrayAMDX
+	{5078, span{7432, 30}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpFinishWritingNodePayloadAMDX
+	{5090, span{7462, 28}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpNodePayloadArrayLengthAMDX
+	{5101, span{7490, 24}, span{40, 2}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpIsNodePayloadValidAMDX
+	{5103, span{7514, 20}, span{0, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, true},                 // OpConstantStringAMDX
+	{5104, span{7534, 24}, span{0, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, true},                 // OpSpecConstantStringAMDX
+	{5110, span{7558, 27}, span{39, 1}, span{68, 1}, span{}, NoVersion, NoVersion, ClassNonUniform, true, true},               // OpGroupNonUniformQuadAllKHR
+	{5111, span{7585, 27}, span{39, 1}, span{68, 1}, span{}, NoVersion, NoVersion, ClassNonUniform, true, true},               // OpGroupNonUniformQuadAnyKHR
+	{5115, span{7612, 15}, span{208, 1}, span{69, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeBufferEXT
+	{5119, span{7627, 18}, span{39, 1}, span{69, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                   // OpBufferPointerEXT
+	{5121, span{7645, 10}, span{40, 2}, span{70, 1}, span{}, NoVersion, NoVersion, ClassControlFlow, false, false},            // OpAbortKHR
+	{5126, span{7655, 29}, span{105, 4}, span{69, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                  // OpUntypedImageTexelPointerEXT
+	{5127, span{7684, 21}, span{81, 3}, span{69, 1}, span{}, NoVersion, NoVersion, ClassAnnotation, false, false},             // OpMemberDecorateIdEXT
+	{5129, span{7705, 19}, span{39, 1}, span{69, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},         // OpConstantSizeOfEXT
+	{5147, span{7724, 17}, span{286, 1}, span{71, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},        // OpConstantDataKHR
+	{5148, span{7741, 21}, span{286, 1}, span{71, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},        // OpSpecConstantDataKHR
+	{5158, span{7762, 11}, span{}, span{72, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},                 // OpPoisonKHR
+	{5159, span{7773, 11}, span{39, 1}, span{72, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},            // OpFreezeKHR
+	{5249, span{7784, 28}, span{287, 14}, span{73, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordHitMotionNV
+	{5250, span{7812, 37}, span{301, 13}, span{73, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordHitWithIndexMotionNV
+	{5251, span{7849, 29}, span{314, 7}, span{73, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordMissMotionNV
+	{5252, span{7878, 29}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetWorldToObjectNV
+	{5253, span{7907, 29}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetObjectToWorldNV
+	{5254, span{7936, 34}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetObjectRayDirectionNV
+	{5255, span{7970, 31}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetObjectRayOriginNV
+	{5256, span{8001, 27}, span{301, 13}, span{73, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectTraceRayMotionNV
+	{5257, span{8028, 40}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetShaderRecordBufferHandleNV
+	{5258, span{8068, 45}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetShaderBindingTableRecordIndexNV
+	{5259, span{8113, 24}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectRecordEmptyNV
+	{5260, span{8137, 21}, span{321, 12}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectTraceRayNV
+	{5261, span{8158, 22}, span{301, 13}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordHitNV
+	{5262, span{8180, 31}, span{321, 12}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectRecordHitWithIndexNV
+	{5263, span{8211, 23}, span{154, 6}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordMissNV
+	{5264, span{8234, 26}, span{40, 2}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectExecuteShaderNV
+	{5265, span{8260, 27}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetCurrentTimeNV
+	{5266, span{8287, 26}, span{40, 2}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectGetAttributesNV
+	{5267, span{8313, 23}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetHitKindNV
+	{5268, span{8336, 30}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetPrimitiveIndexNV
+	{5269, span{8366, 29}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetGeometryIndexNV
+	{5270, span{8395, 26}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetInstanceIdNV
+	{5271, span{8421, 35}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetInstanceCustomIndexNV
+	{5272, span{8456, 33}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetWorldRayDirectionNV
+	{5273, span{8489, 30}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetWorldRayOriginNV
+	{5274, span{8519, 23}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetRayTMaxNV
+	{5275, span{8542, 23}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetRayTMinNV
+	{5276, span{8565, 20}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectIsEmptyNV
+	{5277, span{8585, 18}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectIsHitNV
+	{5278, span{8603, 19}, span{39, 1}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectIsMissNV
+	{5279, span{8622, 30}, span{192, 3}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpReorderThreadWithHitObjectNV
+	{5280, span{8652, 25}, span{40, 2}, span{75, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpReorderThreadWithHintNV
+	{5281, span{8677, 17}, span{}, span{75, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},              // OpTypeHitObjectNV
+	{5283, span{8694, 24}, span{281, 5}, span{76, 1}, span{12, 1}, NoVersion, NoVersion, ClassImage, true, true},              // OpImageSampleFootprintNV
+	{5288, span{8743, 17}, span{40, 2}, span{77, 2}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},         // OpTypeVectorIdEXT
+	{5289, span{8760, 30}, span{333, 11}, span{79, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpCooperativeVectorMatrixMulNV
+	{5290, span{8790, 43}, span{344, 7}, span{80, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpCooperativeVectorOuterProductAccumulateNV
+	{5291, span{8833, 40}, span{59, 3}, span{80, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpCooperativeVectorReduceSumAccumulateNV
+	{5292, span{8873, 33}, span{351, 14}, span{79, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpCooperativeVectorMatrixMulAddNV
+	{5293, span{8934, 32}, span{39, 1}, span{81, 2}, span{}, NoVersion, NoVersion, ClassConversion, true, true},               // OpCooperativeMatrixConvertUseEXT
+	{5294, span{8966, 18}, span{365, 4}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpEmitMeshTasksEXT
+	{5295, span{8984, 19}, span{40, 2}, span{83, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpSetMeshOutputsEXT
+	{5296, span{9031, 29}, span{39, 1}, span{84, 1}, span{}, NoVersion, NoVersion, ClassNonUniform, true, true},               // OpGroupNonUniformPartitionEXT
+	{5299, span{9060, 34}, span{40, 2}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassReserved, false, false},          // OpWritePackedPrimitiveIndices4x8NV
+	{5300, span{9094, 36}, span{176, 5}, span{86, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpFetchMicroTriangleVertexPositionNV
+	{5301, span{9130, 39}, span{176, 5}, span{86, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpFetchMicroTriangleVertexBarycentricNV
+	{5302, span{9169, 25}, span{64, 3}, span{79, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                   // OpCooperativeVectorLoadNV
+	{5303, span{9194, 26}, span{369, 4}, span{79, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},                // OpCooperativeVectorStoreNV
+	{5304, span{9220, 29}, span{373, 5}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordFromQueryEXT
+	{5305, span{9249, 24}, span{314, 7}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordMissEXT
+	{5306, span{9273, 30}, span{273, 8}, span{88, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectRecordMissMotionEXT
+	{5307, span{9303, 52}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
+	{5308, span{9355, 25}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetRayFlagsEXT
+	{5309, span{9380, 46}, span{40, 2}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectSetShaderBindingTableRecordIndexEXT
+	{5310, span{9426, 34}, span{378, 4}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpHitObjectReorderExecuteShaderEXT
+	{5311, span{9460, 33}, span{382, 14}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectTraceReorderExecuteEXT
+	{5312, span{9493, 39}, span{396, 15}, span{88, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectTraceMotionReorderExecuteEXT
+	{5313, span{9532, 18}, span{}, span{87, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},              // OpTypeHitObjectEXT
+	{5314, span{9550, 26}, span{40, 2}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpReorderThreadWithHintEXT
+	{5315, span{9576, 31}, span{192, 3}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},              // OpReorderThreadWithHitObjectEXT
+	{5316, span{9607, 22}, span{321, 12}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectTraceRayEXT
+	{5317, span{9629, 28}, span{301, 13}, span{88, 2}, span{}, NoVersion, NoVersion, ClassReserved, false, false},             // OpHitObjectTraceRayMotionEXT
+	{5318, span{9657, 25}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectRecordEmptyEXT
+	{5319, span{9682, 27}, span{40, 2}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectExecuteShaderEXT
+	{5320, span{9709, 28}, span{39, 1}, span{88, 2}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetCurrentTimeEXT
+	{5321, span{9737, 27}, span{40, 2}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},               // OpHitObjectGetAttributesEXT
+	{5322, span{9764, 24}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetHitKindEXT
+	{5323, span{9788, 31}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetPrimitiveIndexEXT
+	{5324, span{9819, 30}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetGeometryIndexEXT
+	{5325, span{9849, 27}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetInstanceIdEXT
+	{5326, span{9876, 36}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetInstanceCustomIndexEXT
+	{5327, span{9912, 32}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetObjectRayOriginEXT
+	{5328, span{9944, 35}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetObjectRayDirectionEXT
+	{5329, span{9979, 34}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                 // OpHitObjectGetWorldRayDirectionEXT
+	{5330, span{10013, 31}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldRayOriginEXT
+	{5331, span{10044, 30}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetObjectToWorldEXT
+	{5332, span{10074, 30}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetWorldToObjectEXT
+	{5333, span{10104, 24}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetRayTMaxEXT
+	{5334, span{10150, 23}, span{40, 2}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassReserved, true, true},           // OpReportIntersectionKHR
+	{5335, span{10173, 22}, span{}, span{92, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},              // OpIgnoreIntersectionNV
+	{5336, span{10195, 16}, span{}, span{92, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},              // OpTerminateRayNV
+	{5337, span{10211, 9}, span{237, 11}, span{92, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},        // OpTraceNV
+	{5338, span{10220, 15}, span{321, 12}, span{93, 1}, span{17, 1}, NoVersion, NoVersion, ClassReserved, false, false},       // OpTraceMotionNV
+	{5339, span{10235, 18}, span{321, 12}, span{93, 1}, span{17, 1}, NoVersion, NoVersion, ClassReserved, false, false},       // OpTraceRayMotionNV
+	{5340, span{10253, 51}, span{40, 2}, span{94, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
+	{5341, span{10333, 30}, span{}, span{95, 4}, span{18, 4}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},        // OpTypeAccelerationStructureKHR
+	{5344, span{10363, 19}, span{40, 2}, span{92, 1}, span{16, 1}, NoVersion, NoVersion, ClassReserved, false, false},         // OpExecuteCallableNV
+	{5345, span{10406, 36}, span{40, 2}, span{99, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpRayQueryGetIntersectionClusterIdNV
+	{5346, span{10442, 25}, span{39, 1}, span{99, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetClusterIdNV
+	{5347, span{10467, 24}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetRayTMinEXT
+	{5348, span{10491, 46}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetShaderBindingTableRecordIndexEXT
+	{5349, span{10537, 41}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectGetShaderRecordBufferHandleEXT
+	{5350, span{10578, 21}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectIsEmptyEXT
+	{5351, span{10599, 19}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectIsHitEXT
+	{5352, span{10618, 20}, span{39, 1}, span{87, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                // OpHitObjectIsMissEXT
+	{5358, span{10638, 25}, span{411, 4}, span{100, 1}, span{22, 1}, NoVersion, NoVersion, ClassTypeDeclaration, false, true}, // OpTypeCooperativeMatrixNV
+	{5359, span{10663, 25}, span{369, 4}, span{100, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, true, true},         // OpCooperativeMatrixLoadNV
+	{5360, span{10688, 26}, span{415, 5}, span{100, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, false, false},       // OpCooperativeMatrixStoreNV
+	{5361, span{10714, 27}, span{59, 3}, span{100, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, true, true},          // OpCooperativeMatrixMulAddNV
+	{5362, span{10741, 27}, span{39, 1}, span{100, 1}, span{22, 1}, NoVersion, NoVersion, ClassReserved, true, true},          // OpCooperativeMatrixLengthNV
+	{5363, span{10768, 35}, span{40, 2}, span{101, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},          // OpCooperativeMatrixGetCoordinateEXT
+	{5364, span{10803, 29}, span{}, span{102, 3}, span{23, 1}, NoVersion, NoVersion, ClassReserved, false, false},             // OpBeginInvocationInterlockEXT
+	{5365, span{10832, 27}, span{}, span{102, 3}, span{23, 1}, NoVersion, NoVersion, ClassReserved, false, false},             // OpEndInvocationInterlockEXT
+	{5366, span{10886, 28}, span{420, 3}, span{105, 1}, span{}, NoVersion, NoVersion, ClassFunction, true, true},              // OpCooperativeMatrixReduceEXT
+	{5367, span{10914, 31}, span{423, 5}, span{106, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                // OpCooperativeMatrixLoadTensorNV
+	{5368, span{10945, 32}, span{423, 5}, span{106, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},              // OpCooperativeMatrixStoreTensorNV
+	{5369, span{11010, 34}, span{76, 3}, span{107, 1}, span{}, NoVersion, NoVersion, ClassFunction, true, true},               // OpCooperativeMatrixPerElementOpEXT
+	{5370, span{11044, 20}, span{40, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeTensorLayoutNV
+	{5371, span{11064, 18}, span{76, 3}, span{108, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeTensorViewNV
+	{5372, span{11082, 22}, span{}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                    // OpCreateTensorLayoutNV
+	{5373, span{11104, 28}, span{45, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorLayoutSetDimensionNV
+	{5374, span{11132, 25}, span{45, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorLayoutSetStrideNV
+	{5375, span{11157, 21}, span{45, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorLayoutSliceNV
+	{5376, span{11178, 29}, span{40, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorLayoutSetClampValueNV
+	{5377, span{11207, 20}, span{}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},                    // OpCreateTensorViewNV
+	{5378, span{11227, 26}, span{45, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorViewSetDimensionNV
+	{5379, span{11253, 23}, span{45, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorViewSetStrideNV
+	{5380, span{11276, 26}, span{}, span{109, 1}, span{}, 6, NoVersion, ClassControlFlow, false, false},                       // OpDemoteToHelperInvocation
+	{5381, span{11305, 23}, span{}, span{109, 1}, span{24, 1}, NoVersion, NoVersion, ClassReserved, true, true},               // OpIsHelperInvocationEXT
+	{5382, span{11328, 21}, span{176, 5}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},              // OpTensorViewSetClipNV
+	{5384, span{11349, 28}, span{45, 2}, span{108, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpTensorLayoutSetBlockSizeNV
+	{5390, span{11377, 30}, span{39, 1}, span{110, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},             // OpCooperativeMatrixTransposeNV
+	{5391, span{11407, 19}, span{39, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpConvertUToImageNV
+	{5392, span{11426, 21}, span{39, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpConvertUToSamplerNV
+	{5393, span{11447, 19}, span{39, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpConvertImageToUNV
+	{5394, span{11466, 21}, span{39, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpConvertSamplerToUNV
+	{5395, span{11487, 26}, span{39, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpConvertUToSampledImageNV
+	{5396, span{11513, 26}, span{39, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpConvertSampledImageToUNV
+	{5397, span{11539, 30}, span{202, 1}, span{111, 1}, span{}, NoVersion, NoVersion, ClassReserved, false, false},            // OpSamplerImageAddressingModeNV
+	{5398, span{11569, 18}, span{428, 5}, span{112, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                // OpRawAccessChainNV
+	{5427, span{11587, 41}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionSpherePositionNV
+	{5428, span{11628, 39}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionSphereRadiusNV
+	{5429, span{11667, 39}, span{40, 2}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionLSSPositionsNV
+	{5430, span{11706, 35}, span{40, 2}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionLSSRadiiNV
+	{5431, span{11741, 38}, span{40, 2}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryGetIntersectionLSSHitValueNV
+	{5432, span{11779, 30}, span{39, 1}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetSpherePositionNV
+	{5433, span{11809, 28}, span{39, 1}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetSphereRadiusNV
+	{5434, span{11837, 28}, span{39, 1}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetLSSPositionsNV
+	{5435, span{11865, 24}, span{39, 1}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectGetLSSRadiiNV
+	{5436, span{11889, 24}, span{39, 1}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectIsSphereHitNV
+	{5437, span{11913, 21}, span{39, 1}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpHitObjectIsLSSHitNV
+	{5438, span{11934, 23}, span{40, 2}, span{113, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryIsSphereHitNV
+	{5439, span{11957, 20}, span{40, 2}, span{114, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpRayQueryIsLSSHitNV
+	{5571, span{11977, 22}, span{40, 2}, span{115, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpSubgroupShuffleINTEL
+	{5572, span{11999, 26}, span{59, 3}, span{115, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpSubgroupShuffleDownINTEL
+	{5573, span{12025, 24}, span{59, 3}, span{115, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpSubgroupShuffleUpINTEL
+	{5574, span{12049, 25}, span{40, 2}, span{115, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpSubgroupShuffleXorINTEL
+	{5575, span{12074, 24}, span{39, 1}, span{116, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpSubgroupBlockReadINTEL
+	{5576, span{12098, 25}, span{40, 2}, span{116, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},                // OpSubgroupBlockWriteINTEL
+	{5577, span{12123, 29}, span{40, 2}, span{117, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                  // OpSubgroupImageBlockReadINTEL
+	{5578, span{12152, 30}, span{59, 3}, span{117, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},                // OpSubgroupImageBlockWriteINTEL
+	{5580, span{12182, 34}, span{105, 4}, span{118, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupImageMediaBlockReadINTEL
+	{5581, span{12216, 35}, span{176, 5}, span{118, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},               // OpSubgroupImageMediaBlockWriteINTEL
+	{5585, span{12251, 25}, span{39, 1}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUCountLeadingZerosINTEL
+	{5586, span{12276, 26}, span{39, 1}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUCountTrailingZerosINTEL
+	{5587, span{12302, 14}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpAbsISubINTEL
+	{5588, span{12316, 14}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpAbsUSubINTEL
+	{5589, span{12330, 14}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpIAddSatINTEL
+	{5590, span{12344, 14}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUAddSatINTEL
+	{5591, span{12358, 15}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpIAverageINTEL
+	{5592, span{12373, 15}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUAverageINTEL
+	{5593, span{12388, 22}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpIAverageRoundedINTEL
+	{5594, span{12410, 22}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUAverageRoundedINTEL
+	{5595, span{12432, 14}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpISubSatINTEL
+	{5596, span{12446, 14}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUSubSatINTEL
+	{5597, span{12460, 16}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpIMul32x16INTEL
+	{5598, span{12476, 16}, span{40, 2}, span{119, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpUMul32x16INTEL
+	{5600, span{12492, 30}, span{39, 1}, span{120, 1}, span{25, 1}, NoVersion, NoVersion, ClassVendor, true, true},            // OpConstantFunctionPointerINTEL
+	{5601, span{12522, 26}, span{42, 1}, span{120, 1}, span{25, 1}, NoVersion, NoVersion, ClassVendor, true, true},            // OpFunctionPointerCallINTEL
+	{5609, span{12548, 16}, span{0, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                 // OpAsmTargetINTEL
+	{5610, span{12564, 10}, span{433, 4}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpAsmINTEL
+	{5611, span{12574, 14}, span{45, 2}, span{121, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpAsmCallINTEL
+	{5614, span{12588, 15}, span{117, 4}, span{122, 4}, span{}, NoVersion, NoVersion, ClassAtomic, true, true},                // OpAtomicFMinEXT
+	{5615, span{12603, 15}, span{117, 4}, span{122, 4}, span{}, NoVersion, NoVersion, ClassAtomic, true, true},                // OpAtomicFMaxEXT
+	{5630, span{12618, 15}, span{39, 1}, span{126, 1}, span{26, 1}, NoVersion, NoVersion, ClassMiscellaneous, false, false},   // OpAssumeTrueKHR
+	{5631, span{12633, 11}, span{40, 2}, span{126, 1}, span{26, 1}, NoVersion, NoVersion, ClassMiscellaneous, true, true},     // OpExpectKHR
+	{5632, span{12644, 16}, span{79, 2}, span{}, span{27, 2}, 4, NoVersion, ClassAnnotation, false, false},                    // OpDecorateString
+	{5633, span{12666, 22}, span{81, 3}, span{}, span{27, 2}, 4, NoVersion, ClassAnnotation, false, false},                    // OpMemberDecorateString
+	{5699, span{12694, 15}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpVmeImageINTEL
+	{5700, span{12709, 19}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                // OpTypeVmeImageINTEL
+	{5701, span{12728, 24}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcImePayloadINTEL
+	{5702, span{12752, 24}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcRefPayloadINTEL
+	{5703, span{12776, 24}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcSicPayloadINTEL
+	{5704, span{12800, 24}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcMcePayloadINTEL
+	{5705, span{12824, 23}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcMceResultINTEL
+	{5706, span{12847, 23}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcImeResultINTEL
+	{5707, span{12870, 47}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
+	{5708, span{12917, 45}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcImeResultDualReferenceStreamoutINTEL
+	{5709, span{12962, 40}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcImeSingleReferenceStreaminINTEL
+	{5710, span{13002, 38}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcImeDualReferenceStreaminINTEL
+	{5711, span{13040, 23}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcRefResultINTEL
+	{5712, span{13063, 23}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeAvcSicResultINTEL
+	{5713, span{13086, 61}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+	{5714, span{13147, 54}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
+	{5715, span{13201, 48}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
+	{5716, span{13249, 41}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetInterShapePenaltyINTEL
+	{5717, span{13290, 52}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+	{5718, span{13342, 45}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
+	{5719, span{13387, 52}, span{40, 2}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
+	{5720, span{13439, 57}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
+	{5721, span{13496, 51}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                      // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
+	{5722, span{13547, 53}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                      // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
+	{5723, span{13600, 50}, span{}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                      // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
+	{5724, span{13650, 48}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
+	{5725, span{13698, 51}, span{40, 2}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
+	{5726, span{13749, 52}, span{}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                      // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
+	{5727, span{13801, 57}, span{}, span{130, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                      // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
+	{5728, span{13858, 34}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetAcOnlyHaarINTEL
+	{5729, span{13892, 53}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
+	{5730, span{13945, 62}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
+	{5731, span{14007, 62}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
+	{5732, span{14069, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceConvertToImePayloadINTEL
+	{5733, span{14109, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceConvertToImeResultINTEL
+	{5734, span{14148, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceConvertToRefPayloadINTEL
+	{5735, span{14188, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceConvertToRefResultINTEL
+	{5736, span{14227, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceConvertToSicPayloadINTEL
+	{5737, span{14267, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceConvertToSicResultINTEL
+	{5738, span{14306, 37}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetMotionVectorsINTEL
+	{5739, span{14343, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterDistortionsINTEL
+	{5740, span{14383, 44}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetBestInterDistortionsINTEL
+	{5741, span{14427, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterMajorShapeINTEL
+	{5742, span{14466, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterMinorShapeINTEL
+	{5743, span{14505, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterDirectionsINTEL
+	{5744, span{14544, 46}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
+	{5745, span{14590, 41}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterReferenceIdsINTEL
+	{5746, span{14631, 63}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
+	{5747, span{14694, 31}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeInitializeINTEL
+	{5748, span{14725, 39}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeSetSingleReferenceINTEL
+	{5749, span{14764, 37}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeSetDualReferenceINTEL
+	{5750, span{14801, 34}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeRefWindowSizeINTEL
+	{5751, span{14835, 36}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeAdjustRefOffsetINTEL
+	{5752, span{14871, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeConvertToMcePayloadINTEL
+	{5753, span{14911, 44}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
+	{5754, span{14955, 48}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
+	{5755, span{15003, 55}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
+	{5756, span{15058, 35}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeSetWeightedSadINTEL
+	{5757, span{15093, 48}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
+	{5758, span{15141, 46}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
+	{5759, span{15187, 56}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
+	{5760, span{15243, 54}, span{176, 5}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
+	{5761, span{15297, 57}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
+	{5762, span{15354, 55}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
+	{5763, span{15409, 59}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
+	{5764, span{15468, 57}, span{176, 5}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
+	{5765, span{15525, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeConvertToMceResultINTEL
+	{5766, span{15564, 47}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
+	{5767, span{15611, 45}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
+	{5768, span{15656, 50}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
+	{5769, span{15706, 48}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
+	{5770, span{15754, 71}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
+	{5771, span{15825, 69}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
+	{5772, span{15894, 70}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
+	{5773, span{15964, 69}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
+	{5774, span{16033, 67}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
+	{5775, span{16100, 68}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
+	{5776, span{16168, 37}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetBorderReachedINTEL
+	{5777, span{16205, 49}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
+	{5778, span{16254, 60}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
+	{5779, span{16314, 59}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
+	{5780, span{16373, 57}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
+	{5781, span{16430, 31}, span{314, 7}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcFmeInitializeINTEL
+	{5782, span{16461, 31}, span{273, 8}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcBmeInitializeINTEL
+	{5783, span{16492, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcRefConvertToMcePayloadINTEL
+	{5784, span{16532, 47}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
+	{5785, span{16579, 44}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
+	{5786, span{16623, 48}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
+	{5787, span{16671, 46}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
+	{5788, span{16717, 47}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
+	{5789, span{16764, 57}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
+	{5790, span{16821, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcRefConvertToMceResultINTEL
+	{5791, span{16860, 31}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicInitializeINTEL
+	{5792, span{16891, 33}, span{154, 6}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicConfigureSkcINTEL
+	{5793, span{16924, 37}, span{273, 8}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicConfigureIpeLumaINTEL
+	{5794, span{16961, 43}, span{237, 11}, span{130, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},               // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
+	{5795, span{17004, 40}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetMotionVectorMaskINTEL
+	{5796, span{17044, 40}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicConvertToMcePayloadINTEL
+	{5797, span{17084, 45}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
+	{5798, span{17129, 49}, span{105, 4}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
+	{5799, span{17178, 51}, span{40, 2}, span{130, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
+	{5800, span{17229, 44}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
+	{5801, span{17273, 49}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
+	{5802, span{17322, 44}, span{40, 2}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
+	{5803, span{17366, 32}, span{40, 2}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicEvaluateIpeINTEL
+	{5804, span{17398, 48}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
+	{5805, span{17446, 46}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
+	{5806, span{17492, 47}, span{59, 3}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
+	{5807, span{17539, 57}, span{105, 4}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
+	{5808, span{17596, 39}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicConvertToMceResultINTEL
+	{5809, span{17635, 36}, span{39, 1}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetIpeLumaShapeINTEL
+	{5810, span{17671, 45}, span{39, 1}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
+	{5811, span{17716, 47}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
+	{5812, span{17763, 42}, span{39, 1}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
+	{5813, span{17805, 37}, span{39, 1}, span{130, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetIpeChromaModeINTEL
+	{5814, span{17842, 51}, span{39, 1}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
+	{5815, span{17893, 49}, span{39, 1}, span{128, 2}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
+	{5816, span{17942, 36}, span{39, 1}, span{127, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpSubgroupAvcSicGetInterRawSadsINTEL
+	{5818, span{17978, 26}, span{39, 1}, span{132, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpVariableLengthArrayINTEL
+	{5819, span{18004, 17}, span{}, span{132, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                      // OpSaveMemoryINTEL
+	{5820, span{18021, 20}, span{39, 1}, span{132, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},               // OpRestoreMemoryINTEL
+	{5840, span{18070, 30}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatSinCosPiALTERA
+	{5841, span{18125, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatCastALTERA
+	{5842, span{18183, 33}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatCastFromIntALTERA
+	{5843, span{18246, 31}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatCastToIntALTERA
+	{5846, span{18301, 25}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatAddALTERA
+	{5847, span{18350, 25}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatSubALTERA
+	{5848, span{18399, 25}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatMulALTERA
+	{5849, span{18448, 25}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatDivALTERA
+	{5850, span{18496, 24}, span{451, 4}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatGTALTERA
+	{5851, span{18543, 24}, span{451, 4}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatGEALTERA
+	{5852, span{18590, 24}, span{451, 4}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatLTALTERA
+	{5853, span{18637, 24}, span{451, 4}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatLEALTERA
+	{5854, span{18684, 24}, span{451, 4}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatEQALTERA
+	{5855, span{18734, 27}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatRecipALTERA
+	{5856, span{18787, 27}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatRSqrtALTERA
+	{5857, span{18839, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatCbrtALTERA
+	{5858, span{18891, 27}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatHypotALTERA
+	{5859, span{18943, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatSqrtALTERA
+	{5860, span{18969, 24}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatLogINTEL
+	{5861, span{18993, 25}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatLog2INTEL
+	{5862, span{19018, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatLog10INTEL
+	{5863, span{19044, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatLog1pINTEL
+	{5864, span{19070, 24}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatExpINTEL
+	{5865, span{19094, 25}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatExp2INTEL
+	{5866, span{19119, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatExp10INTEL
+	{5867, span{19145, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatExpm1INTEL
+	{5868, span{19171, 24}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatSinINTEL
+	{5869, span{19195, 24}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatCosINTEL
+	{5870, span{19219, 27}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatSinCosINTEL
+	{5871, span{19246, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatSinPiINTEL
+	{5872, span{19272, 26}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatCosPiINTEL
+	{5873, span{19298, 25}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatASinINTEL
+	{5874, span{19323, 27}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatASinPiINTEL
+	{5875, span{19350, 25}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatACosINTEL
+	{5876, span{19375, 27}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatACosPiINTEL
+	{5877, span{19402, 25}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatATanINTEL
+	{5878, span{19427, 27}, span{437, 6}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatATanPiINTEL
+	{5879, span{19454, 26}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatATan2INTEL
+	{5880, span{19480, 24}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatPowINTEL
+	{5881, span{19504, 25}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatPowRINTEL
+	{5882, span{19529, 25}, span{443, 8}, span{133, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpArbitraryFloatPowNINTEL
+	{5887, span{19554, 18}, span{286, 1}, span{134, 1}, span{29, 1}, NoVersion, NoVersion, ClassReserved, false, false},       // OpLoopControlINTEL
+	{5911, span{19572, 22}, span{191, 1}, span{135, 1}, span{30, 1}, NoVersion, NoVersion, ClassVendor, false, true},          // OpAliasDomainDeclINTEL
+	{5912, span{19594, 21}, span{189, 2}, span{135, 1}, span{30, 1}, NoVersion, NoVersion, ClassVendor, false, true},          // OpAliasScopeDeclINTEL
+	{5913, span{19615, 25}, span{42, 1}, span{135, 1}, span{30, 1}, NoVersion, NoVersion, ClassVendor, false, true},           // OpAliasScopeListDeclINTEL
+	{5923, span{19656, 17}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedSqrtALTERA
+	{5924, span{19690, 18}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedRecipALTERA
+	{5925, span{19725, 18}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedRsqrtALTERA
+	{5926, span{19758, 16}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedSinALTERA
+	{5927, span{19789, 16}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedCosALTERA
+	{5928, span{19823, 19}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedSinCosALTERA
+	{5929, span{19859, 18}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedSinPiALTERA
+	{5930, span{19894, 18}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedCosPiALTERA
+	{5931, span{19932, 21}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedSinCosPiALTERA
+	{5932, span{19968, 16}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedLogALTERA
+	{5933, span{19999, 16}, span{437, 6}, span{136, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpFixedExpALTERA
+	{5934, span{20045, 31}, span{39, 1}, span{137, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpPtrCastToCrossWorkgroupALTERA
+	{5938, span{20106, 31}, span{39, 1}, span{137, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpCrossWorkgroupCastToPtrALTERA
+	{5946, span{20160, 24}, span{105, 4}, span{138, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, false},              // OpReadPipeBlockingALTERA
+	{5947, span{20208, 25}, span{105, 4}, span{138, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, false},              // OpWritePipeBlockingALTERA
+	{5949, span{20247, 15}, span{39, 1}, span{139, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpFPGARegALTERA
+	{6016, span{20262, 23}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetRayTMinKHR
+	{6017, span{20285, 24}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetRayFlagsKHR
+	{6018, span{20309, 29}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionTKHR
+	{6019, span{20338, 47}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionInstanceCustomIndexKHR
+	{6020, span{20385, 38}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionInstanceIdKHR
+	{6021, span{20423, 66}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+	{6022, span{20489, 41}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionGeometryIndexKHR
+	{6023, span{20530, 42}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionPrimitiveIndexKHR
+	{6024, span{20572, 40}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionBarycentricsKHR
+	{6025, span{20612, 37}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionFrontFaceKHR
+	{6026, span{20649, 47}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
+	{6027, span{20696, 46}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionObjectRayDirectionKHR
+	{6028, span{20742, 43}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionObjectRayOriginKHR
+	{6029, span{20785, 33}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetWorldRayDirectionKHR
+	{6030, span{20818, 30}, span{39, 1}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetWorldRayOriginKHR
+	{6031, span{20848, 41}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionObjectToWorldKHR
+	{6032, span{20889, 41}, span{40, 2}, span{57, 1}, span{9, 1}, NoVersion, NoVersion, ClassReserved, true, true},            // OpRayQueryGetIntersectionWorldToObjectKHR
+	{6035, span{20930, 15}, span{117, 4}, span{140, 4}, span{31, 1}, NoVersion, NoVersion, ClassAtomic, true, true},           // OpAtomicFAddEXT
+	{6086, span{20945, 24}, span{47, 1}, span{144, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, true},       // OpTypeBufferSurfaceINTEL
+	{6090, span{20969, 26}, span{42, 1}, span{145, 1}, span{}, NoVersion, NoVersion, ClassTypeDeclaration, false, false},      // OpTypeStructContinuedINTEL
+	{6091, span{20995, 33}, span{42, 1}, span{145, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, false, false},     // OpConstantCompositeContinuedINTEL
+	{6092, span{21028, 37}, span{42, 1}, span{145, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, false, false},     // OpSpecConstantCompositeContinuedINTEL
+	{6096, span{21065, 34}, span{42, 1}, span{145, 1}, span{}, NoVersion, NoVersion, ClassComposite, false, false},            // OpCompositeConstructContinuedINTEL
+	{6116, span{21099, 21}, span{39, 1}, span{146, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},             // OpConvertFToBF16INTEL
+	{6117, span{21120, 21}, span{39, 1}, span{146, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},             // OpConvertBF16ToFINTEL
+	{6142, span{21168, 25}, span{109, 3}, span{147, 1}, span{}, NoVersion, NoVersion, ClassBarrier, false, false},             // OpControlBarrierArriveEXT
+	{6143, span{21218, 23}, span{109, 3}, span{147, 1}, span{}, NoVersion, NoVersion, ClassBarrier, false, false},             // OpControlBarrierWaitEXT
+	{6145, span{21241, 20}, span{39, 1}, span{148, 1}, span{}, NoVersion, NoVersion, ClassMiscellaneous, true, true},          // OpArithmeticFenceEXT
+	{6163, span{21286, 26}, span{455, 5}, span{149, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                // OpTaskSequenceCreateALTERA
+	{6164, span{21336, 25}, span{45, 2}, span{149, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, false},               // OpTaskSequenceAsyncALTERA
+	{6165, span{21383, 23}, span{39, 1}, span{149, 1}, span{}, NoVersion, NoVersion, ClassVendor, true, true},                 // OpTaskSequenceGetALTERA
+	{6166, span{21432, 27}, span{39, 1}, span{149, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, false},               // OpTaskSequenceReleaseALTERA
+	{6199, span{21482, 24}, span{}, span{149, 1}, span{}, NoVersion, NoVersion, ClassVendor, false, true},                     // OpTypeTaskSequenceALTERA
+	{6221, span{21506, 28}, span{64, 3}, span{150, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},                // OpSubgroupBlockPrefetchINTEL
+	{6231, span{21534, 26}, span{460, 10}, span{151, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},              // OpSubgroup2DBlockLoadINTEL
+	{6232, span{21560, 35}, span{460, 10}, span{152, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},              // OpSubgroup2DBlockLoadTransformINTEL
+	{6233, span{21595, 35}, span{460, 10}, span{153, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},              // OpSubgroup2DBlockLoadTransposeINTEL
+	{6234, span{21630, 30}, span{470, 9}, span{151, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},               // OpSubgroup2DBlockPrefetchINTEL
+	{6235, span{21660, 27}, span{460, 10}, span{151, 1}, span{}, NoVersion, NoVersion, ClassGroup, false, false},              // OpSubgroup2DBlockStoreINTEL
+	{6237, span{21687, 39}, span{479, 5}, span{154, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpSubgroupMatrixMultiplyAccumulateINTEL
+	{6242, span{21726, 22}, span{105, 4}, span{155, 1}, span{}, NoVersion, NoVersion, ClassBit, true, true},                   // OpBitwiseFunctionINTEL
+	{6244, span{21748, 33}, span{40, 2}, span{156, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                 // OpUntypedVariableLengthArrayINTEL
+	{6248, span{21781, 27}, span{5, 2}, span{157, 1}, span{}, NoVersion, NoVersion, ClassExtension, false, false},             // OpConditionalExtensionINTEL
+	{6249, span{21808, 28}, span{484, 5}, span{157, 1}, span{}, NoVersion, NoVersion, ClassModeSetting, false, false},         // OpConditionalEntryPointINTEL
+	{6250, span{21836, 28}, span{489, 2}, span{157, 1}, span{}, NoVersion, NoVersion, ClassModeSetting, false, false},         // OpConditionalCapabilityINTEL
+	{6251, span{21864, 25}, span{491, 2}, span{158, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},      // OpSpecConstantTargetINTEL
+	{6252, span{21889, 31}, span{493, 4}, span{158, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},      // OpSpecConstantArchitectureINTEL
+	{6253, span{21920, 31}, span{497, 1}, span{158, 1}, span{}, NoVersion, NoVersion, ClassConstantCreation, true, true},      // OpSpecConstantCapabilitiesINTEL
+	{6254, span{21951, 28}, span{42, 1}, span{157, 1}, span{}, NoVersion, NoVersion, ClassComposite, true, true},              // OpConditionalCopyObjectINTEL
+	{6258, span{21979, 21}, span{369, 4}, span{159, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                // OpPredicatedLoadINTEL
+	{6259, span{22000, 22}, span{369, 4}, span{159, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},              // OpPredicatedStoreINTEL
+	{6401, span{22022, 14}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupIMulKHR
+	{6402, span{22036, 14}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupFMulKHR
+	{6403, span{22050, 20}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupBitwiseAndKHR
+	{6404, span{22070, 19}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupBitwiseOrKHR
+	{6405, span{22089, 20}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupBitwiseXorKHR
+	{6406, span{22109, 20}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupLogicalAndKHR
+	{6407, span{22129, 19}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupLogicalOrKHR
+	{6408, span{22148, 20}, span{151, 3}, span{160, 1}, span{}, NoVersion, NoVersion, ClassGroup, true, true},                 // OpGroupLogicalXorKHR
+	{6426, span{22168, 19}, span{39, 1}, span{161, 1}, span{}, NoVersion, NoVersion, ClassConversion, true, true},             // OpRoundFToTF32INTEL
+	{6428, span{22187, 19}, span{498, 4}, span{162, 1}, span{}, NoVersion, NoVersion, ClassMemory, true, true},                // OpMaskedGatherINTEL
+	{6429, span{22206, 20}, span{502, 4}, span{162, 1}, span{}, NoVersion, NoVersion, ClassMemory, false, false},              // OpMaskedScatterINTEL
+	{6529, span{22226, 27}, span{39, 1}, span{163, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpConvertHandleToImageINTEL
+	{6530, span{22253, 29}, span{39, 1}, span{163, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpConvertHandleToSamplerINTEL
+	{6531, span{22282, 34}, span{39, 1}, span{163, 1}, span{}, NoVersion, NoVersion, ClassImage, true, true},                  // OpConvertHandleToSampledImageINTEL
+	{6916, span{22316, 20}, span{59, 3}, span{164, 2}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpFDot2MixAcc32VALVE
+	{6917, span{22336, 20}, span{59, 3}, span{166, 2}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpFDot2MixAcc16VALVE
+	{6918, span{22356, 20}, span{59, 3}, span{168, 1}, span{}, NoVersion, NoVersion, ClassReserved, true, true},               // OpFDot4MixAcc32VALVE
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{22393, 4}, span{39, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // Bias
+	{2, span{1069, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Lod
+	{4, span{22397, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Grad
+	{8, span{22401, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ConstOffset
+	{16, span{14860, 6}, span{39, 1}, span{169, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Offset
+	{32, span{22412, 12}, span{39, 1}, span{169, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // ConstOffsets
+	{64, span{237, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Sample
+	{128, span{22424, 6}, span{39, 1}, span{170, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // MinLod
+	{256, span{22430, 18}, span{184, 1}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                    // MakeTexelAvailable
+	{512, span{22451, 16}, span{184, 1}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                    // MakeTexelVisible
+	{1024, span{22470, 15}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                         // NonPrivateTexel
+	{2048, span{22488, 13}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                         // VolatileTexel
+	{4096, span{22504, 10}, span{}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                    // SignExtend
+	{8192, span{22514, 10}, span{}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                    // ZeroExtend
+	{16384, span{22524, 11}, span{}, span{}, span{}, 6, NoVersion, ClassNone, false, false},                                   // Nontemporal
+	{65536, span{22417, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // Offsets
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{22549, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // NotNaN
+	{2, span{22555, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // NotInf
+	{4, span{22561, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // NSZ
+	{8, span{22564, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // AllowRecip
+	{16, span{22537, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Fast
+	{65536, span{22574, 13}, span{}, span{172, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // AllowContract
+	{131072, span{22596, 12}, span{}, span{172, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // AllowReassoc
+	{262144, span{22613, 14}, span{}, span{174, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // AllowTransform
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{22643, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Flatten
+	{2, span{22650, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DontFlatten
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{22661, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Unroll
+	{2, span{22667, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DontUnroll
+	{4, span{22677, 18}, span{}, span{}, span{}, 1, NoVersion, ClassNone, false, false},                                       // DependencyInfinite
+	{8, span{22695, 16}, span{202, 1}, span{}, span{}, 1, NoVersion, ClassNone, false, false},                                 // DependencyLength
+	{16, span{22711, 13}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                // MinIterations
+	{32, span{22724, 13}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                // MaxIterations
+	{64, span{22737, 17}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                // IterationMultiple
+	{128, span{22754, 9}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                                // PeelCount
+	{256, span{22763, 12}, span{202, 1}, span{}, span{}, 4, NoVersion, ClassNone, false, false},                               // PartialCount
+	{65536, span{22798, 24}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},               // InitiationIntervalALTERA
+	{131072, span{22841, 20}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},              // MaxConcurrencyALTERA
+	{262144, span{22881, 21}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},              // DependencyArrayALTERA
+	{524288, span{22921, 20}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},              // PipelineEnableALTERA
+	{1048576, span{22958, 18}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},             // LoopCoalesceALTERA
+	{2097152, span{22996, 21}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},             // MaxInterleavingALTERA
+	{4194304, span{23042, 26}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},             // SpeculatedIterationsALTERA
+	{8388608, span{23081, 14}, span{}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                   // NoFusionALTERA
+	{16777216, span{23109, 15}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},            // LoopCountALTERA
+	{33554432, span{23149, 26}, span{202, 1}, span{175, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},            // MaxReinvocationDelayALTERA
+	{268435456, span{23175, 22}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                         // MultipleWaitQueuesQCOM
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{23212, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Inline
+	{2, span{23218, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DontInline
+	{4, span{23228, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Pure
+	{8, span{428, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // Const
+	{65536, span{23244, 10}, span{}, span{176, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // OptNoneEXT
+	{0, span{23269, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Relaxed
+	{2, span{23276, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Acquire
+	{4, span{3799, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Release
+	{8, span{23283, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // AcquireRelease
+	{16, span{23297, 22}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SequentiallyConsistent
+	{64, span{23319, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // UniformMemory
+	{128, span{23332, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // SubgroupMemory
+	{256, span{23346, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // WorkgroupMemory
+	{512, span{23361, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // CrossWorkgroupMemory
+	{1024, span{23381, 19}, span{}, span{177, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // AtomicCounterMemory
+	{2048, span{23400, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // ImageMemory
+	{4096, span{23411, 12}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                         // OutputMemory
+	{8192, span{23426, 13}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                         // MakeAvailable
+	{16384, span{23442, 11}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                        // MakeVisible
+	{32768, span{22488, 8}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                         // Volatile
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{22488, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Volatile
+	{2, span{23468, 7}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Aligned
+	{4, span{22524, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Nontemporal
+	{8, span{23475, 20}, span{184, 1}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                      // MakePointerAvailable
+	{16, span{23498, 18}, span{184, 1}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                     // MakePointerVisible
+	{32, span{23519, 17}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                           // NonPrivatePointer
+	{65536, span{23539, 19}, span{39, 1}, span{135, 1}, span{30, 1}, NoVersion, NoVersion, ClassNone, false, false},           // AliasScopeINTELMask
+	{131072, span{23558, 16}, span{39, 1}, span{135, 1}, span{30, 1}, NoVersion, NoVersion, ClassNone, false, false},          // NoAliasINTELMask
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{23593, 11}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // CmdExecTime
+	{0, span{23604, 7}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // NoneKHR
+	{1, span{20687, 9}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // OpaqueKHR
+	{2, span{23611, 11}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // NoOpaqueKHR
+	{4, span{23622, 22}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // TerminateOnFirstHitKHR
+	{8, span{23644, 23}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // SkipClosestHitShaderKHR
+	{16, span{23667, 26}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // CullBackFacingTrianglesKHR
+	{32, span{23693, 27}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // CullFrontFacingTrianglesKHR
+	{64, span{23720, 13}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // CullOpaqueKHR
+	{128, span{23733, 15}, span{}, span{178, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // CullNoOpaqueKHR
+	{256, span{23771, 16}, span{}, span{180, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // SkipTrianglesKHR
+	{512, span{23787, 12}, span{}, span{180, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // SkipAABBsKHR
+	{1024, span{23828, 29}, span{}, span{181, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ForceOpacityMicromap2StateKHR
+	{1, span{23876, 15}, span{}, span{182, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // Vertical2Pixels
+	{2, span{23891, 15}, span{}, span{182, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // Vertical4Pixels
+	{4, span{23906, 17}, span{}, span{182, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // Horizontal2Pixels
+	{8, span{23923, 17}, span{}, span{182, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // Horizontal4Pixels
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{23962, 24}, span{}, span{112, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RobustnessPerComponentNV
+	{2, span{23986, 22}, span{}, span{112, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RobustnessPerElementNV
+	{0, span{24022, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Unknown
+	{1, span{24029, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // ESSL
+	{2, span{24033, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // GLSL
+	{3, span{24037, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // OpenCL_C
+	{4, span{24045, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // OpenCL_CPP
+	{5, span{24055, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // HLSL
+	{6, span{24059, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // CPP_for_OpenCL
+	{7, span{24073, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // SYCL
+	{8, span{24077, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // HERO_C
+	{9, span{24083, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // NZSL
+	{10, span{24087, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // WGSL
+	{11, span{24091, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Slang
+	{12, span{24096, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Zig
+	{13, span{24099, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Rust
+	{14, span{21981, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Pred
+	{15, span{24103, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ApilaJai
+	{0, span{2707, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Vertex
+	{1, span{24125, 19}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TessellationControl
+	{2, span{24144, 22}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TessellationEvaluation
+	{3, span{8380, 8}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Geometry
+	{4, span{7303, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Fragment
+	{5, span{24166, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // GLCompute
+	{6, span{3649, 6}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Kernel
+	{5267, span{24175, 6}, span{}, span{85, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // TaskNV
+	{5268, span{24181, 6}, span{}, span{85, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // MeshNV
+	{5313, span{24202, 16}, span{}, span{90, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // RayGenerationKHR
+	{5314, span{6262, 15}, span{}, span{90, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // IntersectionKHR
+	{5315, span{24226, 9}, span{}, span{90, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // AnyHitKHR
+	{5316, span{24247, 13}, span{}, span{90, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // ClosestHitKHR
+	{5317, span{24260, 7}, span{}, span{90, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // MissKHR
+	{5318, span{6207, 11}, span{}, span{90, 2}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // CallableKHR
+	{5364, span{24267, 7}, span{}, span{83, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // TaskEXT
+	{5365, span{24274, 7}, span{}, span{83, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // MeshEXT
+	{0, span{2033, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Logical
+	{1, span{24296, 10}, span{}, span{14, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Physical32
+	{2, span{24306, 10}, span{}, span{14, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Physical64
+	{5348, span{24316, 23}, span{}, span{184, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                         // PhysicalStorageBuffer64
+	{0, span{24342, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Simple
+	{1, span{24348, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // GLSL450
+	{2, span{24037, 6}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // OpenCL
+	{3, span{24355, 6}, span{}, span{171, 1}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                             // Vulkan
+	{0, span{24364, 11}, span{202, 1}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // Invocations
+	{1, span{24375, 12}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpacingEqual
+	{2, span{24387, 21}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpacingFractionalEven
+	{3, span{24408, 20}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpacingFractionalOdd
+	{4, span{24428, 13}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // VertexOrderCw
+	{5, span{24441, 14}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // VertexOrderCcw
+	{6, span{24455, 18}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // PixelCenterInteger
+	{7, span{24473, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // OriginUpperLeft
+	{8, span{24488, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // OriginLowerLeft
+	{9, span{24503, 18}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // EarlyFragmentTests
+	{10, span{24521, 9}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PointMode
+	{11, span{24530, 3}, span{}, span{185, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Xfb
+	{12, span{24533, 14}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DepthReplacing
+	{14, span{24547, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DepthGreater
+	{15, span{24559, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // DepthLess
+	{16, span{24568, 14}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DepthUnchanged
+	{17, span{4427, 9}, span{181, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // LocalSize
+	{18, span{24582, 13}, span{181, 3}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // LocalSizeHint
+	{19, span{24595, 11}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InputPoints
+	{20, span{24606, 10}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InputLines
+	{21, span{24616, 19}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InputLinesAdjacency
+	{22, span{23681, 9}, span{}, span{186, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Triangles
+	{23, span{24635, 23}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InputTrianglesAdjacency
+	{24, span{24658, 5}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Quads
+	{25, span{24663, 8}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Isolines
+	{26, span{24671, 14}, span{202, 1}, span{188, 4}, span{}, 0, NoVersion, ClassNone, false, false},                          // OutputVertices
+	{27, span{24685, 12}, span{}, span{192, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                // OutputPoints
+	{28, span{24697, 15}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // OutputLineStrip
+	{29, span{24712, 19}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // OutputTriangleStrip
+	{30, span{24731, 11}, span{202, 1}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // VecTypeHint
+	{31, span{24742, 14}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ContractionOff
+	{33, span{24756, 11}, span{}, span{2, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                  // Initializer
+	{34, span{24767, 9}, span{}, span{2, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                   // Finalizer
+	{35, span{24776, 12}, span{202, 1}, span{26, 1}, span{}, 1, NoVersion, ClassNone, false, false},                           // SubgroupSize
+	{36, span{24788, 21}, span{202, 1}, span{26, 1}, span{}, 1, NoVersion, ClassNone, false, false},                           // SubgroupsPerWorkgroup
+	{37, span{24809, 23}, span{39, 1}, span{26, 1}, span{}, 2, NoVersion, ClassNone, false, false},                            // SubgroupsPerWorkgroupId
+	{38, span{24832, 11}, span{59, 3}, span{}, span{}, 2, NoVersion, ClassNone, false, false},                                 // LocalSizeId
+	{39, span{24843, 15}, span{59, 3}, span{2, 1}, span{}, 2, NoVersion, ClassNone, false, false},                             // LocalSizeHintId
+	{4169, span{24858, 33}, span{}, span{40, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // NonCoherentColorAttachmentReadEXT
+	{4170, span{24891, 33}, span{}, span{41, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // NonCoherentDepthAttachmentReadEXT
+	{4171, span{24924, 35}, span{}, span{42, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // NonCoherentStencilAttachmentReadEXT
+	{4421, span{24959, 29}, span{}, span{1, 1}, span{35, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // SubgroupUniformControlFlowKHR
+	{4446, span{24988, 17}, span{}, span{195, 1}, span{36, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PostDepthCoverage
+	{4459, span{25005, 14}, span{202, 1}, span{196, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                   // DenormPreserve
+	{4460, span{25019, 17}, span{202, 1}, span{197, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                   // DenormFlushToZero
+	{4461, span{25036, 24}, span{202, 1}, span{198, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                   // SignedZeroInfNanPreserve
+	{4462, span{25060, 15}, span{202, 1}, span{199, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                   // RoundingModeRTE
+	{4463, span{25075, 15}, span{202, 1}, span{200, 1}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                   // RoundingModeRTZ
+	{4489, span{25090, 33}, span{}, span{201, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // NonCoherentTileAttachmentReadQCOM
+	{4490, span{25123, 19}, span{181, 3}, span{201, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // TileShadingRateQCOM
+	{5017, span{25142, 28}, span{}, span{1, 1}, span{38, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // EarlyAndLateFragmentTestsAMD
+	{5027, span{25170, 22}, span{}, span{202, 1}, span{39, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefReplacingEXT
+	{5069, span{25192, 14}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // CoalescingAMDX
+	{5070, span{25206, 14}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // IsApiEntryAMDX
+	{5071, span{25220, 20}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // MaxNodeRecursionAMDX
+	{5072, span{25240, 23}, span{59, 3}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // StaticNumWorkgroupsAMDX
+	{5073, span{25263, 15}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // ShaderIndexAMDX
+	{5077, span{25278, 20}, span{59, 3}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // MaxNumWorkgroupsAMDX
+	{5079, span{25298, 27}, span{}, span{202, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefUnchangedFrontAMD
+	{5080, span{25325, 25}, span{}, span{202, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefGreaterFrontAMD
+	{5081, span{25350, 22}, span{}, span{202, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefLessFrontAMD
+	{5082, span{25372, 26}, span{}, span{202, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefUnchangedBackAMD
+	{5083, span{25398, 24}, span{}, span{202, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefGreaterBackAMD
+	{5084, span{25422, 21}, span{}, span{202, 1}, span{40, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // StencilRefLessBackAMD
+	{5088, span{25443, 18}, span{}, span{68, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // QuadDerivativesKHR
+	{5089, span{25461, 19}, span{}, span{68, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // RequireFullQuadsKHR
+	{5102, span{25480, 19}, span{40, 2}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // SharesInputWithAMDX
+	{5157, span{25499, 19}, span{}, span{72, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // ArithmeticPoisonKHR
+	{5269, span{25531, 14}, span{}, span{203, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // OutputLinesEXT
+	{5270, span{25563, 19}, span{202, 1}, span{203, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},           // OutputPrimitivesEXT
+	{5289, span{25604, 23}, span{}, span{205, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // DerivativeGroupQuadsKHR
+	{5290, span{25650, 24}, span{}, span{206, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // DerivativeGroupLinearKHR
+	{5298, span{25691, 18}, span{}, span{203, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // OutputTrianglesEXT
+	{5366, span{25709, 24}, span{}, span{207, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PixelInterlockOrderedEXT
+	{5367, span{25733, 26}, span{}, span{207, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PixelInterlockUnorderedEXT
+	{5368, span{25759, 25}, span{}, span{208, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SampleInterlockOrderedEXT
+	{5369, span{25784, 27}, span{}, span{208, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SampleInterlockUnorderedEXT
+	{5370, span{25811, 30}, span{}, span{209, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShadingRateInterlockOrderedEXT
+	{5371, span{25841, 32}, span{}, span{209, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShadingRateInterlockUnorderedEXT
+	{5427, span{25873, 22}, span{}, span{210, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Shader64BitIndexingEXT
+	{5618, span{25895, 26}, span{202, 1}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // SharedLocalMemorySizeINTEL
+	{5620, span{25921, 20}, span{202, 1}, span{211, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // RoundingModeRTPINTEL
+	{5621, span{25941, 20}, span{202, 1}, span{211, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // RoundingModeRTNINTEL
+	{5622, span{25961, 25}, span{202, 1}, span{211, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FloatingPointModeALTINTEL
+	{5623, span{25986, 26}, span{202, 1}, span{211, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FloatingPointModeIEEEINTEL
+	{5893, span{26012, 21}, span{181, 3}, span{212, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},           // MaxWorkgroupSizeINTEL
+	{5894, span{26033, 15}, span{202, 1}, span{212, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},           // MaxWorkDimINTEL
+	{5895, span{26048, 19}, span{}, span{212, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // NoGlobalOffsetINTEL
+	{5896, span{26067, 21}, span{202, 1}, span{213, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},           // NumSIMDWorkitemsINTEL
+	{5903, span{26088, 27}, span{202, 1}, span{213, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // SchedulerTargetFmaxMhzINTEL
+	{6023, span{26115, 23}, span{}, span{1, 1}, span{47, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // MaximallyReconvergesKHR
+	{6028, span{26138, 17}, span{40, 2}, span{174, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // FPFastMathDefault
+	{6031, span{26155, 20}, span{39, 1}, span{214, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // OpacityMicromapIdKHR
+	{6154, span{26175, 23}, span{202, 1}, span{213, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // StreamingInterfaceINTEL
+	{6160, span{26198, 25}, span{202, 1}, span{215, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // RegisterMapInterfaceINTEL
+	{6417, span{26223, 22}, span{202, 1}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // NamedBarrierCountINTEL
+	{6461, span{26245, 21}, span{202, 1}, span{216, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MaximumRegistersINTEL
+	{6462, span{26266, 23}, span{39, 1}, span{216, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // MaximumRegistersIdINTEL
+	{6463, span{26289, 26}, span{506, 1}, span{216, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // NamedMaximumRegistersINTEL
+	{0, span{26327, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UniformConstant
+	{1, span{5677, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Input
+	{2, span{4596, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Uniform
+	{3, span{5695, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Output
+	{4, span{20031, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Workgroup
+	{5, span{20026, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // CrossWorkgroup
+	{6, span{22473, 7}, span{}, span{217, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Private
+	{7, span{334, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // Function
+	{8, span{773, 7}, span{}, span{219, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Generic
+	{9, span{26342, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // PushConstant
+	{10, span{23381, 13}, span{}, span{177, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // AtomicCounter
+	{11, span{226, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Image
+	{12, span{24324, 13}, span{}, span{1, 1}, span{48, 2}, 3, NoVersion, ClassNone, false, false},                             // StorageBuffer
+	{4172, span{26354, 12}, span{}, span{40, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // TileImageEXT
+	{4491, span{26366, 18}, span{}, span{201, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TileAttachmentQCOM
+	{5068, span{7447, 15}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                        // NodePayloadAMDX
+	{5328, span{26398, 15}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // CallableDataKHR
+	{5329, span{26435, 23}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // IncomingCallableDataKHR
+	{5338, span{26470, 13}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // RayPayloadKHR
+	{5339, span{26497, 15}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // HitAttributeKHR
+	{5342, span{26532, 21}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // IncomingRayPayloadKHR
+	{5343, span{26573, 21}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // ShaderRecordBufferKHR
+	{5349, span{24316, 21}, span{}, span{184, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                         // PhysicalStorageBuffer
+	{5385, span{26618, 20}, span{}, span{75, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // HitObjectAttributeNV
+	{5402, span{26638, 23}, span{}, span{83, 1}, span{50, 1}, 4, NoVersion, ClassNone, false, false},                          // TaskPayloadWorkgroupEXT
+	{5411, span{26661, 21}, span{}, span{87, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // HitObjectAttributeEXT
+	{5605, span{26682, 16}, span{}, span{120, 1}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // CodeSectionINTEL
+	{5936, span{26713, 16}, span{}, span{137, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // DeviceOnlyALTERA
+	{5937, span{26742, 14}, span{}, span{137, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HostOnlyALTERA
+	{0, span{26756, 2}, span{}, span{220, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // 1D
+	{1, span{21544, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // 2D
+	{2, span{26758, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // 3D
+	{3, span{26760, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Cube
+	{4, span{26764, 4}, span{}, span{221, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rect
+	{5, span{7618, 6}, span{}, span{222, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Buffer
+	{6, span{26768, 11}, span{}, span{223, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SubpassData
+	{4173, span{26779, 16}, span{}, span{40, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // TileImageDataEXT
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{26816, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ClampToEdge
+	{2, span{11195, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Clamp
+	{3, span{26827, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Repeat
+	{4, span{26833, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RepeatMirrored
+	{0, span{26864, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Nearest
+	{1, span{25642, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Linear
+	{0, span{24022, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Unknown
+	{1, span{26882, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Rgba32f
+	{2, span{26889, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Rgba16f
+	{3, span{26896, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // R32f
+	{4, span{26900, 5}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Rgba8
+	{5, span{26905, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba8Snorm
+	{6, span{26915, 5}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rg32f
+	{7, span{26920, 5}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Rg16f
+	{8, span{26925, 12}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R11fG11fB10f
+	{9, span{26937, 4}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // R16f
+	{10, span{26889, 6}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rgba16
+	{11, span{26941, 7}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rgb10A2
+	{12, span{26920, 4}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg16
+	{13, span{26948, 3}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg8
+	{14, span{26937, 3}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R16
+	{15, span{26951, 2}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R8
+	{16, span{26953, 11}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Rgba16Snorm
+	{17, span{26964, 9}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg16Snorm
+	{18, span{26973, 8}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg8Snorm
+	{19, span{26981, 8}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R16Snorm
+	{20, span{26989, 7}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R8Snorm
+	{21, span{26996, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba32i
+	{22, span{27003, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba16i
+	{23, span{27010, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba8i
+	{24, span{27016, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // R32i
+	{25, span{27020, 5}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg32i
+	{26, span{27025, 5}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg16i
+	{27, span{27030, 4}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg8i
+	{28, span{27034, 4}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R16i
+	{29, span{27038, 3}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R8i
+	{30, span{27041, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba32ui
+	{31, span{27049, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba16ui
+	{32, span{27057, 7}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Rgba8ui
+	{33, span{27064, 5}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // R32ui
+	{34, span{27069, 9}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rgb10a2ui
+	{35, span{27078, 6}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg32ui
+	{36, span{27084, 6}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg16ui
+	{37, span{27090, 5}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Rg8ui
+	{38, span{27095, 5}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R16ui
+	{39, span{27100, 4}, span{}, span{224, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R8ui
+	{40, span{27104, 5}, span{}, span{225, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R64ui
+	{41, span{27109, 4}, span{}, span{225, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // R64i
+	{0, span{279, 1}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // R
+	{1, span{268, 1}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // A
+	{2, span{27130, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RG
+	{3, span{18098, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RA
+	{4, span{27132, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RGB
+	{5, span{27135, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RGBA
+	{6, span{27139, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // BGRA
+	{7, span{27143, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // ARGB
+	{8, span{27147, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Intensity
+	{9, span{27156, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Luminance
+	{10, span{27165, 2}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Rx
+	{11, span{27167, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RGx
+	{12, span{27170, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RGBx
+	{13, span{5508, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Depth
+	{14, span{27174, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DepthStencil
+	{15, span{27186, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // sRGB
+	{16, span{27190, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // sRGBx
+	{17, span{27195, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // sRGBA
+	{18, span{27200, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // sBGRA
+	{19, span{27138, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ABGR
+	{0, span{27225, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // SnormInt8
+	{1, span{27234, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SnormInt16
+	{2, span{27244, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // UnormInt8
+	{3, span{27253, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnormInt16
+	{4, span{27263, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnormShort565
+	{5, span{27276, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnormShort555
+	{6, span{27289, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnormInt101010
+	{7, span{27303, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SignedInt8
+	{8, span{27313, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SignedInt16
+	{9, span{27324, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SignedInt32
+	{10, span{27335, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedInt8
+	{11, span{27347, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedInt16
+	{12, span{27360, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedInt32
+	{13, span{27373, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // HalfFloat
+	{14, span{191, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Float
+	{15, span{27382, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt24
+	{16, span{27392, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt101010_2
+	{17, span{27408, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt10X6EXT
+	{19, span{27423, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedIntRaw10EXT
+	{20, span{27442, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedIntRaw12EXT
+	{21, span{27461, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt2_101010EXT
+	{22, span{27480, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedInt10X6EXT
+	{23, span{27498, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedInt12X4EXT
+	{24, span{27516, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnsignedInt14X2EXT
+	{25, span{27534, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt12X4EXT
+	{26, span{27549, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // UnormInt14X2EXT
+	{0, span{25072, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RTE
+	{1, span{25087, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RTZ
+	{2, span{25933, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RTP
+	{3, span{25953, 3}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // RTN
+	{0, span{25011, 8}, span{}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // Preserve
+	{1, span{25025, 11}, span{}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // FlushToZero
+	{0, span{27607, 3}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // TRN
+	{1, span{27610, 8}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // TRN_ZERO
+	{2, span{27618, 3}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RND
+	{3, span{27621, 8}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RND_ZERO
+	{4, span{27629, 7}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RND_INF
+	{5, span{27636, 11}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RND_MIN_INF
+	{6, span{27647, 8}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RND_CONV
+	{7, span{27655, 12}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // RND_CONV_ODD
+	{0, span{26003, 4}, span{}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // IEEE
+	{1, span{18094, 3}, span{}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // ALT
+	{0, span{27695, 4}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // WRAP
+	{1, span{27699, 3}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // SAT
+	{2, span{27702, 8}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // SAT_ZERO
+	{3, span{27710, 7}, span{}, span{136, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // SAT_SYM
+	{0, span{27728, 6}, span{}, span{227, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Export
+	{1, span{98, 6}, span{}, span{227, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Import
+	{2, span{27734, 11}, span{}, span{227, 1}, span{51, 1}, NoVersion, NoVersion, ClassNone, false, false},                    // LinkOnceODR
+	{3, span{27745, 7}, span{}, span{228, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // WeakAMD
+	{0, span{27767, 8}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // ReadOnly
+	{1, span{27775, 9}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // WriteOnly
+	{2, span{27784, 9}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // ReadWrite
+	{0, span{23235, 9}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // NoneINTEL
+	{1, span{12089, 9}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // ReadINTEL
+	{2, span{12113, 10}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // WriteINTEL
+	{3, span{27812, 14}, span{}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // ReadWriteINTEL
+	{0, span{27852, 4}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Zext
+	{1, span{27856, 4}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Sext
+	{2, span{27860, 5}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // ByVal
+	{3, span{27865, 4}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Sret
+	{4, span{23558, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // NoAlias
+	{5, span{27869, 9}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // NoCapture
+	{6, span{27878, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // NoWrite
+	{7, span{27885, 11}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // NoReadWrite
+	{5940, span{27915, 20}, span{}, span{230, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // RuntimeAlignedALTERA
+	{0, span{27935, 16}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // RelaxedPrecision
+	{1, span{27951, 6}, span{202, 1}, span{231, 2}, span{}, 0, NoVersion, ClassNone, false, false},                            // SpecId
+	{2, span{6832, 5}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Block
+	{3, span{27957, 11}, span{}, span{1, 1}, span{}, 0, 3, ClassNone, false, false},                                           // BufferBlock
+	{4, span{27968, 8}, span{}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // RowMajor
+	{5, span{27976, 8}, span{}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // ColMajor
+	{6, span{27984, 11}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // ArrayStride
+	{7, span{27995, 12}, span{202, 1}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // MatrixStride
+	{8, span{28007, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // GLSLShared
+	{9, span{28017, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // GLSLPacked
+	{10, span{28027, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // CPacked
+	{11, span{28034, 7}, span{507, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // BuiltIn
+	{13, span{28041, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NoPerspective
+	{14, span{22643, 4}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Flat
+	{15, span{28054, 5}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Patch
+	{16, span{28059, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Centroid
+	{17, span{237, 6}, span{}, span{233, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Sample
+	{18, span{28067, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Invariant
+	{19, span{28076, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Restrict
+	{20, span{28084, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Aliased
+	{21, span{22488, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Volatile
+	{22, span{428, 8}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Constant
+	{23, span{24861, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Coherent
+	{24, span{28091, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // NonWritable
+	{25, span{28102, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // NonReadable
+	{26, span{4596, 7}, span{}, span{234, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Uniform
+	{27, span{28113, 9}, span{184, 1}, span{234, 2}, span{}, 4, NoVersion, ClassNone, false, false},                           // UniformId
+	{28, span{28122, 19}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SaturatedConversion
+	{29, span{2733, 6}, span{202, 1}, span{22, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Stream
+	{30, span{28141, 8}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Location
+	{31, span{23975, 9}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Component
+	{32, span{7836, 5}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // Index
+	{33, span{8088, 7}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // Binding
+	{34, span{28149, 13}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // DescriptorSet
+	{35, span{14860, 6}, span{202, 1}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Offset
+	{36, span{28162, 9}, span{202, 1}, span{185, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // XfbBuffer
+	{37, span{28171, 9}, span{202, 1}, span{185, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // XfbStride
+	{38, span{28180, 13}, span{508, 1}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                            // FuncParamAttr
+	{39, span{27564, 14}, span{509, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // FPRoundingMode
+	{40, span{22535, 14}, span{510, 1}, span{236, 2}, span{}, 0, NoVersion, ClassNone, false, false},                          // FPFastMathMode
+	{41, span{28193, 17}, span{511, 2}, span{227, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // LinkageAttributes
+	{42, span{28210, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NoContraction
+	{43, span{28223, 20}, span{202, 1}, span{223, 1}, span{}, 0, NoVersion, ClassNone, false, false},                          // InputAttachmentIndex
+	{44, span{28243, 9}, span{202, 1}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                             // Alignment
+	{45, span{28252, 13}, span{202, 1}, span{14, 1}, span{}, 1, NoVersion, ClassNone, false, false},                           // MaxByteOffset
+	{46, span{28265, 11}, span{39, 1}, span{2, 1}, span{}, 2, NoVersion, ClassNone, false, false},                             // AlignmentId
+	{47, span{28276, 15}, span{39, 1}, span{14, 1}, span{}, 2, NoVersion, ClassNone, false, false},                            // MaxByteOffsetId
+	{4216, span{28291, 43}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SaturatedToLargestFloat8NormalConversionEXT
+	{4469, span{28334, 12}, span{}, span{}, span{52, 1}, 4, NoVersion, ClassNone, false, false},                               // NoSignedWrap
+	{4470, span{28346, 14}, span{}, span{}, span{52, 1}, 4, NoVersion, ClassNone, false, false},                               // NoUnsignedWrap
+	{4487, span{28360, 17}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // WeightTextureQCOM
+	{4488, span{28377, 21}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BlockMatchTextureQCOM
+	{4499, span{28398, 21}, span{}, span{}, span{54, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BlockMatchSamplerQCOM
+	{4999, span{28419, 17}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // ExplicitInterpAMD
+	{5019, span{28436, 31}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // NodeSharesPayloadLimitsWithAMDX
+	{5020, span{28467, 19}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // NodeMaxPayloadsAMDX
+	{5078, span{28486, 22}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // TrackFinishWritingAMDX
+	{5091, span{28508, 19}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // PayloadNodeNameAMDX
+	{5098, span{28527, 24}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // PayloadNodeBaseIndexAMDX
+	{5099, span{28551, 26}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // PayloadNodeSparseArrayAMDX
+	{5100, span{28577, 24}, span{39, 1}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // PayloadNodeArraySizeAMDX
+	{5105, span{28601, 27}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // PayloadDispatchIndirectAMDX
+	{5124, span{28628, 16}, span{39, 1}, span{69, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // ArrayStrideIdEXT
+	{5125, span{28644, 11}, span{39, 1}, span{69, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // OffsetIdEXT
+	{5145, span{28655, 13}, span{}, span{71, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // UTFEncodedKHR
+	{5248, span{28668, 18}, span{}, span{239, 1}, span{56, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // OverrideCoverageNV
+	{5250, span{28686, 13}, span{}, span{240, 1}, span{57, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PassthroughNV
+	{5252, span{28699, 18}, span{}, span{241, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ViewportRelativeNV
+	{5256, span{28717, 27}, span{202, 1}, span{242, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},           // SecondaryViewportRelativeNV
+	{5271, span{28758, 15}, span{}, span{203, 2}, span{42, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // PerPrimitiveEXT
+	{5272, span{28773, 9}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // PerViewNV
+	{5273, span{28782, 9}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // PerTaskNV
+	{5285, span{28802, 12}, span{}, span{243, 1}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // PerVertexKHR
+	{5300, span{4593, 10}, span{}, span{244, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                          // NonUniform
+	{5355, span{28827, 15}, span{}, span{184, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                         // RestrictPointer
+	{5356, span{28845, 14}, span{}, span{184, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                         // AliasedPointer
+	{5358, span{28862, 14}, span{202, 1}, span{245, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MemberOffsetNV
+	{5386, span{28876, 29}, span{}, span{75, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // HitObjectShaderRecordBufferNV
+	{5389, span{28905, 30}, span{}, span{87, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // HitObjectShaderRecordBufferEXT
+	{5397, span{28935, 6}, span{202, 1}, span{245, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // BankNV
+	{5398, span{28941, 17}, span{}, span{111, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // BindlessSamplerNV
+	{5399, span{28958, 15}, span{}, span{111, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // BindlessImageNV
+	{5400, span{28973, 14}, span{}, span{111, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // BoundSamplerNV
+	{5401, span{28987, 12}, span{}, span{111, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // BoundImageNV
+	{5440, span{28999, 29}, span{}, span{246, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixTransposeEXT
+	{5599, span{29028, 13}, span{202, 1}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // SIMTCallINTEL
+	{5602, span{29041, 25}, span{}, span{247, 1}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ReferencedIndirectlyINTEL
+	{5607, span{29066, 12}, span{0, 1}, span{121, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // ClobberINTEL
+	{5608, span{29078, 16}, span{}, span{121, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SideEffectsINTEL
+	{5624, span{29094, 26}, span{}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // VectorComputeVariableINTEL
+	{5625, span{29120, 20}, span{202, 1}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FuncParamIOKindINTEL
+	{5626, span{29140, 26}, span{}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // VectorComputeFunctionINTEL
+	{5627, span{29166, 14}, span{}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // StackCallINTEL
+	{5628, span{29180, 25}, span{202, 1}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // GlobalVariableOffsetINTEL
+	{5634, span{29209, 13}, span{39, 1}, span{}, span{0, 1}, 4, NoVersion, ClassNone, false, false},                           // CounterBuffer
+	{5635, span{29246, 12}, span{0, 1}, span{}, span{0, 1}, 4, NoVersion, ClassNone, false, false},                            // UserSemantic
+	{5636, span{29258, 14}, span{0, 1}, span{}, span{62, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // UserTypeGOOGLE
+	{5822, span{29272, 25}, span{513, 2}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FunctionRoundingModeINTEL
+	{5823, span{29297, 23}, span{515, 2}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FunctionDenormModeINTEL
+	{5825, span{29333, 14}, span{}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // RegisterALTERA
+	{5826, span{29347, 12}, span{0, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                  // MemoryALTERA
+	{5827, span{29372, 14}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // NumbanksALTERA
+	{5828, span{29400, 15}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // BankwidthALTERA
+	{5829, span{29436, 22}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MaxPrivateCopiesALTERA
+	{5830, span{29473, 16}, span{}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SinglepumpALTERA
+	{5831, span{29504, 16}, span{}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // DoublepumpALTERA
+	{5832, span{29538, 19}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MaxReplicatesALTERA
+	{5833, span{29576, 20}, span{}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SimpleDualPortALTERA
+	{5834, span{29606, 11}, span{517, 2}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MergeALTERA
+	{5835, span{29630, 14}, span{286, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // BankBitsALTERA
+	{5836, span{29663, 20}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // ForcePow2DepthALTERA
+	{5883, span{29698, 16}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // StridesizeALTERA
+	{5884, span{29727, 14}, span{202, 1}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // WordsizeALTERA
+	{5885, span{29758, 18}, span{}, span{248, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TrueDualPortALTERA
+	{5899, span{29794, 19}, span{}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // BurstCoalesceALTERA
+	{5900, span{29827, 15}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // CacheSizeALTERA
+	{5901, span{29869, 28}, span{}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // DontStaticallyCoalesceALTERA
+	{5902, span{29897, 14}, span{202, 1}, span{249, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // PrefetchALTERA
+	{5905, span{29927, 17}, span{}, span{250, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // StallEnableALTERA
+	{5907, span{29968, 25}, span{}, span{251, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // FuseLoopsInFunctionALTERA
+	{5909, span{30011, 19}, span{25, 2}, span{252, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // MathOpDSPModeALTERA
+	{5914, span{23539, 15}, span{39, 1}, span{135, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // AliasScopeINTEL
+	{5915, span{23558, 12}, span{39, 1}, span{135, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // NoAliasINTEL
+	{5917, span{22798, 24}, span{202, 1}, span{253, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // InitiationIntervalALTERA
+	{5918, span{22841, 20}, span{202, 1}, span{253, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MaxConcurrencyALTERA
+	{5919, span{22921, 20}, span{202, 1}, span{253, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // PipelineEnableALTERA
+	{5921, span{30049, 20}, span{202, 1}, span{254, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // BufferLocationALTERA
+	{5944, span{30087, 19}, span{202, 1}, span{255, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // IOPipeStorageALTERA
+	{6080, span{30106, 30}, span{519, 2}, span{226, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FunctionFloatingPointModeINTEL
+	{6085, span{30136, 24}, span{}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SingleElementVectorINTEL
+	{6087, span{30160, 34}, span{}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // VectorComputeCallableFunctionINTEL
+	{6140, span{30194, 17}, span{}, span{144, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // MediaBlockIOINTEL
+	{6151, span{30225, 15}, span{}, span{256, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // StallFreeALTERA
+	{6170, span{30240, 25}, span{521, 1}, span{257, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // FPMaxErrorDecorationINTEL
+	{6172, span{30289, 25}, span{202, 1}, span{258, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // LatencyControlLabelALTERA
+	{6173, span{30343, 30}, span{181, 3}, span{258, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // LatencyControlConstraintALTERA
+	{6175, span{30399, 27}, span{}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ConduitKernelArgumentALTERA
+	{6176, span{30456, 31}, span{}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // RegisterMapKernelArgumentALTERA
+	{6177, span{30519, 33}, span{202, 1}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MMHostInterfaceAddressWidthALTERA
+	{6178, span{30581, 30}, span{202, 1}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MMHostInterfaceDataWidthALTERA
+	{6179, span{30638, 28}, span{202, 1}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MMHostInterfaceLatencyALTERA
+	{6180, span{30699, 34}, span{47, 1}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // MMHostInterfaceReadWriteModeALTERA
+	{6181, span{30761, 29}, span{202, 1}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MMHostInterfaceMaxBurstALTERA
+	{6182, span{30821, 32}, span{202, 1}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // MMHostInterfaceWaitRequestALTERA
+	{6183, span{30878, 26}, span{}, span{259, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // StableKernelArgumentALTERA
+	{6188, span{30904, 15}, span{522, 2}, span{229, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // HostAccessINTEL
+	{6190, span{30932, 14}, span{524, 1}, span{260, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // InitModeALTERA
+	{6191, span{30973, 28}, span{202, 1}, span{260, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // ImplementInRegisterMapALTERA
+	{6247, span{31001, 16}, span{39, 1}, span{157, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                 // ConditionalINTEL
+	{6442, span{31017, 21}, span{525, 2}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // CacheControlLoadINTEL
+	{6443, span{31038, 22}, span{527, 2}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // CacheControlStoreINTEL
+	{7040, span{31060, 16}, span{202, 1}, span{262, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                // IntrinsicSAMSUNG
+	{0, span{9120, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Position
+	{1, span{31076, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // PointSize
+	{3, span{31085, 12}, span{}, span{263, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ClipDistance
+	{4, span{31097, 12}, span{}, span{264, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CullDistance
+	{5, span{31109, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // VertexId
+	{6, span{8409, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // InstanceId
+	{7, span{31117, 11}, span{}, span{265, 6}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PrimitiveId
+	{8, span{31128, 12}, span{}, span{186, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InvocationId
+	{9, span{31140, 5}, span{}, span{271, 5}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Layer
+	{10, span{31145, 13}, span{}, span{276, 5}, span{}, 0, NoVersion, ClassNone, false, false},                                // ViewportIndex
+	{11, span{31158, 14}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // TessLevelOuter
+	{12, span{31172, 14}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // TessLevelInner
+	{13, span{31186, 9}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TessCoord
+	{14, span{31195, 13}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // PatchVertices
+	{15, span{31208, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FragCoord
+	{16, span{31217, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // PointCoord
+	{17, span{23697, 11}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FrontFacing
+	{18, span{31227, 8}, span{}, span{233, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SampleId
+	{19, span{31235, 14}, span{}, span{233, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // SamplePosition
+	{20, span{31249, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SampleMask
+	{22, span{31259, 9}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FragDepth
+	{23, span{11286, 16}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // HelperInvocation
+	{24, span{25246, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // NumWorkgroups
+	{25, span{26015, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // WorkgroupSize
+	{26, span{24821, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // WorkgroupId
+	{27, span{31268, 17}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // LocalInvocationId
+	{28, span{31285, 18}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // GlobalInvocationId
+	{29, span{31303, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // LocalInvocationIndex
+	{30, span{26036, 7}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // WorkDim
+	{31, span{31323, 10}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GlobalSize
+	{32, span{31333, 21}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // EnqueuedWorkgroupSize
+	{33, span{26050, 12}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GlobalOffset
+	{34, span{31354, 14}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GlobalLinearId
+	{36, span{24776, 12}, span{}, span{281, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                // SubgroupSize
+	{37, span{31368, 15}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SubgroupMaxSize
+	{38, span{4466, 12}, span{}, span{284, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                 // NumSubgroups
+	{39, span{31383, 20}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NumEnqueuedSubgroups
+	{40, span{31403, 10}, span{}, span{284, 2}, span{}, 0, NoVersion, ClassNone, false, false},                                // SubgroupId
+	{41, span{31413, 25}, span{}, span{281, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                // SubgroupLocalInvocationId
+	{42, span{31438, 11}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // VertexIndex
+	{43, span{31449, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // InstanceIndex
+	{4160, span{31462, 9}, span{}, span{286, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // CoreIDARM
+	{4161, span{31471, 12}, span{}, span{286, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // CoreCountARM
+	{4162, span{31483, 12}, span{}, span{286, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // CoreMaxIDARM
+	{4163, span{31495, 9}, span{}, span{286, 1}, span{}, 0, NoVersion, ClassNone, false, false},                               // WarpIDARM
+	{4164, span{31504, 12}, span{}, span{286, 1}, span{}, 0, NoVersion, ClassNone, false, false},                              // WarpMaxIDARM
+	{4416, span{31516, 14}, span{}, span{287, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                          // SubgroupEqMask
+	{4417, span{31533, 14}, span{}, span{287, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                          // SubgroupGeMask
+	{4418, span{31550, 14}, span{}, span{287, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                          // SubgroupGtMask
+	{4419, span{31567, 14}, span{}, span{287, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                          // SubgroupLeMask
+	{4420, span{31584, 14}, span{}, span{287, 2}, span{2, 1}, 3, NoVersion, ClassNone, false, false},                          // SubgroupLtMask
+	{4424, span{31601, 10}, span{}, span{289, 1}, span{63, 1}, 3, NoVersion, ClassNone, false, false},                         // BaseVertex
+	{4425, span{31611, 12}, span{}, span{289, 1}, span{63, 1}, 3, NoVersion, ClassNone, false, false},                         // BaseInstance
+	{4426, span{31623, 9}, span{}, span{290, 3}, span{64, 3}, 3, NoVersion, ClassNone, false, false},                          // DrawIndex
+	{4432, span{31632, 23}, span{}, span{182, 1}, span{67, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // PrimitiveShadingRateKHR
+	{4438, span{31655, 11}, span{}, span{293, 1}, span{68, 1}, 3, NoVersion, ClassNone, false, false},                         // DeviceIndex
+	{4440, span{31666, 9}, span{}, span{294, 1}, span{69, 1}, 3, NoVersion, ClassNone, false, false},                          // ViewIndex
+	{4444, span{31641, 14}, span{}, span{182, 1}, span{67, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShadingRateKHR
+	{4492, span{31675, 14}, span{}, span{201, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TileOffsetQCOM
+	{4493, span{31689, 17}, span{}, span{201, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TileDimensionQCOM
+	{4494, span{31706, 17}, span{}, span{201, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // TileApronSizeQCOM
+	{4992, span{31723, 19}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordNoPerspAMD
+	{4993, span{31742, 27}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordNoPerspCentroidAMD
+	{4994, span{31769, 25}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordNoPerspSampleAMD
+	{4995, span{31794, 18}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordSmoothAMD
+	{4996, span{31812, 26}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordSmoothCentroidAMD
+	{4997, span{31838, 24}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordSmoothSampleAMD
+	{4998, span{31862, 21}, span{}, span{}, span{55, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // BaryCoordPullModelAMD
+	{5014, span{31883, 17}, span{}, span{202, 1}, span{39, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // FragStencilRefEXT
+	{5021, span{31900, 28}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // RemainingRecursionLevelsAMDX
+	{5073, span{25263, 15}, span{}, span{67, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // ShaderIndexAMDX
+	{5122, span{31928, 14}, span{}, span{69, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // SamplerHeapEXT
+	{5123, span{31942, 15}, span{}, span{69, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // ResourceHeapEXT
+	{5253, span{31957, 14}, span{}, span{295, 2}, span{70, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // ViewportMaskNV
+	{5257, span{31971, 19}, span{}, span{242, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SecondaryPositionNV
+	{5258, span{31990, 23}, span{}, span{242, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SecondaryViewportMaskNV
+	{5261, span{32013, 17}, span{}, span{297, 2}, span{72, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // PositionPerViewNV
+	{5262, span{32030, 21}, span{}, span{297, 2}, span{72, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // ViewportMaskPerViewNV
+	{5264, span{32051, 15}, span{}, span{299, 1}, span{74, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // FullyCoveredEXT
+	{5274, span{32066, 11}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // TaskCountNV
+	{5275, span{32077, 16}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PrimitiveCountNV
+	{5276, span{32093, 18}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PrimitiveIndicesNV
+	{5277, span{32111, 21}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ClipDistancePerViewNV
+	{5278, span{32132, 21}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // CullDistancePerViewNV
+	{5279, span{32153, 14}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // LayerPerViewNV
+	{5280, span{32167, 15}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // MeshViewCountNV
+	{5281, span{32182, 17}, span{}, span{85, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // MeshViewIndicesNV
+	{5286, span{32210, 12}, span{}, span{243, 1}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // BaryCoordKHR
+	{5287, span{32240, 19}, span{}, span{243, 1}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // BaryCoordNoPerspKHR
+	{5292, span{32273, 11}, span{}, span{300, 1}, span{75, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // FragSizeEXT
+	{5293, span{32305, 22}, span{}, span{300, 1}, span{75, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // FragInvocationCountEXT
+	{5294, span{32327, 24}, span{}, span{83, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PrimitivePointIndicesEXT
+	{5295, span{32351, 23}, span{}, span{83, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PrimitiveLineIndicesEXT
+	{5296, span{32374, 27}, span{}, span{83, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PrimitiveTriangleIndicesEXT
+	{5299, span{32401, 16}, span{}, span{83, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // CullPrimitiveEXT
+	{5319, span{32427, 11}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // LaunchIdKHR
+	{5320, span{32450, 13}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // LaunchSizeKHR
+	{5321, span{20831, 17}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // WorldRayOriginKHR
+	{5322, span{20798, 20}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // WorldRayDirectionKHR
+	{5323, span{20767, 18}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // ObjectRayOriginKHR
+	{5324, span{20721, 21}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // ObjectRayDirectionKHR
+	{5325, span{32472, 10}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTminKHR
+	{5326, span{32491, 10}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTmaxKHR
+	{5327, span{20363, 22}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // InstanceCustomIndexKHR
+	{5330, span{20873, 16}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // ObjectToWorldKHR
+	{5331, span{20914, 16}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // WorldToObjectKHR
+	{5332, span{32501, 6}, span{}, span{92, 1}, span{16, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // HitTNV
+	{5333, span{32507, 10}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // HitKindKHR
+	{5334, span{32517, 16}, span{}, span{93, 1}, span{17, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // CurrentRayTimeNV
+	{5335, span{32533, 29}, span{}, span{301, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitTriangleVertexPositionsKHR
+	{5337, span{32562, 33}, span{}, span{302, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitMicroTriangleVertexPositionsNV
+	{5344, span{32595, 36}, span{}, span{302, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitMicroTriangleVertexBarycentricsNV
+	{5351, span{32649, 19}, span{}, span{90, 2}, span{14, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // IncomingRayFlagsKHR
+	{5352, span{32668, 19}, span{}, span{51, 1}, span{5, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // RayGeometryIndexKHR
+	{5359, span{32687, 13}, span{}, span{113, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // HitIsSphereNV
+	{5360, span{32700, 10}, span{}, span{114, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // HitIsLSSNV
+	{5361, span{32710, 19}, span{}, span{113, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // HitSpherePositionNV
+	{5374, span{32729, 12}, span{}, span{303, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // WarpsPerSMNV
+	{5375, span{32741, 9}, span{}, span{303, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // SMCountNV
+	{5376, span{32750, 8}, span{}, span{303, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // WarpIDNV
+	{5377, span{32758, 6}, span{}, span{303, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // SMIDNV
+	{5396, span{32764, 17}, span{}, span{114, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // HitLSSPositionsNV
+	{5405, span{32781, 33}, span{}, span{302, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitKindFrontFacingMicroTriangleNV
+	{5406, span{32814, 32}, span{}, span{302, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // HitKindBackFacingMicroTriangleNV
+	{5420, span{32846, 17}, span{}, span{113, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // HitSphereRadiusNV
+	{5421, span{32863, 13}, span{}, span{114, 1}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // HitLSSRadiiNV
+	{5436, span{32876, 11}, span{}, span{99, 1}, span{79, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ClusterIDNV
+	{6021, span{32887, 11}, span{}, span{304, 1}, span{80, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // CullMaskKHR
+	{0, span{32898, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // CrossDevice
+	{1, span{359, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // Device
+	{2, span{20031, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Workgroup
+	{3, span{4439, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Subgroup
+	{4, span{5761, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Invocation
+	{5, span{32909, 11}, span{}, span{171, 1}, span{}, 5, NoVersion, ClassNone, false, false},                                 // QueueFamily
+	{6, span{32923, 13}, span{}, span{51, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // ShaderCallKHR
+	{0, span{8852, 6}, span{}, span{305, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Reduce
+	{1, span{32950, 13}, span{}, span{305, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InclusiveScan
+	{2, span{32963, 13}, span{}, span{305, 3}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ExclusiveScan
+	{3, span{32976, 15}, span{}, span{308, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // ClusteredReduce
+	{6, span{33010, 20}, span{}, span{84, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // PartitionedReduceEXT
+	{7, span{33056, 27}, span{}, span{84, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // PartitionedInclusiveScanEXT
+	{8, span{33109, 27}, span{}, span{84, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // PartitionedExclusiveScanEXT
+	{0, span{33154, 6}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // NoWait
+	{1, span{33160, 10}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // WaitKernel
+	{2, span{33170, 13}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // WaitWorkGroup
+	{0, span{214, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // Matrix
+	{1, span{8042, 6}, span{}, span{0, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Shader
+	{2, span{8380, 8}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                     // Geometry
+	{3, span{24125, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Tessellation
+	{4, span{33183, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Addresses
+	{5, span{27717, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Linkage
+	{6, span{3649, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Kernel
+	{7, span{33192, 8}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Vector16
+	{8, span{33200, 13}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Float16Buffer
+	{9, span{33200, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Float16
+	{10, span{33213, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Float64
+	{11, span{33220, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Int64
+	{12, span{33225, 12}, span{}, span{309, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // Int64Atomics
+	{13, span{33237, 10}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ImageBasic
+	{14, span{33247, 14}, span{}, span{310, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageReadWrite
+	{15, span{33261, 11}, span{}, span{310, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageMipmap
+	{17, span{33272, 5}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Pipes
+	{18, span{33277, 6}, span{}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                                  // Groups
+	{19, span{33283, 13}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DeviceEnqueue
+	{20, span{33296, 14}, span{}, span{2, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // LiteralSampler
+	{21, span{33310, 13}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // AtomicStorage
+	{22, span{27239, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Int16
+	{23, span{33323, 21}, span{}, span{183, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // TessellationPointSize
+	{24, span{33344, 17}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GeometryPointSize
+	{25, span{33361, 19}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ImageGatherExtended
+	{27, span{33380, 23}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StorageImageMultisample
+	{28, span{33403, 33}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // UniformBufferArrayDynamicIndexing
+	{29, span{33436, 32}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SampledImageArrayDynamicIndexing
+	{30, span{33468, 33}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StorageBufferArrayDynamicIndexing
+	{31, span{33501, 32}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StorageImageArrayDynamicIndexing
+	{32, span{31085, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ClipDistance
+	{33, span{31097, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CullDistance
+	{34, span{33533, 14}, span{}, span{311, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageCubeArray
+	{35, span{33547, 17}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SampleRateShading
+	{36, span{33564, 9}, span{}, span{221, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ImageRect
+	{37, span{33573, 11}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SampledRect
+	{38, span{33584, 14}, span{}, span{14, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GenericPointer
+	{39, span{27230, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Int8
+	{40, span{28223, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // InputAttachment
+	{41, span{33598, 15}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SparseResidency
+	{42, span{22424, 6}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // MinLod
+	{43, span{33613, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Sampled1D
+	{44, span{33622, 7}, span{}, span{220, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Image1D
+	{45, span{33629, 16}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SampledCubeArray
+	{46, span{33645, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // SampledBuffer
+	{47, span{33658, 11}, span{}, span{222, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageBuffer
+	{48, span{33669, 12}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ImageMSArray
+	{49, span{33681, 27}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StorageImageExtendedFormats
+	{50, span{1339, 10}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ImageQuery
+	{51, span{33708, 17}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DerivativeControl
+	{52, span{33725, 21}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // InterpolationFunction
+	{53, span{33746, 17}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // TransformFeedback
+	{54, span{33763, 15}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GeometryStreams
+	{55, span{33778, 29}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StorageImageReadWithoutFormat
+	{56, span{33807, 30}, span{}, span{1, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StorageImageWriteWithoutFormat
+	{57, span{33837, 13}, span{}, span{21, 1}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MultiViewport
+	{58, span{33850, 16}, span{}, span{3, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                  // SubgroupDispatch
+	{59, span{4484, 12}, span{}, span{2, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                   // NamedBarrier
+	{60, span{4357, 11}, span{}, span{4, 1}, span{}, 1, NoVersion, ClassNone, false, false},                                   // PipeStorage
+	{61, span{4588, 15}, span{}, span{}, span{}, 3, NoVersion, ClassNone, false, false},                                       // GroupNonUniform
+	{62, span{33866, 19}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformVote
+	{63, span{33885, 25}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformArithmetic
+	{64, span{4732, 21}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                  // GroupNonUniformBallot
+	{65, span{4909, 22}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                  // GroupNonUniformShuffle
+	{66, span{33910, 30}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformShuffleRelative
+	{67, span{33940, 24}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                 // GroupNonUniformClustered
+	{68, span{5384, 19}, span{}, span{28, 1}, span{}, 3, NoVersion, ClassNone, false, false},                                  // GroupNonUniformQuad
+	{69, span{33964, 11}, span{}, span{}, span{}, 5, NoVersion, ClassNone, false, false},                                      // ShaderLayer
+	{70, span{33975, 19}, span{}, span{}, span{}, 5, NoVersion, ClassNone, false, false},                                      // ShaderViewportIndex
+	{71, span{33994, 17}, span{}, span{}, span{}, 6, NoVersion, ClassNone, false, false},                                      // UniformDecoration
+	{4165, span{34011, 15}, span{}, span{}, span{81, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // CoreBuiltinsARM
+	{4166, span{34026, 27}, span{}, span{}, span{82, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TileImageColorReadAccessEXT
+	{4167, span{34053, 27}, span{}, span{}, span{82, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TileImageDepthReadAccessEXT
+	{4168, span{34080, 29}, span{}, span{}, span{82, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TileImageStencilReadAccessEXT
+	{4174, span{34109, 10}, span{}, span{}, span{83, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TensorsARM
+	{4175, span{34119, 36}, span{}, span{}, span{83, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // StorageTensorArrayDynamicIndexingARM
+	{4176, span{34155, 39}, span{}, span{}, span{83, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // StorageTensorArrayNonUniformIndexingARM
+	{4191, span{5662, 8}, span{}, span{}, span{84, 1}, NoVersion, NoVersion, ClassNone, false, false},                         // GraphARM
+	{4201, span{34194, 27}, span{}, span{}, span{85, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // CooperativeMatrixLayoutsARM
+	{4212, span{34221, 9}, span{}, span{}, span{86, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // Float8EXT
+	{4213, span{34230, 26}, span{}, span{312, 2}, span{86, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // Float8CooperativeMatrixEXT
+	{4228, span{34256, 9}, span{}, span{}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // Float6EXT
+	{4229, span{34265, 9}, span{}, span{}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // Float4EXT
+	{4230, span{34274, 21}, span{}, span{}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // Float8UnsignedE8M0EXT
+	{4231, span{34295, 9}, span{}, span{}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // MXInt8EXT
+	{4232, span{5733, 17}, span{}, span{}, span{87, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // BitcastExtractEXT
+	{4422, span{34304, 22}, span{}, span{1, 1}, span{67, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentShadingRateKHR
+	{4423, span{5870, 17}, span{}, span{}, span{2, 1}, NoVersion, NoVersion, ClassNone, false, false},                         // SubgroupBallotKHR
+	{4427, span{34326, 14}, span{}, span{1, 1}, span{63, 1}, 3, NoVersion, ClassNone, false, false},                           // DrawParameters
+	{4428, span{34340, 32}, span{}, span{1, 1}, span{88, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // WorkgroupMemoryExplicitLayoutKHR
+	{4429, span{34372, 42}, span{}, span{314, 1}, span{88, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // WorkgroupMemoryExplicitLayout8BitAccessKHR
+	{4430, span{34414, 43}, span{}, span{314, 1}, span{88, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // WorkgroupMemoryExplicitLayout16BitAccessKHR
+	{4431, span{34457, 15}, span{}, span{}, span{3, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // SubgroupVoteKHR
+	{4433, span{34499, 24}, span{}, span{}, span{89, 1}, 3, NoVersion, ClassNone, false, false},                               // StorageBuffer16BitAccess
+	{4434, span{34539, 34}, span{}, span{315, 1}, span{89, 1}, 3, NoVersion, ClassNone, false, false},                         // UniformAndStorageBuffer16BitAccess
+	{4435, span{34573, 21}, span{}, span{}, span{89, 1}, 3, NoVersion, ClassNone, false, false},                               // StoragePushConstant16
+	{4436, span{34594, 20}, span{}, span{}, span{89, 1}, 3, NoVersion, ClassNone, false, false},                               // StorageInputOutput16
+	{4437, span{34614, 11}, span{}, span{}, span{68, 1}, 3, NoVersion, ClassNone, false, false},                               // DeviceGroup
+	{4439, span{33837, 9}, span{}, span{1, 1}, span{69, 1}, 3, NoVersion, ClassNone, false, false},                            // MultiView
+	{4441, span{34625, 29}, span{}, span{1, 1}, span{90, 1}, 3, NoVersion, ClassNone, false, false},                           // VariablePointersStorageBuffer
+	{4442, span{34625, 16}, span{}, span{316, 1}, span{90, 1}, 3, NoVersion, ClassNone, false, false},                         // VariablePointers
+	{4445, span{34654, 16}, span{}, span{177, 1}, span{91, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // AtomicStorageOps
+	{4447, span{34670, 27}, span{}, span{}, span{36, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // SampleMaskPostDepthCoverage
+	{4448, span{34697, 23}, span{}, span{}, span{92, 1}, 5, NoVersion, ClassNone, false, false},                               // StorageBuffer8BitAccess
+	{4449, span{34720, 33}, span{}, span{317, 1}, span{92, 1}, 5, NoVersion, ClassNone, false, false},                         // UniformAndStorageBuffer8BitAccess
+	{4450, span{34753, 20}, span{}, span{}, span{92, 1}, 5, NoVersion, ClassNone, false, false},                               // StoragePushConstant8
+	{4464, span{25005, 14}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                               // DenormPreserve
+	{4465, span{25019, 17}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                               // DenormFlushToZero
+	{4466, span{25036, 24}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                               // SignedZeroInfNanPreserve
+	{4467, span{25060, 15}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                               // RoundingModeRTE
+	{4468, span{25075, 15}, span{}, span{}, span{37, 1}, 4, NoVersion, ClassNone, false, false},                               // RoundingModeRTZ
+	{4471, span{34773, 22}, span{}, span{1, 1}, span{9, 1}, NoVersion, NoVersion, ClassNone, false, false},                    // RayQueryProvisionalKHR
+	{4472, span{6607, 11}, span{}, span{1, 1}, span{9, 1}, NoVersion, NoVersion, ClassNone, false, false},                     // RayQueryKHR
+	{4473, span{34795, 18}, span{}, span{}, span{93, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // UntypedPointersKHR
+	{4478, span{34813, 31}, span{}, span{178, 2}, span{94, 2}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTraversalPrimitiveCullingKHR
+	{4479, span{34844, 13}, span{}, span{1, 1}, span{5, 1}, NoVersion, NoVersion, ClassNone, false, false},                    // RayTracingKHR
+	{4484, span{34857, 25}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TextureSampleWeightedQCOM
+	{4485, span{34882, 20}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TextureBoxFilterQCOM
+	{4486, span{34902, 21}, span{}, span{}, span{53, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TextureBlockMatchQCOM
+	{4495, span{34923, 15}, span{}, span{1, 1}, span{96, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // TileShadingQCOM
+	{4496, span{34938, 31}, span{}, span{55, 1}, span{97, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // CooperativeMatrixConversionQCOM
+	{4498, span{34969, 22}, span{}, span{}, span{54, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // TextureBlockMatch2QCOM
+	{4539, span{23175, 22}, span{}, span{}, span{98, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // MultipleWaitQueuesQCOM
+	{4543, span{34991, 21}, span{}, span{}, span{99, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // ImageGatherLinearQCOM
+	{4544, span{35012, 28}, span{}, span{}, span{99, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // ImageGatherExtendedModesQCOM
+	{5008, span{35040, 15}, span{}, span{1, 1}, span{100, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // Float16ImageAMD
+	{5009, span{35055, 21}, span{}, span{1, 1}, span{101, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ImageGatherBiasLodAMD
+	{5010, span{35076, 15}, span{}, span{1, 1}, span{11, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentMaskAMD
+	{5013, span{35091, 16}, span{}, span{1, 1}, span{39, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // StencilExportEXT
+	{5015, span{35107, 20}, span{}, span{1, 1}, span{102, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ImageReadWriteLodAMD
+	{5016, span{35127, 13}, span{}, span{309, 1}, span{103, 1}, NoVersion, NoVersion, ClassNone, false, false},                // Int64ImageEXT
+	{5055, span{35140, 14}, span{}, span{}, span{104, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ShaderClockKHR
+	{5067, span{35154, 17}, span{}, span{1, 1}, span{105, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // ShaderEnqueueAMDX
+	{5087, span{35171, 14}, span{}, span{}, span{106, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // QuadControlKHR
+	{5112, span{35185, 13}, span{}, span{}, span{107, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // Int4TypeINTEL
+	{5114, span{35198, 26}, span{}, span{318, 2}, span{107, 1}, NoVersion, NoVersion, ClassNone, false, false},                // Int4CooperativeMatrixINTEL
+	{5116, span{35224, 15}, span{}, span{}, span{108, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BFloat16TypeKHR
+	{5117, span{35239, 21}, span{}, span{320, 1}, span{108, 1}, NoVersion, NoVersion, ClassNone, false, false},                // BFloat16DotProductKHR
+	{5118, span{35260, 28}, span{}, span{321, 2}, span{108, 1}, NoVersion, NoVersion, ClassNone, false, false},                // BFloat16CooperativeMatrixKHR
+	{5120, span{7647, 8}, span{}, span{}, span{109, 1}, NoVersion, NoVersion, ClassNone, false, false},                        // AbortKHR
+	{5128, span{35288, 17}, span{}, span{46, 1}, span{110, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // DescriptorHeapEXT
+	{5146, span{7726, 15}, span{}, span{}, span{111, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // ConstantDataKHR
+	{5156, span{35305, 15}, span{}, span{}, span{112, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // PoisonFreezeKHR
+	{5181, span{35320, 14}, span{}, span{227, 1}, span{113, 1}, NoVersion, NoVersion, ClassNone, false, false},                // WeakLinkageAMD
+	{5249, span{35334, 28}, span{}, span{233, 1}, span{56, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // SampleMaskOverrideCoverageNV
+	{5251, span{35362, 27}, span{}, span{21, 1}, span{57, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // GeometryShaderPassthroughNV
+	{5254, span{35415, 27}, span{}, span{323, 1}, span{114, 2}, NoVersion, NoVersion, ClassNone, false, false},                // ShaderViewportIndexLayerEXT
+	{5255, span{35442, 20}, span{}, span{324, 1}, span{116, 1}, NoVersion, NoVersion, ClassNone, false, false},                // ShaderViewportMaskNV
+	{5259, span{35462, 18}, span{}, span{241, 1}, span{58, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShaderStereoViewNV
+	{5260, span{35480, 19}, span{}, span{294, 1}, span{117, 1}, NoVersion, NoVersion, ClassNone, false, false},                // PerViewAttributesNV
+	{5265, span{35499, 23}, span{}, span{1, 1}, span{74, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentFullyCoveredEXT
+	{5266, span{35522, 13}, span{}, span{1, 1}, span{13, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // MeshShadingNV
+	{5282, span{35535, 16}, span{}, span{}, span{12, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // ImageFootprintNV
+	{5283, span{35551, 14}, span{}, span{1, 1}, span{50, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // MeshShadingEXT
+	{5284, span{35586, 22}, span{}, span{}, span{59, 2}, NoVersion, NoVersion, ClassNone, false, false},                       // FragmentBarycentricKHR
+	{5288, span{35637, 30}, span{}, span{1, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                   // ComputeDerivativeGroupQuadsKHR
+	{5291, span{35680, 18}, span{}, span{1, 1}, span{75, 2}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentDensityEXT
+	{5297, span{35726, 29}, span{}, span{}, span{118, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // GroupNonUniformPartitionedEXT
+	{5301, span{35755, 16}, span{}, span{1, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                           // ShaderNonUniform
+	{5302, span{35774, 22}, span{}, span{1, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                           // RuntimeDescriptorArray
+	{5303, span{35799, 35}, span{}, span{223, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // InputAttachmentArrayDynamicIndexing
+	{5304, span{35837, 38}, span{}, span{222, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // UniformTexelBufferArrayDynamicIndexing
+	{5305, span{35878, 38}, span{}, span{325, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // StorageTexelBufferArrayDynamicIndexing
+	{5306, span{35919, 36}, span{}, span{244, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // UniformBufferArrayNonUniformIndexing
+	{5307, span{35958, 35}, span{}, span{244, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // SampledImageArrayNonUniformIndexing
+	{5308, span{35996, 36}, span{}, span{244, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // StorageBufferArrayNonUniformIndexing
+	{5309, span{36035, 35}, span{}, span{244, 1}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // StorageImageArrayNonUniformIndexing
+	{5310, span{36073, 38}, span{}, span{326, 2}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // InputAttachmentArrayNonUniformIndexing
+	{5311, span{36114, 41}, span{}, span{328, 2}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // UniformTexelBufferArrayNonUniformIndexing
+	{5312, span{36158, 41}, span{}, span{330, 2}, span{61, 1}, 5, NoVersion, ClassNone, false, false},                         // StorageTexelBufferArrayNonUniformIndexing
+	{5336, span{36202, 26}, span{}, span{1, 1}, span{120, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTracingPositionFetchKHR
+	{5340, span{36228, 12}, span{}, span{1, 1}, span{16, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // RayTracingNV
+	{5341, span{36240, 22}, span{}, span{1, 1}, span{17, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // RayTracingMotionBlurNV
+	{5345, span{36262, 17}, span{}, span{}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                               // VulkanMemoryModel
+	{5346, span{36282, 28}, span{}, span{}, span{32, 1}, 5, NoVersion, ClassNone, false, false},                               // VulkanMemoryModelDeviceScope
+	{5347, span{36313, 30}, span{}, span{1, 1}, span{33, 2}, 5, NoVersion, ClassNone, false, false},                           // PhysicalStorageBufferAddresses
+	{5350, span{36376, 31}, span{}, span{1, 1}, span{44, 2}, NoVersion, NoVersion, ClassNone, false, false},                   // ComputeDerivativeGroupLinearKHR
+	{5353, span{36407, 24}, span{}, span{1, 1}, span{5, 1}, NoVersion, NoVersion, ClassNone, false, false},                    // RayTracingProvisionalKHR
+	{5357, span{10644, 19}, span{}, span{1, 1}, span{22, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // CooperativeMatrixNV
+	{5363, span{36431, 32}, span{}, span{1, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentShaderSampleInterlockEXT
+	{5372, span{36463, 37}, span{}, span{1, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentShaderShadingRateInterlockEXT
+	{5373, span{36500, 18}, span{}, span{1, 1}, span{78, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // ShaderSMBuiltinsNV
+	{5378, span{36518, 31}, span{}, span{1, 1}, span{23, 1}, NoVersion, NoVersion, ClassNone, false, false},                   // FragmentShaderPixelInterlockEXT
+	{5379, span{11278, 24}, span{}, span{1, 1}, span{24, 1}, 6, NoVersion, ClassNone, false, false},                           // DemoteToHelperInvocation
+	{5380, span{36549, 22}, span{}, span{1, 1}, span{121, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // DisplacementMicromapNV
+	{5381, span{36599, 28}, span{}, span{1, 1}, span{122, 2}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTracingOpacityMicromapKHR
+	{5383, span{36627, 25}, span{}, span{51, 1}, span{124, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShaderInvocationReorderNV
+	{5388, span{36652, 26}, span{}, span{51, 1}, span{125, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // ShaderInvocationReorderEXT
+	{5390, span{36678, 17}, span{}, span{}, span{126, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BindlessTextureNV
+	{5391, span{36695, 24}, span{}, span{1, 1}, span{120, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayQueryPositionFetchKHR
+	{5394, span{8724, 19}, span{}, span{}, span{127, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // CooperativeVectorNV
+	{5404, span{36719, 21}, span{}, span{}, span{128, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat16VectorNV
+	{5409, span{36740, 32}, span{}, span{51, 1}, span{121, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // RayTracingDisplacementMicromapNV
+	{5414, span{36772, 17}, span{}, span{}, span{129, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RawAccessChainsNV
+	{5418, span{36789, 27}, span{}, span{}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // RayTracingSpheresGeometryNV
+	{5419, span{36816, 38}, span{}, span{}, span{77, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // RayTracingLinearSweptSpheresGeometryNV
+	{5423, span{36854, 19}, span{}, span{1, 1}, span{130, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // PushConstantBanksNV
+	{5425, span{36873, 13}, span{}, span{}, span{131, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // LongVectorEXT
+	{5426, span{25873, 22}, span{}, span{}, span{132, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // Shader64BitIndexingEXT
+	{5429, span{36886, 31}, span{}, span{}, span{133, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixConversionsEXT
+	{5430, span{36946, 30}, span{}, span{}, span{134, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixReductionsEXT
+	{5431, span{36976, 30}, span{}, span{}, span{136, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixConversionsNV
+	{5432, span{37045, 40}, span{}, span{}, span{134, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixPerElementOperationsEXT
+	{5433, span{37085, 35}, span{}, span{}, span{136, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixTensorAddressingNV
+	{5434, span{37120, 29}, span{}, span{}, span{136, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixBlockLoadsNV
+	{5435, span{37149, 27}, span{}, span{}, span{127, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeVectorTrainingNV
+	{5437, span{37176, 40}, span{}, span{51, 1}, span{79, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTracingClusterAccelerationStructureNV
+	{5438, span{10770, 33}, span{}, span{}, span{133, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CooperativeMatrixGetCoordinateEXT
+	{5439, span{37102, 18}, span{}, span{}, span{137, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TensorAddressingNV
+	{5447, span{37216, 31}, span{}, span{332, 1}, span{138, 1}, NoVersion, NoVersion, ClassNone, false, false},                // CooperativeMatrixDecodeVectorNV
+	{5568, span{11979, 20}, span{}, span{}, span{139, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupShuffleINTEL
+	{5569, span{37247, 26}, span{}, span{}, span{139, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupBufferBlockIOINTEL
+	{5570, span{37273, 25}, span{}, span{}, span{139, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupImageBlockIOINTEL
+	{5579, span{37298, 30}, span{}, span{}, span{140, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupImageMediaBlockIOINTEL
+	{5582, span{37328, 20}, span{}, span{}, span{141, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RoundToInfinityINTEL
+	{5583, span{30114, 22}, span{}, span{}, span{141, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FloatingPointModeINTEL
+	{5584, span{37348, 22}, span{}, span{}, span{142, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // IntegerFunctions2INTEL
+	{5603, span{37370, 21}, span{}, span{}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // FunctionPointersINTEL
+	{5604, span{37391, 23}, span{}, span{}, span{25, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // IndirectReferencesINTEL
+	{5606, span{12566, 8}, span{}, span{}, span{143, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // AsmINTEL
+	{5612, span{37414, 22}, span{}, span{}, span{144, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat32MinMaxEXT
+	{5613, span{37436, 22}, span{}, span{}, span{144, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat64MinMaxEXT
+	{5616, span{37458, 22}, span{}, span{}, span{144, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat16MinMaxEXT
+	{5617, span{37480, 18}, span{}, span{333, 1}, span{145, 1}, NoVersion, NoVersion, ClassNone, false, false},                // VectorComputeINTEL
+	{5619, span{37498, 14}, span{}, span{}, span{145, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // VectorAnyINTEL
+	{5629, span{37512, 15}, span{}, span{}, span{26, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // ExpectAssumeKHR
+	{5696, span{37527, 32}, span{}, span{}, span{146, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupAvcMotionEstimationINTEL
+	{5697, span{37559, 37}, span{}, span{}, span{146, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupAvcMotionEstimationIntraINTEL
+	{5698, span{37596, 38}, span{}, span{}, span{146, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupAvcMotionEstimationChromaINTEL
+	{5817, span{17980, 24}, span{}, span{}, span{147, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // VariableLengthArrayINTEL
+	{5821, span{37634, 25}, span{}, span{}, span{141, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FunctionFloatControlINTEL
+	{5824, span{37684, 26}, span{}, span{}, span{148, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGAMemoryAttributesALTERA
+	{5837, span{37710, 19}, span{}, span{2, 1}, span{150, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // FPFastMathModeINTEL
+	{5844, span{37760, 32}, span{}, span{}, span{151, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // ArbitraryPrecisionIntegersALTERA
+	{5845, span{37828, 37}, span{}, span{}, span{153, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // ArbitraryPrecisionFloatingPointALTERA
+	{5886, span{37865, 29}, span{}, span{}, span{29, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // UnstructuredLoopControlsINTEL
+	{5888, span{37915, 22}, span{}, span{}, span{155, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGALoopControlsALTERA
+	{5892, span{37937, 21}, span{}, span{}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // KernelAttributesINTEL
+	{5897, span{37958, 25}, span{}, span{}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // FPGAKernelAttributesINTEL
+	{5898, span{38006, 24}, span{}, span{}, span{157, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGAMemoryAccessesALTERA
+	{5904, span{38056, 27}, span{}, span{}, span{159, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGAClusterAttributesALTERA
+	{5906, span{38096, 14}, span{}, span{}, span{161, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // LoopFuseALTERA
+	{5908, span{38129, 20}, span{}, span{}, span{163, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGADSPControlALTERA
+	{5910, span{38149, 25}, span{}, span{}, span{30, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // MemoryAccessAliasingINTEL
+	{5916, span{38213, 40}, span{}, span{}, span{165, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGAInvocationPipeliningAttributesALTERA
+	{5920, span{38276, 24}, span{}, span{}, span{167, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGABufferLocationALTERA
+	{5922, span{38333, 34}, span{}, span{}, span{169, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // ArbitraryPrecisionFixedPointALTERA
+	{5935, span{38389, 23}, span{}, span{}, span{171, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // USMStorageClassesALTERA
+	{5939, span{38440, 29}, span{}, span{}, span{173, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // RuntimeAlignedAttributeALTERA
+	{5943, span{38481, 13}, span{}, span{}, span{175, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // IOPipesALTERA
+	{5945, span{38512, 19}, span{}, span{}, span{177, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // BlockingPipesALTERA
+	{5948, span{20249, 13}, span{}, span{}, span{179, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGARegALTERA
+	{6016, span{38531, 18}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                                // DotProductInputAll
+	{6017, span{38552, 21}, span{}, span{334, 1}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                          // DotProductInput4x8Bit
+	{6018, span{38576, 27}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                                // DotProductInput4x8BitPacked
+	{6019, span{35247, 10}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                                // DotProduct
+	{6020, span{38606, 14}, span{}, span{}, span{80, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // RayCullMaskKHR
+	{6022, span{6374, 20}, span{}, span{}, span{181, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // CooperativeMatrixKHR
+	{6024, span{38620, 23}, span{}, span{}, span{182, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ReplicatedCompositesEXT
+	{6025, span{38643, 15}, span{}, span{}, span{183, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BitInstructions
+	{6026, span{6081, 24}, span{}, span{28, 1}, span{184, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // GroupNonUniformRotateKHR
+	{6029, span{38658, 14}, span{}, span{}, span{185, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FloatControls2
+	{6030, span{38672, 6}, span{}, span{}, span{186, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // FMAKHR
+	{6032, span{38678, 41}, span{}, span{1, 1}, span{187, 1}, NoVersion, NoVersion, ClassNone, false, false},                  // RayTracingOpacityMicromapExecutionModeKHR
+	{6033, span{38719, 19}, span{}, span{}, span{31, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // AtomicFloat32AddEXT
+	{6034, span{38738, 19}, span{}, span{}, span{31, 1}, NoVersion, NoVersion, ClassNone, false, false},                       // AtomicFloat64AddEXT
+	{6089, span{38757, 19}, span{}, span{}, span{188, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // LongCompositesINTEL
+	{6094, span{23244, 10}, span{}, span{}, span{189, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // OptNoneEXT
+	{6095, span{38776, 19}, span{}, span{}, span{191, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // AtomicFloat16AddEXT
+	{6114, span{38795, 20}, span{}, span{}, span{192, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // DebugInfoModuleINTEL
+	{6115, span{38815, 23}, span{}, span{}, span{193, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BFloat16ConversionINTEL
+	{6141, span{38855, 15}, span{}, span{}, span{194, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // SplitBarrierEXT
+	{6144, span{21243, 18}, span{}, span{}, span{196, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // ArithmeticFenceEXT
+	{6150, span{38898, 29}, span{}, span{250, 1}, span{159, 2}, NoVersion, NoVersion, ClassNone, false, false},                // FPGAClusterAttributesV2ALTERA
+	{6161, span{38927, 27}, span{}, span{213, 1}, span{46, 1}, NoVersion, NoVersion, ClassNone, false, false},                 // FPGAKernelAttributesv2INTEL
+	{6162, span{21488, 18}, span{}, span{}, span{197, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // TaskSequenceALTERA
+	{6169, span{38954, 15}, span{}, span{}, span{199, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // FPMaxErrorINTEL
+	{6171, span{38992, 24}, span{}, span{}, span{200, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGALatencyControlALTERA
+	{6174, span{39043, 28}, span{}, span{}, span{202, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // FPGAArgumentInterfacesALTERA
+	{6187, span{39071, 29}, span{}, span{}, span{204, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // GlobalVariableHostAccessINTEL
+	{6189, span{39134, 35}, span{}, span{}, span{205, 2}, NoVersion, NoVersion, ClassNone, false, false},                      // GlobalVariableFPGADecorationsALTERA
+	{6220, span{39169, 27}, span{}, span{}, span{207, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupBufferPrefetchINTEL
+	{6228, span{39196, 22}, span{}, span{}, span{208, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // Subgroup2DBlockIOINTEL
+	{6229, span{39218, 29}, span{}, span{151, 1}, span{208, 1}, NoVersion, NoVersion, ClassNone, false, false},                // Subgroup2DBlockTransformINTEL
+	{6230, span{39247, 29}, span{}, span{151, 1}, span{208, 1}, NoVersion, NoVersion, ClassNone, false, false},                // Subgroup2DBlockTransposeINTEL
+	{6236, span{21689, 37}, span{}, span{}, span{209, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SubgroupMatrixMultiplyAccumulateINTEL
+	{6241, span{39276, 27}, span{}, span{}, span{210, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TernaryBitwiseFunctionINTEL
+	{6243, span{21750, 31}, span{}, span{335, 2}, span{147, 1}, NoVersion, NoVersion, ClassNone, false, false},                // UntypedVariableLengthArrayINTEL
+	{6245, span{39303, 20}, span{}, span{}, span{211, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // SpecConditionalINTEL
+	{6246, span{39323, 21}, span{}, span{157, 1}, span{211, 1}, NoVersion, NoVersion, ClassNone, false, false},                // FunctionVariantsINTEL
+	{6257, span{39344, 17}, span{}, span{}, span{212, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // PredicatedIOINTEL
+	{6265, span{39361, 22}, span{}, span{}, span{213, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RoundedDivideSqrtINTEL
+	{6400, span{39383, 25}, span{}, span{}, span{214, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // GroupUniformArithmeticKHR
+	{6425, span{39408, 26}, span{}, span{}, span{215, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // TensorFloat32RoundingINTEL
+	{6427, span{39434, 24}, span{}, span{}, span{216, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // MaskedGatherScatterINTEL
+	{6441, span{39458, 18}, span{}, span{}, span{217, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // CacheControlsINTEL
+	{6460, span{39476, 19}, span{}, span{}, span{218, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // RegisterLimitsINTEL
+	{6528, span{39495, 19}, span{}, span{}, span{219, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // BindlessImagesINTEL
+	{6912, span{39514, 32}, span{}, span{337, 1}, span{220, 1}, NoVersion, NoVersion, ClassNone, false, false},                // DotProductFloat16AccFloat32VALVE
+	{6913, span{39546, 32}, span{}, span{337, 1}, span{220, 1}, NoVersion, NoVersion, ClassNone, false, false},                // DotProductFloat16AccFloat16VALVE
+	{6914, span{39578, 26}, span{}, span{320, 1}, span{220, 1}, NoVersion, NoVersion, ClassNone, false, false},                // DotProductBFloat16AccVALVE
+	{6915, span{39604, 31}, span{}, span{238, 1}, span{220, 1}, NoVersion, NoVersion, ClassNone, false, false},                // DotProductFloat8AccFloat32VALVE
+	{7041, span{31060, 16}, span{}, span{}, span{221, 1}, NoVersion, NoVersion, ClassNone, false, false},                      // IntrinsicSAMSUNG
+	{0, span{39655, 32}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCandidateIntersectionKHR
+	{1, span{39687, 32}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCommittedIntersectionKHR
+	{0, span{39752, 36}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCommittedIntersectionNoneKHR
+	{1, span{39788, 40}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCommittedIntersectionTriangleKHR
+	{2, span{39828, 41}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCommittedIntersectionGeneratedKHR
+	{0, span{39902, 40}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCandidateIntersectionTriangleKHR
+	{1, span{39942, 36}, span{}, span{57, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // RayQueryCandidateIntersectionAABBKHR
+	{0, span{39996, 24}, span{}, span{}, span{8, 1}, 6, NoVersion, ClassNone, false, false},                                   // PackedVectorFormat4x8Bit
+	{0, span{23604, 7}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // NoneKHR
+	{1, span{40048, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixASignedComponentsKHR
+	{2, span{40074, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixBSignedComponentsKHR
+	{4, span{40100, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixCSignedComponentsKHR
+	{8, span{40126, 31}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixResultSignedComponentsKHR
+	{16, span{40157, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // SaturatingAccumulationKHR
+	{0, span{40182, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // RowMajorKHR
+	{1, span{40193, 14}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // ColumnMajorKHR
+	{4202, span{40207, 24}, span{}, span{338, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // RowBlockedInterleavedARM
+	{4203, span{40231, 27}, span{}, span{338, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // ColumnBlockedInterleavedARM
+	{0, span{40278, 10}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixAKHR
+	{1, span{40288, 10}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixBKHR
+	{2, span{40298, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixAccumulatorKHR
+	{1, span{27968, 3}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Row
+	{2, span{40193, 6}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Column
+	{4, span{40318, 3}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // 2x2
+	{0, span{40336, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Undefined
+	{1, span{428, 8}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                  // Constant
+	{2, span{26816, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // ClampToEdge
+	{3, span{26827, 6}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Repeat
+	{4, span{26833, 14}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // RepeatMirrored
+	{0, span{22389, 4}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // None
+	{1, span{11070, 10}, span{39, 1}, span{106, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // TensorView
+	{2, span{40369, 10}, span{39, 1}, span{332, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // DecodeFunc
+	{4, span{40379, 16}, span{39, 1}, span{339, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                    // DecodeVectorFunc
+	{0, span{40448, 27}, span{}, span{260, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // InitOnDeviceReprogramALTERA
+	{1, span{40497, 23}, span{}, span{260, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // InitOnDeviceResetALTERA
+	{0, span{40536, 13}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // UncachedINTEL
+	{1, span{40549, 11}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // CachedINTEL
+	{2, span{40560, 14}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // StreamingINTEL
+	{3, span{40574, 24}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // InvalidateAfterReadINTEL
+	{4, span{40598, 16}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // ConstCachedINTEL
+	{0, span{40536, 13}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // UncachedINTEL
+	{1, span{40631, 17}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // WriteThroughINTEL
+	{2, span{40648, 14}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // WriteBackINTEL
+	{3, span{40560, 14}, span{}, span{261, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // StreamingINTEL
+	{0, span{40691, 9}, span{}, span{216, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // AutoINTEL
+	{0, span{22389, 4}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // None
+	{1, span{40732, 28}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixASignedComponentsINTEL
+	{2, span{40760, 28}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixBSignedComponentsINTEL
+	{4, span{40788, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixCBFloat16INTEL
+	{8, span{40808, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // MatrixResultBFloat16INTEL
+	{16, span{40833, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixAPackedInt8INTEL
+	{32, span{40855, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixBPackedInt8INTEL
+	{64, span{40877, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // MatrixAPackedInt4INTEL
+	{128, span{40899, 22}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // MatrixBPackedInt4INTEL
+	{256, span{40921, 16}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // MatrixATF32INTEL
+	{512, span{40937, 16}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                             // MatrixBTF32INTEL
+	{1024, span{40953, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixAPackedFloat16INTEL
+	{2048, span{40978, 25}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixBPackedFloat16INTEL
+	{4096, span{41003, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixAPackedBFloat16INTEL
+	{8192, span{41029, 26}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                            // MatrixBPackedBFloat16INTEL
+	{0, span{41065, 11}, span{}, span{320, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // BFloat16KHR
+	{4214, span{41076, 13}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Float8E4M3EXT
+	{4215, span{41089, 13}, span{}, span{238, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Float8E5M2EXT
+	{4223, span{41102, 13}, span{}, span{340, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Float6E2M3EXT
+	{4224, span{41115, 13}, span{}, span{340, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Float6E3M2EXT
+	{4225, span{41128, 13}, span{}, span{341, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Float4E2M1EXT
+	{4226, span{34274, 21}, span{}, span{342, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // Float8UnsignedE8M0EXT
+	{4227, span{34295, 9}, span{}, span{343, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                       // MXInt8EXT
+	{0, span{41170, 10}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // RowMajorNV
+	{1, span{41180, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // ColumnMajorNV
+	{2, span{41193, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // InferencingOptimalNV
+	{3, span{41213, 17}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // TrainingOptimalNV
+	{0, span{41243, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Float16NV
+	{1, span{41252, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Float32NV
+	{2, span{41261, 9}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                                // Float64NV
+	{3, span{41270, 12}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // SignedInt8NV
+	{4, span{41282, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // SignedInt16NV
+	{5, span{41295, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // SignedInt32NV
+	{6, span{41308, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // SignedInt64NV
+	{7, span{41321, 14}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // UnsignedInt8NV
+	{8, span{41335, 15}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // UnsignedInt16NV
+	{9, span{41350, 15}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // UnsignedInt32NV
+	{10, span{41365, 15}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                              // UnsignedInt64NV
+	{1000491000, span{41380, 18}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // SignedInt8PackedNV
+	{1000491001, span{41398, 20}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // UnsignedInt8PackedNV
+	{1000491002, span{41418, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // FloatE4M3NV
+	{1000491003, span{41429, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                      // FloatE5M2NV
+	{0, span{41451, 13}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // Gather4x1QCOM
+	{1, span{41464, 11}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // GatherDQCOM
+	{2, span{41475, 12}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // GatherH2QCOM
+	{3, span{41487, 12}, span{}, span{}, span{}, NoVersion, NoVersion, ClassNone, false, false},                               // GatherV2QCOM
+	{0, span{41731, 7}, span{}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                           // NoneARM
+	{1, span{41738, 14}, span{}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                          // NontemporalARM
+	{2, span{41752, 19}, span{39, 1}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // OutOfBoundsValueARM
+	{4, span{41771, 23}, span{39, 1}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // MakeElementAvailableARM
+	{8, span{41794, 21}, span{39, 1}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                     // MakeElementVisibleARM
+	{16, span{41815, 20}, span{}, span{43, 1}, span{}, NoVersion, NoVersion, ClassNone, false, false},                         // NonPrivateElementARM
+	{1, span{12398, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Round
+	{2, span{41847, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // RoundEven
+	{3, span{16224, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Trunc
+	{4, span{41856, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FAbs
+	{5, span{41860, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // SAbs
+	{6, span{41864, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FSign
+	{7, span{41869, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // SSign
+	{8, span{41874, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Floor
+	{9, span{41879, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Ceil
+	{10, span{24394, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Fract
+	{11, span{41883, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Radians
+	{12, span{41890, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Degrees
+	{13, span{12888, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Sin
+	{14, span{13482, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Cos
+	{15, span{19419, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Tan
+	{16, span{41897, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Asin
+	{17, span{41901, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Acos
+	{18, span{41905, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Atan
+	{19, span{41909, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Sinh
+	{20, span{41913, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Cosh
+	{21, span{41917, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Tanh
+	{22, span{41921, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Asinh
+	{23, span{41926, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Acosh
+	{24, span{41931, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Atanh
+	{25, span{41936, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Atan2
+	{26, span{19496, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Pow
+	{27, span{1085, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Exp
+	{28, span{2033, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Log
+	{29, span{19110, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Exp2
+	{30, span{19009, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Log2
+	{31, span{18778, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Sqrt
+	{32, span{41941, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // InverseSqrt
+	{33, span{41952, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Determinant
+	{34, span{41963, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MatrixInverse
+	{35, span{41976, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Modf
+	{36, span{41980, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ModfStruct
+	{37, span{3268, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FMin
+	{38, span{2967, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // UMin
+	{39, span{2955, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // SMin
+	{40, span{3301, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FMax
+	{41, span{2991, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // UMax
+	{42, span{2979, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // SMax
+	{43, span{41990, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FClamp
+	{44, span{41996, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // UClamp
+	{45, span{42002, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SClamp
+	{46, span{42008, 4}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FMix
+	{47, span{42012, 4}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // IMix
+	{48, span{42016, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Step
+	{49, span{42020, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SmoothStep
+	{50, span{6020, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Fma
+	{51, span{42030, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Frexp
+	{52, span{42035, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FrexpStruct
+	{53, span{42046, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Ldexp
+	{54, span{42051, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PackSnorm4x8
+	{55, span{42063, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PackUnorm4x8
+	{56, span{42075, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PackSnorm2x16
+	{57, span{42088, 13}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PackUnorm2x16
+	{58, span{42101, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PackHalf2x16
+	{59, span{42113, 14}, span{39, 1}, span{344, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // PackDouble2x32
+	{60, span{42127, 15}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UnpackSnorm2x16
+	{61, span{42142, 15}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UnpackUnorm2x16
+	{62, span{42157, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UnpackHalf2x16
+	{63, span{42171, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UnpackSnorm4x8
+	{64, span{42185, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // UnpackUnorm4x8
+	{65, span{42199, 16}, span{39, 1}, span{344, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // UnpackDouble2x32
+	{66, span{765, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Length
+	{67, span{31089, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Distance
+	{68, span{20026, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Cross
+	{69, span{42215, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Normalize
+	{70, span{42224, 11}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // FaceForward
+	{71, span{42235, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Reflect
+	{72, span{42242, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Refract
+	{73, span{42249, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FindILsb
+	{74, span{42257, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FindSMsb
+	{75, span{42265, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FindUMsb
+	{76, span{42273, 21}, span{39, 1}, span{345, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // InterpolateAtCentroid
+	{77, span{42294, 19}, span{40, 2}, span{345, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // InterpolateAtSample
+	{78, span{42313, 19}, span{40, 2}, span{345, 1}, span{}, 0, NoVersion, ClassNone, false, false},                           // InterpolateAtOffset
+	{79, span{42332, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NMin
+	{80, span{42336, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NMax
+	{81, span{42340, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NClamp
+	{0, span{42356, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // acos
+	{1, span{42360, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // acosh
+	{2, span{42365, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // acospi
+	{3, span{38164, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // asin
+	{4, span{42371, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // asinh
+	{5, span{42376, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // asinpi
+	{6, span{42382, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // atan
+	{7, span{42386, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // atan2
+	{8, span{42391, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // atanh
+	{9, span{42396, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // atanpi
+	{10, span{42402, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // atan2pi
+	{11, span{42409, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // cbrt
+	{12, span{42413, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ceil
+	{13, span{42417, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // copysign
+	{14, span{41902, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // cos
+	{15, span{41927, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // cosh
+	{16, span{42366, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // cospi
+	{17, span{42425, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // erfc
+	{18, span{26187, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // erf
+	{19, span{42032, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // exp
+	{20, span{42429, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // exp2
+	{21, span{42433, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // exp10
+	{22, span{42438, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // expm1
+	{23, span{42443, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fabs
+	{24, span{42447, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fdim
+	{25, span{42451, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // floor
+	{26, span{42456, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fma
+	{27, span{42459, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fmax
+	{28, span{42463, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fmin
+	{29, span{42467, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fmod
+	{30, span{42244, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fract
+	{31, span{42471, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // frexp
+	{32, span{42476, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // hypot
+	{33, span{42481, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ilogb
+	{34, span{42486, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ldexp
+	{35, span{42491, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // lgamma
+	{36, span{42497, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // lgamma_r
+	{37, span{42482, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // log
+	{38, span{42505, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // log2
+	{39, span{42509, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // log10
+	{40, span{42514, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // log1p
+	{41, span{42482, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // logb
+	{42, span{42519, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // mad
+	{43, span{42522, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // maxmag
+	{44, span{42528, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // minmag
+	{45, span{42468, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // modf
+	{46, span{27160, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // nan
+	{47, span{42534, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // nextafter
+	{48, span{42543, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // pow
+	{49, span{42546, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // pown
+	{50, span{42550, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // powr
+	{51, span{42554, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // remainder
+	{52, span{42563, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // remquo
+	{53, span{8712, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // rint
+	{54, span{42569, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // rootn
+	{55, span{42574, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // round
+	{56, span{42579, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // rsqrt
+	{57, span{11559, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // sin
+	{58, span{42584, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // sincos
+	{59, span{41922, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // sinh
+	{60, span{42377, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // sinpi
+	{61, span{19716, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // sqrt
+	{62, span{432, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // tan
+	{63, span{41932, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // tanh
+	{64, span{42397, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // tanpi
+	{65, span{42590, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // tgamma
+	{66, span{42596, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // trunc
+	{67, span{42601, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_cos
+	{68, span{42609, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_divide
+	{69, span{42620, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_exp
+	{70, span{42628, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_exp2
+	{71, span{42637, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_exp10
+	{72, span{42647, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_log
+	{73, span{42655, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_log2
+	{74, span{42664, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_log10
+	{75, span{42674, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_powr
+	{76, span{42683, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_recip
+	{77, span{42693, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // half_rsqrt
+	{78, span{42703, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_sin
+	{79, span{42711, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_sqrt
+	{80, span{42720, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // half_tan
+	{81, span{42728, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_cos
+	{82, span{42738, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_divide
+	{83, span{42751, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_exp
+	{84, span{42761, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_exp2
+	{85, span{42772, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_exp10
+	{86, span{42784, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_log
+	{87, span{42794, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_log2
+	{88, span{42805, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_log10
+	{89, span{42817, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_powr
+	{90, span{42828, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_recip
+	{91, span{42840, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_rsqrt
+	{92, span{42852, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_sin
+	{93, span{42862, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_sqrt
+	{94, span{42873, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // native_tan
+	{95, span{42883, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // fclamp
+	{96, span{42889, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // degrees
+	{97, span{42896, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fmax_common
+	{98, span{42907, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // fmin_common
+	{99, span{42918, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // mix
+	{100, span{42921, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // radians
+	{101, span{42928, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // step
+	{102, span{42932, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // smoothstep
+	{103, span{27337, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // sign
+	{104, span{42942, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // cross
+	{105, span{42947, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // distance
+	{106, span{42955, 6}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // length
+	{107, span{42961, 9}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // normalize
+	{108, span{42970, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // fast_distance
+	{109, span{42983, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // fast_length
+	{110, span{42994, 14}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // fast_normalize
+	{141, span{43008, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_abs
+	{142, span{43013, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_abs_diff
+	{143, span{43023, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_add_sat
+	{144, span{43032, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_add_sat
+	{145, span{43041, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_hadd
+	{146, span{43047, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_hadd
+	{147, span{43053, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_rhadd
+	{148, span{43060, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_rhadd
+	{149, span{43067, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_clamp
+	{150, span{43074, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_clamp
+	{151, span{43081, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // clz
+	{152, span{43084, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ctz
+	{153, span{43087, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_mad_hi
+	{154, span{43095, 9}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_mad_sat
+	{155, span{43104, 9}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_mad_sat
+	{156, span{43113, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_max
+	{157, span{43118, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_max
+	{158, span{43123, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_min
+	{159, span{43128, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_min
+	{160, span{43133, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_mul_hi
+	{161, span{43141, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // rotate
+	{162, span{43147, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_sub_sat
+	{163, span{43156, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_sub_sat
+	{164, span{43165, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_upsample
+	{165, span{43175, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // s_upsample
+	{166, span{43185, 8}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // popcount
+	{167, span{43193, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_mad24
+	{168, span{43200, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_mad24
+	{169, span{43207, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // s_mul24
+	{170, span{43214, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_mul24
+	{171, span{43221, 6}, span{216, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // vloadn
+	{172, span{43227, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // vstoren
+	{173, span{43234, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // vload_half
+	{174, span{43244, 11}, span{216, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vload_halfn
+	{175, span{43255, 11}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // vstore_half
+	{176, span{43266, 13}, span{529, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vstore_half_r
+	{177, span{43279, 12}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // vstore_halfn
+	{178, span{43291, 14}, span{529, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vstore_halfn_r
+	{179, span{43305, 12}, span{216, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vloada_halfn
+	{180, span{43317, 13}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // vstorea_halfn
+	{181, span{43330, 15}, span{529, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // vstorea_halfn_r
+	{182, span{43345, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // shuffle
+	{183, span{43352, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // shuffle2
+	{184, span{43360, 6}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // printf
+	{185, span{43366, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // prefetch
+	{186, span{43374, 9}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // bitselect
+	{187, span{43377, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // select
+	{201, span{43383, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_abs
+	{202, span{43388, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // u_abs_diff
+	{203, span{43398, 8}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_mul_hi
+	{204, span{43406, 8}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // u_mad_hi
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{43428, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsProtected
+	{2, span{43443, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsPrivate
+	{3, span{43456, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsPublic
+	{4, span{43468, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsLocal
+	{8, span{43479, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsDefinition
+	{16, span{43495, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagFwdDecl
+	{32, span{43506, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagArtificial
+	{64, span{43520, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagExplicit
+	{128, span{43532, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagPrototyped
+	{256, span{43546, 17}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagObjectPointer
+	{512, span{43563, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagStaticMember
+	{1024, span{43579, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagIndirectVariable
+	{2048, span{43599, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagLValueReference
+	{4096, span{43618, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagRValueReference
+	{8192, span{43637, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagIsOptimized
+	{0, span{43682, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unspecified
+	{1, span{11553, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Address
+	{2, span{43693, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Boolean
+	{4, span{191, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // Float
+	{5, span{25036, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Signed
+	{6, span{43700, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SignedChar
+	{7, span{27335, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Unsigned
+	{8, span{43710, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnsignedChar
+	{0, span{26322, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Class
+	{1, span{6242, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Structure
+	{2, span{43740, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Union
+	{0, span{43763, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // ConstType
+	{1, span{43772, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // VolatileType
+	{2, span{43784, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RestrictType
+	{0, span{43810, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Deref
+	{1, span{43815, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Plus
+	{2, span{43819, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Minus
+	{3, span{43824, 10}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PlusUconst
+	{4, span{43834, 8}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // BitPiece
+	{5, span{5433, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Swap
+	{6, span{43842, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Xderef
+	{7, span{43848, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // StackValue
+	{8, span{43858, 6}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Constu
+	{0, span{43864, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DebugInfoNone
+	{1, span{43877, 20}, span{10, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugCompilationUnit
+	{2, span{43897, 14}, span{533, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeBasic
+	{3, span{43911, 16}, span{536, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypePointer
+	{4, span{43745, 18}, span{539, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeQualifier
+	{5, span{43927, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeArray
+	{6, span{43941, 15}, span{29, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeVector
+	{7, span{43956, 12}, span{541, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypedef
+	{8, span{43968, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeFunction
+	{9, span{43985, 13}, span{547, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeEnum
+	{10, span{43998, 18}, span{556, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeComposite
+	{11, span{44016, 15}, span{565, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeMember
+	{12, span{44031, 20}, span{575, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeInheritance
+	{13, span{44051, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypePtrToMember
+	{14, span{44071, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeTemplate
+	{15, span{44088, 26}, span{580, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateParameter
+	{16, span{44114, 34}, span{586, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateTemplateParameter
+	{17, span{44148, 30}, span{591, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateParameterPack
+	{18, span{44178, 19}, span{565, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugGlobalVariable
+	{19, span{44197, 24}, span{596, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugFunctionDeclaration
+	{20, span{44197, 13}, span{604, 11}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunction
+	{21, span{44221, 17}, span{615, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLexicalBlock
+	{22, span{44238, 30}, span{620, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLexicalBlockDiscriminator
+	{23, span{44268, 10}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugScope
+	{24, span{44278, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugNoScope
+	{25, span{44290, 14}, span{623, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugInlinedAt
+	{26, span{44304, 18}, span{626, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLocalVariable
+	{27, span{44322, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugInlinedVariable
+	{28, span{44342, 12}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugDeclare
+	{29, span{44354, 10}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugValue
+	{30, span{43796, 14}, span{633, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugOperation
+	{31, span{44364, 15}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugExpression
+	{32, span{44379, 13}, span{635, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugMacroDef
+	{33, span{44392, 15}, span{620, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugMacroUndef
+	{0, span{22389, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // None
+	{1, span{43428, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsProtected
+	{2, span{43443, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsPrivate
+	{3, span{43456, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsPublic
+	{4, span{43468, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsLocal
+	{8, span{43479, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // FlagIsDefinition
+	{16, span{43495, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagFwdDecl
+	{32, span{43506, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagArtificial
+	{64, span{43520, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // FlagExplicit
+	{128, span{43532, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagPrototyped
+	{256, span{43546, 17}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagObjectPointer
+	{512, span{43563, 16}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // FlagStaticMember
+	{1024, span{43579, 20}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagIndirectVariable
+	{2048, span{43599, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagLValueReference
+	{4096, span{43618, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagRValueReference
+	{8192, span{43637, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // FlagIsOptimized
+	{16384, span{44407, 15}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagIsEnumClass
+	{32768, span{44422, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagTypePassByValue
+	{65536, span{44441, 23}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // FlagTypePassByReference
+	{0, span{43682, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // Unspecified
+	{1, span{11553, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Address
+	{2, span{43693, 7}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Boolean
+	{3, span{191, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                          // Float
+	{4, span{25036, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Signed
+	{5, span{43700, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // SignedChar
+	{6, span{27335, 8}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Unsigned
+	{7, span{43710, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // UnsignedChar
+	{0, span{26322, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Class
+	{1, span{6242, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Structure
+	{2, span{43740, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Union
+	{0, span{43763, 9}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // ConstType
+	{1, span{43772, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // VolatileType
+	{2, span{43784, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // RestrictType
+	{3, span{44464, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // AtomicType
+	{0, span{43810, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Deref
+	{1, span{43815, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Plus
+	{2, span{43819, 5}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Minus
+	{3, span{43824, 10}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PlusUconst
+	{4, span{43834, 8}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // BitPiece
+	{5, span{5433, 4}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                         // Swap
+	{6, span{43842, 6}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                        // Xderef
+	{7, span{43848, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // StackValue
+	{8, span{43858, 6}, span{202, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // Constu
+	{9, span{7303, 8}, span{25, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                    // Fragment
+	{0, span{44493, 14}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ImportedModule
+	{1, span{44507, 19}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // ImportedDeclaration
+	{0, span{43864, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DebugInfoNone
+	{1, span{43877, 20}, span{639, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugCompilationUnit
+	{2, span{43897, 14}, span{643, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeBasic
+	{3, span{43911, 16}, span{646, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypePointer
+	{4, span{43745, 18}, span{649, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeQualifier
+	{5, span{43927, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeArray
+	{6, span{43941, 15}, span{29, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeVector
+	{7, span{43956, 12}, span{541, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypedef
+	{8, span{43968, 17}, span{651, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeFunction
+	{9, span{43985, 13}, span{654, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeEnum
+	{10, span{43998, 18}, span{663, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeComposite
+	{11, span{44016, 15}, span{673, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeMember
+	{12, span{44031, 20}, span{683, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeInheritance
+	{13, span{44051, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypePtrToMember
+	{14, span{44071, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeTemplate
+	{15, span{44088, 26}, span{580, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateParameter
+	{16, span{44114, 34}, span{586, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateTemplateParameter
+	{17, span{44148, 30}, span{591, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateParameterPack
+	{18, span{44178, 19}, span{673, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugGlobalVariable
+	{19, span{44197, 24}, span{688, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugFunctionDeclaration
+	{20, span{44197, 13}, span{696, 11}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunction
+	{21, span{44221, 17}, span{615, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLexicalBlock
+	{22, span{44238, 30}, span{620, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLexicalBlockDiscriminator
+	{23, span{44268, 10}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugScope
+	{24, span{44278, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugNoScope
+	{25, span{44290, 14}, span{623, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugInlinedAt
+	{26, span{44304, 18}, span{707, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLocalVariable
+	{27, span{44322, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugInlinedVariable
+	{28, span{44342, 12}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugDeclare
+	{29, span{44354, 10}, span{212, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugValue
+	{30, span{43796, 14}, span{715, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugOperation
+	{31, span{44364, 15}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugExpression
+	{32, span{44379, 13}, span{635, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugMacroDef
+	{33, span{44392, 15}, span{620, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugMacroUndef
+	{34, span{44474, 19}, span{717, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugImportedEntity
+	{35, span{44546, 11}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugSource
+	{36, span{44557, 16}, span{724, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugModuleINTEL
+	{0, span{43864, 13}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DebugInfoNone
+	{1, span{43877, 20}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugCompilationUnit
+	{2, span{43897, 14}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeBasic
+	{3, span{43911, 16}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypePointer
+	{4, span{43745, 18}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeQualifier
+	{5, span{43927, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeArray
+	{6, span{43941, 15}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeVector
+	{7, span{43956, 12}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypedef
+	{8, span{43968, 17}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugTypeFunction
+	{9, span{43985, 13}, span{732, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeEnum
+	{10, span{43998, 18}, span{741, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeComposite
+	{11, span{44016, 15}, span{751, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeMember
+	{12, span{44031, 20}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeInheritance
+	{13, span{44051, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypePtrToMember
+	{14, span{44071, 17}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTypeTemplate
+	{15, span{44088, 26}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateParameter
+	{16, span{44114, 34}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateTemplateParameter
+	{17, span{44148, 30}, span{760, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeTemplateParameterPack
+	{18, span{44178, 19}, span{765, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugGlobalVariable
+	{19, span{44197, 24}, span{273, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugFunctionDeclaration
+	{20, span{44197, 13}, span{765, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugFunction
+	{21, span{44221, 17}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLexicalBlock
+	{22, span{44238, 30}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugLexicalBlockDiscriminator
+	{23, span{44268, 10}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugScope
+	{24, span{44278, 12}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                      // DebugNoScope
+	{25, span{44290, 14}, span{775, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugInlinedAt
+	{26, span{44304, 18}, span{778, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLocalVariable
+	{27, span{44322, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugInlinedVariable
+	{28, span{44342, 12}, span{212, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugDeclare
+	{29, span{44354, 10}, span{212, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugValue
+	{30, span{43796, 14}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugOperation
+	{31, span{44364, 15}, span{42, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugExpression
+	{32, span{44379, 13}, span{365, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugMacroDef
+	{33, span{44392, 15}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugMacroUndef
+	{34, span{44474, 19}, span{314, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugImportedEntity
+	{35, span{44546, 11}, span{189, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugSource
+	{101, span{44602, 23}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugFunctionDefinition
+	{102, span{44625, 20}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugSourceContinued
+	{103, span{44645, 9}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugLine
+	{104, span{44654, 11}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                     // DebugNoLine
+	{105, span{44665, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugBuildIdentifier
+	{106, span{44685, 16}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugStoragePath
+	{107, span{44701, 15}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugEntryPoint
+	{108, span{44716, 15}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeMatrix
+	{109, span{44731, 20}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DebugTypeVectorIdEXT
+	{110, span{44751, 29}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                               // DebugTypeCooperativeMatrixKHR
+	{1, span{44792, 11}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugPrintf
+	{1, span{44815, 10}, span{}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                       // DebugBreak
+	{1, span{3649, 6}, span{219, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // Kernel
+	{2, span{44853, 12}, span{786, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentInfo
+	{3, span{44865, 21}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentStorageBuffer
+	{4, span{44886, 15}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentUniform
+	{5, span{44901, 24}, span{344, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentPodStorageBuffer
+	{6, span{44925, 18}, span{344, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentPodUniform
+	{7, span{44943, 23}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentPodPushConstant
+	{8, span{44966, 20}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentSampledImage
+	{9, span{44986, 20}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ArgumentStorageImage
+	{10, span{45006, 15}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentSampler
+	{11, span{45021, 17}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentWorkgroup
+	{12, span{45038, 25}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpecConstantWorkgroupSize
+	{13, span{45063, 24}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpecConstantGlobalOffset
+	{14, span{45087, 19}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpecConstantWorkDim
+	{15, span{45106, 24}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstantGlobalOffset
+	{16, span{45130, 29}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstantEnqueuedLocalSize
+	{17, span{45159, 22}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstantGlobalSize
+	{18, span{45181, 24}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstantRegionOffset
+	{19, span{45205, 25}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstantNumWorkgroups
+	{20, span{45230, 29}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstantRegionGroupOffset
+	{21, span{45259, 25}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ConstantDataStorageBuffer
+	{22, span{45284, 19}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ConstantDataUniform
+	{23, span{33296, 14}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LiteralSampler
+	{24, span{45303, 29}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // PropertyRequiredWorkgroupSize
+	{25, span{45332, 27}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // SpecConstantSubgroupMaxSize
+	{26, span{45359, 27}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentPointerPushConstant
+	{27, span{45386, 22}, span{344, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentPointerUniform
+	{28, span{45408, 34}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ProgramScopeVariablesStorageBuffer
+	{29, span{45442, 37}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ProgramScopeVariablePointerRelocation
+	{30, span{45479, 41}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageArgumentInfoChannelOrderPushConstant
+	{31, span{45520, 44}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageArgumentInfoChannelDataTypePushConstant
+	{32, span{45564, 36}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageArgumentInfoChannelOrderUniform
+	{33, span{45600, 39}, span{154, 6}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ImageArgumentInfoChannelDataTypeUniform
+	{34, span{45639, 26}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentStorageTexelBuffer
+	{35, span{45665, 26}, span{373, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // ArgumentUniformTexelBuffer
+	{36, span{45691, 31}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ConstantDataPointerPushConstant
+	{37, span{45722, 39}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ProgramScopeVariablePointerPushConstant
+	{38, span{45761, 10}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PrintfInfo
+	{39, span{45771, 25}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PrintfBufferStorageBuffer
+	{40, span{45796, 31}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PrintfBufferPointerPushConstant
+	{41, span{45827, 33}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // NormalizedSamplerMaskPushConstant
+	{42, span{45860, 21}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // WorkgroupVariableSize
+	{1, span{45909, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugGraph
+	{2, span{43796, 14}, span{76, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // DebugOperation
+	{3, span{45919, 11}, span{775, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // DebugTensor
+	{1, span{45957, 13}, span{470, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // Configuration
+	{2, span{45970, 12}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StartCounter
+	{3, span{45982, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // StopCounter
+	{4, span{45993, 13}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // PushConstants
+	{5, span{46006, 22}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SpecializationMapEntry
+	{6, span{46028, 19}, span{791, 15}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DescriptorSetBuffer
+	{7, span{46047, 18}, span{806, 33}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DescriptorSetImage
+	{8, span{46065, 20}, span{839, 19}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DescriptorSetSampler
+	{1, span{46103, 16}, span{39, 1}, span{}, span{222, 1}, 0, NoVersion, ClassNone, false, false},                            // CubeFaceIndexAMD
+	{2, span{46119, 16}, span{39, 1}, span{}, span{222, 1}, 0, NoVersion, ClassNone, false, false},                            // CubeFaceCoordAMD
+	{3, span{46135, 7}, span{}, span{}, span{222, 1}, 0, NoVersion, ClassNone, false, false},                                  // TimeAMD
+	{1, span{46163, 21}, span{40, 2}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                             // SwizzleInvocationsAMD
+	{2, span{46184, 27}, span{40, 2}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                             // SwizzleInvocationsMaskedAMD
+	{3, span{46211, 18}, span{59, 3}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                             // WriteInvocationAMD
+	{4, span{46229, 8}, span{39, 1}, span{}, span{10, 1}, 0, NoVersion, ClassNone, false, false},                              // MbcntAMD
+	{1, span{46277, 22}, span{40, 2}, span{}, span{55, 1}, 0, NoVersion, ClassNone, false, false},                             // InterpolateAtVertexAMD
+	{1, span{46328, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // FMin3AMD
+	{2, span{46336, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // UMin3AMD
+	{3, span{46344, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // SMin3AMD
+	{4, span{46352, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // FMax3AMD
+	{5, span{46360, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // UMax3AMD
+	{6, span{46368, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // SMax3AMD
+	{7, span{46376, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // FMid3AMD
+	{8, span{46384, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // UMid3AMD
+	{9, span{46392, 8}, span{59, 3}, span{}, span{223, 1}, 0, NoVersion, ClassNone, false, false},                             // SMid3AMD
+	{0, span{46413, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // ARGMAX
+	{1, span{46419, 10}, span{314, 7}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // AVG_POOL2D
+	{2, span{46429, 6}, span{460, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CONV2D
+	{3, span{46435, 6}, span{460, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CONV3D
+	{4, span{46441, 16}, span{460, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // DEPTHWISE_CONV2D
+	{5, span{46457, 5}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FFT2D
+	{6, span{46462, 6}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // MATMUL
+	{7, span{46468, 10}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MAX_POOL2D
+	{8, span{46478, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                   // RFFT2D
+	{9, span{46484, 16}, span{470, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // TRANSPOSE_CONV2D
+	{10, span{46500, 5}, span{105, 4}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // CLAMP
+	{11, span{46505, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ERF
+	{12, span{46508, 7}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SIGMOID
+	{13, span{46515, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // TANH
+	{14, span{46519, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ADD
+	{15, span{46522, 22}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // ARITHMETIC_RIGHT_SHIFT
+	{16, span{46544, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // BITWISE_AND
+	{17, span{46555, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // BITWISE_OR
+	{18, span{46565, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // BITWISE_XOR
+	{19, span{46576, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // INTDIV
+	{20, span{46582, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOGICAL_AND
+	{21, span{46593, 18}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOGICAL_LEFT_SHIFT
+	{22, span{46611, 19}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOGICAL_RIGHT_SHIFT
+	{23, span{46630, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOGICAL_OR
+	{24, span{46640, 11}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOGICAL_XOR
+	{25, span{46651, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // MAXIMUM
+	{26, span{46658, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // MINIMUM
+	{27, span{46465, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // MUL
+	{28, span{46665, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // POW
+	{29, span{46668, 3}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SUB
+	{30, span{46671, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // TABLE
+	{31, span{46676, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // ABS
+	{32, span{46679, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // BITWISE_NOT
+	{33, span{46690, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CEIL
+	{34, span{46694, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CLZ
+	{35, span{46697, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // COS
+	{36, span{46700, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // EXP
+	{37, span{46703, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // FLOOR
+	{38, span{46582, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // LOG
+	{39, span{46708, 11}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // LOGICAL_NOT
+	{40, span{46719, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // NEGATE
+	{41, span{46725, 10}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // RECIPROCAL
+	{42, span{46735, 5}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // RSQRT
+	{43, span{46740, 3}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SIN
+	{44, span{46743, 6}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SELECT
+	{45, span{46749, 5}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // EQUAL
+	{46, span{46754, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GREATER
+	{47, span{46761, 13}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // GREATER_EQUAL
+	{48, span{46774, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REDUCE_ALL
+	{49, span{46784, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REDUCE_ANY
+	{50, span{46794, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REDUCE_MAX
+	{51, span{46804, 10}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REDUCE_MIN
+	{52, span{46814, 14}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REDUCE_PRODUCT
+	{53, span{46828, 10}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // REDUCE_SUM
+	{54, span{46838, 6}, span{45, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CONCAT
+	{55, span{46844, 3}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // PAD
+	{56, span{46847, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // RESHAPE
+	{57, span{46854, 7}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // REVERSE
+	{58, span{46861, 5}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SLICE
+	{59, span{46866, 4}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // TILE
+	{60, span{46484, 9}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // TRANSPOSE
+	{61, span{46870, 6}, span{40, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // GATHER
+	{62, span{46876, 7}, span{59, 3}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // SCATTER
+	{63, span{46883, 6}, span{176, 5}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // RESIZE
+	{64, span{46889, 4}, span{39, 1}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CAST
+	{65, span{46893, 7}, span{460, 10}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                // RESCALE
+	{0, span{46920, 7}, span{470, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // MIN_SAD
+	{1, span{46927, 12}, span{470, 9}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                 // MIN_SAD_COST
+	{2, span{46939, 7}, span{273, 8}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // RAW_SAD
+	{0, span{46975, 4}, span{206, 2}, span{}, span{}, 0, NoVersion, ClassNone, false, false},                                  // CALL
 }
 
 var opIndex = [...]uint16{
@@ -2905,853 +2947,871 @@ var opIndex = [...]uint16{
 	OpGraphSetOutputARM:                                  356,
 	OpGraphEndARM:                                        357,
 	OpTypeGraphARM:                                       358,
-	OpTerminateInvocation:                                359,
-	OpTypeUntypedPointerKHR:                              360,
-	OpUntypedVariableKHR:                                 361,
-	OpUntypedAccessChainKHR:                              362,
-	OpUntypedInBoundsAccessChainKHR:                      363,
-	OpSubgroupBallotKHR:                                  364,
-	OpSubgroupFirstInvocationKHR:                         365,
-	OpUntypedPtrAccessChainKHR:                           366,
-	OpUntypedInBoundsPtrAccessChainKHR:                   367,
-	OpUntypedArrayLengthKHR:                              368,
-	OpUntypedPrefetchKHR:                                 369,
-	OpFmaKHR:                                             370,
-	OpSubgroupAllKHR:                                     371,
-	OpSubgroupAnyKHR:                                     372,
-	OpSubgroupAllEqualKHR:                                373,
-	OpGroupNonUniformRotateKHR:                           374,
-	OpSubgroupReadInvocationKHR:                          375,
-	OpExtInstWithForwardRefsKHR:                          376,
-	OpUntypedGroupAsyncCopyKHR:                           377,
-	OpTraceRayKHR:                                        378,
-	OpExecuteCallableKHR:                                 379,
-	OpConvertUToAccelerationStructureKHR:                 380,
-	OpIgnoreIntersectionKHR:                              381,
-	OpTerminateRayKHR:                                    382,
-	OpSDot:                                               383,
-	OpUDot:                                               384,
-	OpSUDot:                                              385,
-	OpSDotAccSat:                                         386,
-	OpUDotAccSat:                                         387,
-	OpSUDotAccSat:                                        388,
-	OpTypeCooperativeMatrixKHR:                           389,
-	OpCooperativeMatrixLoadKHR:                           390,
-	OpCooperativeMatrixStoreKHR:                          391,
-	OpCooperativeMatrixMulAddKHR:                         392,
-	OpCooperativeMatrixLengthKHR:                         393,
-	OpConstantCompositeReplicateEXT:                      394,
-	OpSpecConstantCompositeReplicateEXT:                  395,
-	OpCompositeConstructReplicateEXT:                     396,
-	OpTypeRayQueryKHR:                                    397,
-	OpRayQueryInitializeKHR:                              398,
-	OpRayQueryTerminateKHR:                               399,
-	OpRayQueryGenerateIntersectionKHR:                    400,
-	OpRayQueryConfirmIntersectionKHR:                     401,
-	OpRayQueryProceedKHR:                                 402,
-	OpRayQueryGetIntersectionTypeKHR:                     403,
-	OpImageSampleWeightedQCOM:                            404,
-	OpImageBoxFilterQCOM:                                 405,
-	OpImageBlockMatchSSDQCOM:                             406,
-	OpImageBlockMatchSADQCOM:                             407,
-	OpBitCastArrayQCOM:                                   408,
-	OpImageBlockMatchWindowSSDQCOM:                       409,
-	OpImageBlockMatchWindowSADQCOM:                       410,
-	OpImageBlockMatchGatherSSDQCOM:                       411,
-	OpImageBlockMatchGatherSADQCOM:                       412,
-	OpCompositeConstructCoopMatQCOM:                      413,
-	OpCompositeExtractCoopMatQCOM:                        414,
-	OpExtractSubArrayQCOM:                                415,
-	OpGroupIAddNonUniformAMD:                             416,
-	OpGroupFAddNonUniformAMD:                             417,
-	OpGroupFMinNonUniformAMD:                             418,
-	OpGroupUMinNonUniformAMD:                             419,
-	OpGroupSMinNonUniformAMD:                             420,
-	OpGroupFMaxNonUniformAMD:                             421,
-	OpGroupUMaxNonUniformAMD:                             422,
-	OpGroupSMaxNonUniformAMD:                             423,
-	OpFragmentMaskFetchAMD:                               424,
-	OpFragmentFetchAMD:                                   425,
-	OpReadClockKHR:                                       426,
-	OpAllocateNodePayloadsAMDX:                           427,
-	OpEnqueueNodePayloadsAMDX:                            428,
-	OpTypeNodePayloadArrayAMDX:                           429,
-	OpFinishWritingNodePayloadAMDX:                       430,
-	OpNodePayloadArrayLengthAMDX:                         431,
-	OpIsNodePayloadValidAMDX:                             432,
-	OpConstantStringAMDX:                                 433,
-	OpSpecConstantStringAMDX:                             434,
-	OpGroupNonUniformQuadAllKHR:                          435,
-	OpGroupNonUniformQuadAnyKHR:                          436,
-	OpTypeBufferEXT:                                      437,
-	OpBufferPointerEXT:                                   438,
-	OpAbortKHR:                                           439,
-	OpUntypedImageTexelPointerEXT:                        440,
-	OpMemberDecorateIdEXT:                                441,
-	OpConstantSizeOfEXT:                                  442,
-	OpConstantDataKHR:                                    443,
-	OpSpecConstantDataKHR:                                444,
-	OpPoisonKHR:                                          445,
-	OpFreezeKHR:                                          446,
-	OpHitObjectRecordHitMotionNV:                         447,
-	OpHitObjectRecordHitWithIndexMotionNV:                448,
-	OpHitObjectRecordMissMotionNV:                        449,
-	OpHitObjectGetWorldToObjectNV:                        450,
-	OpHitObjectGetObjectToWorldNV:                        451,
-	OpHitObjectGetObjectRayDirectionNV:                   452,
-	OpHitObjectGetObjectRayOriginNV:                      453,
-	OpHitObjectTraceRayMotionNV:                          454,
-	OpHitObjectGetShaderRecordBufferHandleNV:             455,
-	OpHitObjectGetShaderBindingTableRecordIndexNV:        456,
-	OpHitObjectRecordEmptyNV:                             457,
-	OpHitObjectTraceRayNV:                                458,
-	OpHitObjectRecordHitNV:                               459,
-	OpHitObjectRecordHitWithIndexNV:                      460,
-	OpHitObjectRecordMissNV:                              461,
-	OpHitObjectExecuteShaderNV:                           462,
-	OpHitObjectGetCurrentTimeNV:                          463,
-	OpHitObjectGetAttributesNV:                           464,
-	OpHitObjectGetHitKindNV:                              465,
-	OpHitObjectGetPrimitiveIndexNV:                       466,
-	OpHitObjectGetGeometryIndexNV:                        467,
-	OpHitObjectGetInstanceIdNV:                           468,
-	OpHitObjectGetInstanceCustomIndexNV:                  469,
-	OpHitObjectGetWorldRayDirectionNV:                    470,
-	OpHitObjectGetWorldRayOriginNV:                       471,
-	OpHitObjectGetRayTMaxNV:                              472,
-	OpHitObjectGetRayTMinNV:                              473,
-	OpHitObjectIsEmptyNV:                                 474,
-	OpHitObjectIsHitNV:                                   475,
-	OpHitObjectIsMissNV:                                  476,
-	OpReorderThreadWithHitObjectNV:                       477,
-	OpReorderThreadWithHintNV:                            478,
-	OpTypeHitObjectNV:                                    479,
-	OpImageSampleFootprintNV:                             480,
-	OpTypeVectorIdEXT:                                    481,
-	OpCooperativeVectorMatrixMulNV:                       482,
-	OpCooperativeVectorOuterProductAccumulateNV:          483,
-	OpCooperativeVectorReduceSumAccumulateNV:             484,
-	OpCooperativeVectorMatrixMulAddNV:                    485,
-	OpCooperativeMatrixConvertNV:                         486,
-	OpEmitMeshTasksEXT:                                   487,
-	OpSetMeshOutputsEXT:                                  488,
-	OpGroupNonUniformPartitionEXT:                        489,
-	OpWritePackedPrimitiveIndices4x8NV:                   490,
-	OpFetchMicroTriangleVertexPositionNV:                 491,
-	OpFetchMicroTriangleVertexBarycentricNV:              492,
-	OpCooperativeVectorLoadNV:                            493,
-	OpCooperativeVectorStoreNV:                           494,
-	OpHitObjectRecordFromQueryEXT:                        495,
-	OpHitObjectRecordMissEXT:                             496,
-	OpHitObjectRecordMissMotionEXT:                       497,
-	OpHitObjectGetIntersectionTriangleVertexPositionsEXT: 498,
-	OpHitObjectGetRayFlagsEXT:                            499,
-	OpHitObjectSetShaderBindingTableRecordIndexEXT:       500,
-	OpHitObjectReorderExecuteShaderEXT:                   501,
-	OpHitObjectTraceReorderExecuteEXT:                    502,
-	OpHitObjectTraceMotionReorderExecuteEXT:              503,
-	OpTypeHitObjectEXT:                                   504,
-	OpReorderThreadWithHintEXT:                           505,
-	OpReorderThreadWithHitObjectEXT:                      506,
-	OpHitObjectTraceRayEXT:                               507,
-	OpHitObjectTraceRayMotionEXT:                         508,
-	OpHitObjectRecordEmptyEXT:                            509,
-	OpHitObjectExecuteShaderEXT:                          510,
-	OpHitObjectGetCurrentTimeEXT:                         511,
-	OpHitObjectGetAttributesEXT:                          512,
-	OpHitObjectGetHitKindEXT:                             513,
-	OpHitObjectGetPrimitiveIndexEXT:                      514,
-	OpHitObjectGetGeometryIndexEXT:                       515,
-	OpHitObjectGetInstanceIdEXT:                          516,
-	OpHitObjectGetInstanceCustomIndexEXT:                 517,
-	OpHitObjectGetObjectRayOriginEXT:                     518,
-	OpHitObjectGetObjectRayDirectionEXT:                  519,
-	OpHitObjectGetWorldRayDirectionEXT:                   520,
-	OpHitObjectGetWorldRayOriginEXT:                      521,
-	OpHitObjectGetObjectToWorldEXT:                       522,
-	OpHitObjectGetWorldToObjectEXT:                       523,
-	OpHitObjectGetRayTMaxEXT:                             524,
-	OpReportIntersectionKHR:                              525,
-	OpIgnoreIntersectionNV:                               526,
-	OpTerminateRayNV:                                     527,
-	OpTraceNV:                                            528,
-	OpTraceMotionNV:                                      529,
-	OpTraceRayMotionNV:                                   530,
-	OpRayQueryGetIntersectionTriangleVertexPositionsKHR:  531,
-	OpTypeAccelerationStructureKHR:                       532,
-	OpExecuteCallableNV:                                  533,
-	OpRayQueryGetIntersectionClusterIdNV:                 534,
-	OpHitObjectGetClusterIdNV:                            535,
-	OpHitObjectGetRayTMinEXT:                             536,
-	OpHitObjectGetShaderBindingTableRecordIndexEXT:       537,
-	OpHitObjectGetShaderRecordBufferHandleEXT:            538,
-	OpHitObjectIsEmptyEXT:                                539,
-	OpHitObjectIsHitEXT:                                  540,
-	OpHitObjectIsMissEXT:                                 541,
-	OpTypeCooperativeMatrixNV:                            542,
-	OpCooperativeMatrixLoadNV:                            543,
-	OpCooperativeMatrixStoreNV:                           544,
-	OpCooperativeMatrixMulAddNV:                          545,
-	OpCooperativeMatrixLengthNV:                          546,
-	OpBeginInvocationInterlockEXT:                        547,
-	OpEndInvocationInterlockEXT:                          548,
-	OpCooperativeMatrixReduceNV:                          549,
-	OpCooperativeMatrixLoadTensorNV:                      550,
-	OpCooperativeMatrixStoreTensorNV:                     551,
-	OpCooperativeMatrixPerElementOpNV:                    552,
-	OpTypeTensorLayoutNV:                                 553,
-	OpTypeTensorViewNV:                                   554,
-	OpCreateTensorLayoutNV:                               555,
-	OpTensorLayoutSetDimensionNV:                         556,
-	OpTensorLayoutSetStrideNV:                            557,
-	OpTensorLayoutSliceNV:                                558,
-	OpTensorLayoutSetClampValueNV:                        559,
-	OpCreateTensorViewNV:                                 560,
-	OpTensorViewSetDimensionNV:                           561,
-	OpTensorViewSetStrideNV:                              562,
-	OpDemoteToHelperInvocation:                           563,
-	OpIsHelperInvocationEXT:                              564,
-	OpTensorViewSetClipNV:                                565,
-	OpTensorLayoutSetBlockSizeNV:                         566,
-	OpCooperativeMatrixTransposeNV:                       567,
-	OpConvertUToImageNV:                                  568,
-	OpConvertUToSamplerNV:                                569,
-	OpConvertImageToUNV:                                  570,
-	OpConvertSamplerToUNV:                                571,
-	OpConvertUToSampledImageNV:                           572,
-	OpConvertSampledImageToUNV:                           573,
-	OpSamplerImageAddressingModeNV:                       574,
-	OpRawAccessChainNV:                                   575,
-	OpRayQueryGetIntersectionSpherePositionNV:            576,
-	OpRayQueryGetIntersectionSphereRadiusNV:              577,
-	OpRayQueryGetIntersectionLSSPositionsNV:              578,
-	OpRayQueryGetIntersectionLSSRadiiNV:                  579,
-	OpRayQueryGetIntersectionLSSHitValueNV:               580,
-	OpHitObjectGetSpherePositionNV:                       581,
-	OpHitObjectGetSphereRadiusNV:                         582,
-	OpHitObjectGetLSSPositionsNV:                         583,
-	OpHitObjectGetLSSRadiiNV:                             584,
-	OpHitObjectIsSphereHitNV:                             585,
-	OpHitObjectIsLSSHitNV:                                586,
-	OpRayQueryIsSphereHitNV:                              587,
-	OpRayQueryIsLSSHitNV:                                 588,
-	OpSubgroupShuffleINTEL:                               589,
-	OpSubgroupShuffleDownINTEL:                           590,
-	OpSubgroupShuffleUpINTEL:                             591,
-	OpSubgroupShuffleXorINTEL:                            592,
-	OpSubgroupBlockReadINTEL:                             593,
-	OpSubgroupBlockWriteINTEL:                            594,
-	OpSubgroupImageBlockReadINTEL:                        595,
-	OpSubgroupImageBlockWriteINTEL:                       596,
-	OpSubgroupImageMediaBlockReadINTEL:                   597,
-	OpSubgroupImageMediaBlockWriteINTEL:                  598,
-	OpUCountLeadingZerosINTEL:                            599,
-	OpUCountTrailingZerosINTEL:                           600,
-	OpAbsISubINTEL:                                       601,
-	OpAbsUSubINTEL:                                       602,
-	OpIAddSatINTEL:                                       603,
-	OpUAddSatINTEL:                                       604,
-	OpIAverageINTEL:                                      605,
-	OpUAverageINTEL:                                      606,
-	OpIAverageRoundedINTEL:                               607,
-	OpUAverageRoundedINTEL:                               608,
-	OpISubSatINTEL:                                       609,
-	OpUSubSatINTEL:                                       610,
-	OpIMul32x16INTEL:                                     611,
-	OpUMul32x16INTEL:                                     612,
-	OpConstantFunctionPointerINTEL:                       613,
-	OpFunctionPointerCallINTEL:                           614,
-	OpAsmTargetINTEL:                                     615,
-	OpAsmINTEL:                                           616,
-	OpAsmCallINTEL:                                       617,
-	OpAtomicFMinEXT:                                      618,
-	OpAtomicFMaxEXT:                                      619,
-	OpAssumeTrueKHR:                                      620,
-	OpExpectKHR:                                          621,
-	OpDecorateString:                                     622,
-	OpMemberDecorateString:                               623,
-	OpVmeImageINTEL:                                      624,
-	OpTypeVmeImageINTEL:                                  625,
-	OpTypeAvcImePayloadINTEL:                             626,
-	OpTypeAvcRefPayloadINTEL:                             627,
-	OpTypeAvcSicPayloadINTEL:                             628,
-	OpTypeAvcMcePayloadINTEL:                             629,
-	OpTypeAvcMceResultINTEL:                              630,
-	OpTypeAvcImeResultINTEL:                              631,
-	OpTypeAvcImeResultSingleReferenceStreamoutINTEL:      632,
-	OpTypeAvcImeResultDualReferenceStreamoutINTEL:        633,
-	OpTypeAvcImeSingleReferenceStreaminINTEL:             634,
-	OpTypeAvcImeDualReferenceStreaminINTEL:               635,
-	OpTypeAvcRefResultINTEL:                              636,
-	OpTypeAvcSicResultINTEL:                              637,
-	OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL:           638,
-	OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL:                  639,
-	OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL:                        640,
-	OpSubgroupAvcMceSetInterShapePenaltyINTEL:                               641,
-	OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL:                    642,
-	OpSubgroupAvcMceSetInterDirectionPenaltyINTEL:                           643,
-	OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL:                    644,
-	OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL:               645,
-	OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL:                     646,
-	OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL:                   647,
-	OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL:                      648,
-	OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL:                        649,
-	OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL:                     650,
-	OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL:                    651,
-	OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL:               652,
-	OpSubgroupAvcMceSetAcOnlyHaarINTEL:                                      653,
-	OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL:                   654,
-	OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL:          655,
-	OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL:          656,
-	OpSubgroupAvcMceConvertToImePayloadINTEL:                                657,
-	OpSubgroupAvcMceConvertToImeResultINTEL:                                 658,
-	OpSubgroupAvcMceConvertToRefPayloadINTEL:                                659,
-	OpSubgroupAvcMceConvertToRefResultINTEL:                                 660,
-	OpSubgroupAvcMceConvertToSicPayloadINTEL:                                661,
-	OpSubgroupAvcMceConvertToSicResultINTEL:                                 662,
-	OpSubgroupAvcMceGetMotionVectorsINTEL:                                   663,
-	OpSubgroupAvcMceGetInterDistortionsINTEL:                                664,
-	OpSubgroupAvcMceGetBestInterDistortionsINTEL:                            665,
-	OpSubgroupAvcMceGetInterMajorShapeINTEL:                                 666,
-	OpSubgroupAvcMceGetInterMinorShapeINTEL:                                 667,
-	OpSubgroupAvcMceGetInterDirectionsINTEL:                                 668,
-	OpSubgroupAvcMceGetInterMotionVectorCountINTEL:                          669,
-	OpSubgroupAvcMceGetInterReferenceIdsINTEL:                               670,
-	OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL:         671,
-	OpSubgroupAvcImeInitializeINTEL:                                         672,
-	OpSubgroupAvcImeSetSingleReferenceINTEL:                                 673,
-	OpSubgroupAvcImeSetDualReferenceINTEL:                                   674,
-	OpSubgroupAvcImeRefWindowSizeINTEL:                                      675,
-	OpSubgroupAvcImeAdjustRefOffsetINTEL:                                    676,
-	OpSubgroupAvcImeConvertToMcePayloadINTEL:                                677,
-	OpSubgroupAvcImeSetMaxMotionVectorCountINTEL:                            678,
-	OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL:                        679,
-	OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL:                 680,
-	OpSubgroupAvcImeSetWeightedSadINTEL:                                     681,
-	OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL:                        682,
-	OpSubgroupAvcImeEvaluateWithDualReferenceINTEL:                          683,
-	OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL:                684,
-	OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL:                  685,
-	OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL:               686,
-	OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL:                 687,
-	OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL:             688,
-	OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL:               689,
-	OpSubgroupAvcImeConvertToMceResultINTEL:                                 690,
-	OpSubgroupAvcImeGetSingleReferenceStreaminINTEL:                         691,
-	OpSubgroupAvcImeGetDualReferenceStreaminINTEL:                           692,
-	OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL:                      693,
-	OpSubgroupAvcImeStripDualReferenceStreamoutINTEL:                        694,
-	OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL: 695,
-	OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL:   696,
-	OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL:  697,
-	OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL:   698,
-	OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL:     699,
-	OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL:    700,
-	OpSubgroupAvcImeGetBorderReachedINTEL:                                   701,
-	OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL:                       702,
-	OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL:            703,
-	OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL:             704,
-	OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL:               705,
-	OpSubgroupAvcFmeInitializeINTEL:                                         706,
-	OpSubgroupAvcBmeInitializeINTEL:                                         707,
-	OpSubgroupAvcRefConvertToMcePayloadINTEL:                                708,
-	OpSubgroupAvcRefSetBidirectionalMixDisableINTEL:                         709,
-	OpSubgroupAvcRefSetBilinearFilterEnableINTEL:                            710,
-	OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL:                        711,
-	OpSubgroupAvcRefEvaluateWithDualReferenceINTEL:                          712,
-	OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL:                         713,
-	OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL:               714,
-	OpSubgroupAvcRefConvertToMceResultINTEL:                                 715,
-	OpSubgroupAvcSicInitializeINTEL:                                         716,
-	OpSubgroupAvcSicConfigureSkcINTEL:                                       717,
-	OpSubgroupAvcSicConfigureIpeLumaINTEL:                                   718,
-	OpSubgroupAvcSicConfigureIpeLumaChromaINTEL:                             719,
-	OpSubgroupAvcSicGetMotionVectorMaskINTEL:                                720,
-	OpSubgroupAvcSicConvertToMcePayloadINTEL:                                721,
-	OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL:                           722,
-	OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL:                       723,
-	OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL:                     724,
-	OpSubgroupAvcSicSetBilinearFilterEnableINTEL:                            725,
-	OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL:                       726,
-	OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL:                            727,
-	OpSubgroupAvcSicEvaluateIpeINTEL:                                        728,
-	OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL:                        729,
-	OpSubgroupAvcSicEvaluateWithDualReferenceINTEL:                          730,
-	OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL:                         731,
-	OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL:               732,
-	OpSubgroupAvcSicConvertToMceResultINTEL:                                 733,
-	OpSubgroupAvcSicGetIpeLumaShapeINTEL:                                    734,
-	OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL:                           735,
-	OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL:                         736,
-	OpSubgroupAvcSicGetPackedIpeLumaModesINTEL:                              737,
-	OpSubgroupAvcSicGetIpeChromaModeINTEL:                                   738,
-	OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL:                     739,
-	OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL:                       740,
-	OpSubgroupAvcSicGetInterRawSadsINTEL:                                    741,
-	OpVariableLengthArrayINTEL:                                              742,
-	OpSaveMemoryINTEL:                                                       743,
-	OpRestoreMemoryINTEL:                                                    744,
-	OpArbitraryFloatSinCosPiALTERA:                                          745,
-	OpArbitraryFloatCastALTERA:                                              746,
-	OpArbitraryFloatCastFromIntALTERA:                                       747,
-	OpArbitraryFloatCastToIntALTERA:                                         748,
-	OpArbitraryFloatAddALTERA:                                               749,
-	OpArbitraryFloatSubALTERA:                                               750,
-	OpArbitraryFloatMulALTERA:                                               751,
-	OpArbitraryFloatDivALTERA:                                               752,
-	OpArbitraryFloatGTALTERA:                                                753,
-	OpArbitraryFloatGEALTERA:                                                754,
-	OpArbitraryFloatLTALTERA:                                                755,
-	OpArbitraryFloatLEALTERA:                                                756,
-	OpArbitraryFloatEQALTERA:                                                757,
-	OpArbitraryFloatRecipALTERA:                                             758,
-	OpArbitraryFloatRSqrtALTERA:                                             759,
-	OpArbitraryFloatCbrtALTERA:                                              760,
-	OpArbitraryFloatHypotALTERA:                                             761,
-	OpArbitraryFloatSqrtALTERA:                                              762,
-	OpArbitraryFloatLogINTEL:                                                763,
-	OpArbitraryFloatLog2INTEL:                                               764,
-	OpArbitraryFloatLog10INTEL:                                              765,
-	OpArbitraryFloatLog1pINTEL:                                              766,
-	OpArbitraryFloatExpINTEL:                                                767,
-	OpArbitraryFloatExp2INTEL:                                               768,
-	OpArbitraryFloatExp10INTEL:                                              769,
-	OpArbitraryFloatExpm1INTEL:                                              770,
-	OpArbitraryFloatSinINTEL:                                                771,
-	OpArbitraryFloatCosINTEL:                                                772,
-	OpArbitraryFloatSinCosINTEL:                                             773,
-	OpArbitraryFloatSinPiINTEL:                                              774,
-	OpArbitraryFloatCosPiINTEL:                                              775,
-	OpArbitraryFloatASinINTEL:                                               776,
-	OpArbitraryFloatASinPiINTEL:                                             777,
-	OpArbitraryFloatACosINTEL:                                               778,
-	OpArbitraryFloatACosPiINTEL:                                             779,
-	OpArbitraryFloatATanINTEL:                                               780,
-	OpArbitraryFloatATanPiINTEL:                                             781,
-	OpArbitraryFloatATan2INTEL:                                              782,
-	OpArbitraryFloatPowINTEL:                                                783,
-	OpArbitraryFloatPowRINTEL:                                               784,
-	OpArbitraryFloatPowNINTEL:                                               785,
-	OpLoopControlINTEL:                                                      786,
-	OpAliasDomainDeclINTEL:                                                  787,
-	OpAliasScopeDeclINTEL:                                                   788,
-	OpAliasScopeListDeclINTEL:                                               789,
-	OpFixedSqrtALTERA:                                                       790,
-	OpFixedRecipALTERA:                                                      791,
-	OpFixedRsqrtALTERA:                                                      792,
-	OpFixedSinALTERA:                                                        793,
-	OpFixedCosALTERA:                                                        794,
-	OpFixedSinCosALTERA:                                                     795,
-	OpFixedSinPiALTERA:                                                      796,
-	OpFixedCosPiALTERA:                                                      797,
-	OpFixedSinCosPiALTERA:                                                   798,
-	OpFixedLogALTERA:                                                        799,
-	OpFixedExpALTERA:                                                        800,
-	OpPtrCastToCrossWorkgroupALTERA:                                         801,
-	OpCrossWorkgroupCastToPtrALTERA:                                         802,
-	OpReadPipeBlockingALTERA:                                                803,
-	OpWritePipeBlockingALTERA:                                               804,
-	OpFPGARegALTERA:                                                         805,
-	OpRayQueryGetRayTMinKHR:                                                 806,
-	OpRayQueryGetRayFlagsKHR:                                                807,
-	OpRayQueryGetIntersectionTKHR:                                           808,
-	OpRayQueryGetIntersectionInstanceCustomIndexKHR:                         809,
-	OpRayQueryGetIntersectionInstanceIdKHR:                                  810,
-	OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR:      811,
-	OpRayQueryGetIntersectionGeometryIndexKHR:                               812,
-	OpRayQueryGetIntersectionPrimitiveIndexKHR:                              813,
-	OpRayQueryGetIntersectionBarycentricsKHR:                                814,
-	OpRayQueryGetIntersectionFrontFaceKHR:                                   815,
-	OpRayQueryGetIntersectionCandidateAABBOpaqueKHR:                         816,
-	OpRayQueryGetIntersectionObjectRayDirectionKHR:                          817,
-	OpRayQueryGetIntersectionObjectRayOriginKHR:                             818,
-	OpRayQueryGetWorldRayDirectionKHR:                                       819,
-	OpRayQueryGetWorldRayOriginKHR:                                          820,
-	OpRayQueryGetIntersectionObjectToWorldKHR:                               821,
-	OpRayQueryGetIntersectionWorldToObjectKHR:                               822,
-	OpAtomicFAddEXT:                                                         823,
-	OpTypeBufferSurfaceINTEL:                                                824,
-	OpTypeStructContinuedINTEL:                                              825,
-	OpConstantCompositeContinuedINTEL:                                       826,
-	OpSpecConstantCompositeContinuedINTEL:                                   827,
-	OpCompositeConstructContinuedINTEL:                                      828,
-	OpConvertFToBF16INTEL:                                                   829,
-	OpConvertBF16ToFINTEL:                                                   830,
-	OpControlBarrierArriveINTEL:                                             831,
-	OpControlBarrierWaitINTEL:                                               832,
-	OpArithmeticFenceEXT:                                                    833,
-	OpTaskSequenceCreateALTERA:                                              834,
-	OpTaskSequenceAsyncALTERA:                                               835,
-	OpTaskSequenceGetALTERA:                                                 836,
-	OpTaskSequenceReleaseALTERA:                                             837,
-	OpTypeTaskSequenceALTERA:                                                838,
-	OpSubgroupBlockPrefetchINTEL:                                            839,
-	OpSubgroup2DBlockLoadINTEL:                                              840,
-	OpSubgroup2DBlockLoadTransformINTEL:                                     841,
-	OpSubgroup2DBlockLoadTransposeINTEL:                                     842,
-	OpSubgroup2DBlockPrefetchINTEL:                                          843,
-	OpSubgroup2DBlockStoreINTEL:                                             844,
-	OpSubgroupMatrixMultiplyAccumulateINTEL:                                 845,
-	OpBitwiseFunctionINTEL:                                                  846,
-	OpUntypedVariableLengthArrayINTEL:                                       847,
-	OpConditionalExtensionINTEL:                                             848,
-	OpConditionalEntryPointINTEL:                                            849,
-	OpConditionalCapabilityINTEL:                                            850,
-	OpSpecConstantTargetINTEL:                                               851,
-	OpSpecConstantArchitectureINTEL:                                         852,
-	OpSpecConstantCapabilitiesINTEL:                                         853,
-	OpConditionalCopyObjectINTEL:                                            854,
-	OpGroupIMulKHR:                                                          855,
-	OpGroupFMulKHR:                                                          856,
-	OpGroupBitwiseAndKHR:                                                    857,
-	OpGroupBitwiseOrKHR:                                                     858,
-	OpGroupBitwiseXorKHR:                                                    859,
-	OpGroupLogicalAndKHR:                                                    860,
-	OpGroupLogicalOrKHR:                                                     861,
-	OpGroupLogicalXorKHR:                                                    862,
-	OpRoundFToTF32INTEL:                                                     863,
-	OpMaskedGatherINTEL:                                                     864,
-	OpMaskedScatterINTEL:                                                    865,
-	OpConvertHandleToImageINTEL:                                             866,
-	OpConvertHandleToSamplerINTEL:                                           867,
-	OpConvertHandleToSampledImageINTEL:                                      868,
-	OpFDot2MixAcc32VALVE:                                                    869,
-	OpFDot2MixAcc16VALVE:                                                    870,
-	OpFDot4MixAcc32VALVE:                                                    871,
+	OpBitcastExtractEXT:                                  359,
+	OpTerminateInvocation:                                360,
+	OpTypeUntypedPointerKHR:                              361,
+	OpUntypedVariableKHR:                                 362,
+	OpUntypedAccessChainKHR:                              363,
+	OpUntypedInBoundsAccessChainKHR:                      364,
+	OpSubgroupBallotKHR:                                  365,
+	OpSubgroupFirstInvocationKHR:                         366,
+	OpUntypedPtrAccessChainKHR:                           367,
+	OpUntypedInBoundsPtrAccessChainKHR:                   368,
+	OpUntypedArrayLengthKHR:                              369,
+	OpUntypedPrefetchKHR:                                 370,
+	OpFmaKHR:                                             371,
+	OpSubgroupAllKHR:                                     372,
+	OpSubgroupAnyKHR:                                     373,
+	OpSubgroupAllEqualKHR:                                374,
+	OpGroupNonUniformRotateKHR:                           375,
+	OpSubgroupReadInvocationKHR:                          376,
+	OpExtInstWithForwardRefsKHR:                          377,
+	OpUntypedGroupAsyncCopyKHR:                           378,
+	OpTraceRayKHR:                                        379,
+	OpExecuteCallableKHR:                                 380,
+	OpConvertUToAccelerationStructureKHR:                 381,
+	OpIgnoreIntersectionKHR:                              382,
+	OpTerminateRayKHR:                                    383,
+	OpSDot:                                               384,
+	OpUDot:                                               385,
+	OpSUDot:                                              386,
+	OpSDotAccSat:                                         387,
+	OpUDotAccSat:                                         388,
+	OpSUDotAccSat:                                        389,
+	OpTypeCooperativeMatrixKHR:                           390,
+	OpCooperativeMatrixLoadKHR:                           391,
+	OpCooperativeMatrixStoreKHR:                          392,
+	OpCooperativeMatrixMulAddKHR:                         393,
+	OpCooperativeMatrixLengthKHR:                         394,
+	OpConstantCompositeReplicateEXT:                      395,
+	OpSpecConstantCompositeReplicateEXT:                  396,
+	OpCompositeConstructReplicateEXT:                     397,
+	OpTypeRayQueryKHR:                                    398,
+	OpRayQueryInitializeKHR:                              399,
+	OpRayQueryTerminateKHR:                               400,
+	OpRayQueryGenerateIntersectionKHR:                    401,
+	OpRayQueryConfirmIntersectionKHR:                     402,
+	OpRayQueryProceedKHR:                                 403,
+	OpRayQueryGetIntersectionTypeKHR:                     404,
+	OpImageSampleWeightedQCOM:                            405,
+	OpImageBoxFilterQCOM:                                 406,
+	OpImageBlockMatchSSDQCOM:                             407,
+	OpImageBlockMatchSADQCOM:                             408,
+	OpBitCastArrayQCOM:                                   409,
+	OpImageBlockMatchWindowSSDQCOM:                       410,
+	OpImageBlockMatchWindowSADQCOM:                       411,
+	OpImageBlockMatchGatherSSDQCOM:                       412,
+	OpImageBlockMatchGatherSADQCOM:                       413,
+	OpCompositeConstructCoopMatQCOM:                      414,
+	OpCompositeExtractCoopMatQCOM:                        415,
+	OpExtractSubArrayQCOM:                                416,
+	OpImageGatherQCOM:                                    417,
+	OpGroupIAddNonUniformAMD:                             418,
+	OpGroupFAddNonUniformAMD:                             419,
+	OpGroupFMinNonUniformAMD:                             420,
+	OpGroupUMinNonUniformAMD:                             421,
+	OpGroupSMinNonUniformAMD:                             422,
+	OpGroupFMaxNonUniformAMD:                             423,
+	OpGroupUMaxNonUniformAMD:                             424,
+	OpGroupSMaxNonUniformAMD:                             425,
+	OpFragmentMaskFetchAMD:                               426,
+	OpFragmentFetchAMD:                                   427,
+	OpReadClockKHR:                                       428,
+	OpAllocateNodePayloadsAMDX:                           429,
+	OpEnqueueNodePayloadsAMDX:                            430,
+	OpTypeNodePayloadArrayAMDX:                           431,
+	OpFinishWritingNodePayloadAMDX:                       432,
+	OpNodePayloadArrayLengthAMDX:                         433,
+	OpIsNodePayloadValidAMDX:                             434,
+	OpConstantStringAMDX:                                 435,
+	OpSpecConstantStringAMDX:                             436,
+	OpGroupNonUniformQuadAllKHR:                          437,
+	OpGroupNonUniformQuadAnyKHR:                          438,
+	OpTypeBufferEXT:                                      439,
+	OpBufferPointerEXT:                                   440,
+	OpAbortKHR:                                           441,
+	OpUntypedImageTexelPointerEXT:                        442,
+	OpMemberDecorateIdEXT:                                443,
+	OpConstantSizeOfEXT:                                  444,
+	OpConstantDataKHR:                                    445,
+	OpSpecConstantDataKHR:                                446,
+	OpPoisonKHR:                                          447,
+	OpFreezeKHR:                                          448,
+	OpHitObjectRecordHitMotionNV:                         449,
+	OpHitObjectRecordHitWithIndexMotionNV:                450,
+	OpHitObjectRecordMissMotionNV:                        451,
+	OpHitObjectGetWorldToObjectNV:                        452,
+	OpHitObjectGetObjectToWorldNV:                        453,
+	OpHitObjectGetObjectRayDirectionNV:                   454,
+	OpHitObjectGetObjectRayOriginNV:                      455,
+	OpHitObjectTraceRayMotionNV:                          456,
+	OpHitObjectGetShaderRecordBufferHandleNV:             457,
+	OpHitObjectGetShaderBindingTableRecordIndexNV:        458,
+	OpHitObjectRecordEmptyNV:                             459,
+	OpHitObjectTraceRayNV:                                460,
+	OpHitObjectRecordHitNV:                               461,
+	OpHitObjectRecordHitWithIndexNV:                      462,
+	OpHitObjectRecordMissNV:                              463,
+	OpHitObjectExecuteShaderNV:                           464,
+	OpHitObjectGetCurrentTimeNV:                          465,
+	OpHitObjectGetAttributesNV:                           466,
+	OpHitObjectGetHitKindNV:                              467,
+	OpHitObjectGetPrimitiveIndexNV:                       468,
+	OpHitObjectGetGeometryIndexNV:                        469,
+	OpHitObjectGetInstanceIdNV:                           470,
+	OpHitObjectGetInstanceCustomIndexNV:                  471,
+	OpHitObjectGetWorldRayDirectionNV:                    472,
+	OpHitObjectGetWorldRayOriginNV:                       473,
+	OpHitObjectGetRayTMaxNV:                              474,
+	OpHitObjectGetRayTMinNV:                              475,
+	OpHitObjectIsEmptyNV:                                 476,
+	OpHitObjectIsHitNV:                                   477,
+	OpHitObjectIsMissNV:                                  478,
+	OpReorderThreadWithHitObjectNV:                       479,
+	OpReorderThreadWithHintNV:                            480,
+	OpTypeHitObjectNV:                                    481,
+	OpImageSampleFootprintNV:                             482,
+	OpTypeVectorIdEXT:                                    483,
+	OpCooperativeVectorMatrixMulNV:                       484,
+	OpCooperativeVectorOuterProductAccumulateNV:          485,
+	OpCooperativeVectorReduceSumAccumulateNV:             486,
+	OpCooperativeVectorMatrixMulAddNV:                    487,
+	OpCooperativeMatrixConvertUseEXT:                     488,
+	OpEmitMeshTasksEXT:                                   489,
+	OpSetMeshOutputsEXT:                                  490,
+	OpGroupNonUniformPartitionEXT:                        491,
+	OpWritePackedPrimitiveIndices4x8NV:                   492,
+	OpFetchMicroTriangleVertexPositionNV:                 493,
+	OpFetchMicroTriangleVertexBarycentricNV:              494,
+	OpCooperativeVectorLoadNV:                            495,
+	OpCooperativeVectorStoreNV:                           496,
+	OpHitObjectRecordFromQueryEXT:                        497,
+	OpHitObjectRecordMissEXT:                             498,
+	OpHitObjectRecordMissMotionEXT:                       499,
+	OpHitObjectGetIntersectionTriangleVertexPositionsEXT: 500,
+	OpHitObjectGetRayFlagsEXT:                            501,
+	OpHitObjectSetShaderBindingTableRecordIndexEXT:       502,
+	OpHitObjectReorderExecuteShaderEXT:                   503,
+	OpHitObjectTraceReorderExecuteEXT:                    504,
+	OpHitObjectTraceMotionReorderExecuteEXT:              505,
+	OpTypeHitObjectEXT:                                   506,
+	OpReorderThreadWithHintEXT:                           507,
+	OpReorderThreadWithHitObjectEXT:                      508,
+	OpHitObjectTraceRayEXT:                               509,
+	OpHitObjectTraceRayMotionEXT:                         510,
+	OpHitObjectRecordEmptyEXT:                            511,
+	OpHitObjectExecuteShaderEXT:                          512,
+	OpHitObjectGetCurrentTimeEXT:                         513,
+	OpHitObjectGetAttributesEXT:                          514,
+	OpHitObjectGetHitKindEXT:                             515,
+	OpHitObjectGetPrimitiveIndexEXT:                      516,
+	OpHitObjectGetGeometryIndexEXT:                       517,
+	OpHitObjectGetInstanceIdEXT:                          518,
+	OpHitObjectGetInstanceCustomIndexEXT:                 519,
+	OpHitObjectGetObjectRayOriginEXT:                     520,
+	OpHitObjectGetObjectRayDirectionEXT:                  521,
+	OpHitObjectGetWorldRayDirectionEXT:                   522,
+	OpHitObjectGetWorldRayOriginEXT:                      523,
+	OpHitObjectGetObjectToWorldEXT:                       524,
+	OpHitObjectGetWorldToObjectEXT:                       525,
+	OpHitObjectGetRayTMaxEXT:                             526,
+	OpReportIntersectionKHR:                              527,
+	OpIgnoreIntersectionNV:                               528,
+	OpTerminateRayNV:                                     529,
+	OpTraceNV:                                            530,
+	OpTraceMotionNV:                                      531,
+	OpTraceRayMotionNV:                                   532,
+	OpRayQueryGetIntersectionTriangleVertexPositionsKHR:  533,
+	OpTypeAccelerationStructureKHR:                       534,
+	OpExecuteCallableNV:                                  535,
+	OpRayQueryGetIntersectionClusterIdNV:                 536,
+	OpHitObjectGetClusterIdNV:                            537,
+	OpHitObjectGetRayTMinEXT:                             538,
+	OpHitObjectGetShaderBindingTableRecordIndexEXT:       539,
+	OpHitObjectGetShaderRecordBufferHandleEXT:            540,
+	OpHitObjectIsEmptyEXT:                                541,
+	OpHitObjectIsHitEXT:                                  542,
+	OpHitObjectIsMissEXT:                                 543,
+	OpTypeCooperativeMatrixNV:                            544,
+	OpCooperativeMatrixLoadNV:                            545,
+	OpCooperativeMatrixStoreNV:                           546,
+	OpCooperativeMatrixMulAddNV:                          547,
+	OpCooperativeMatrixLengthNV:                          548,
+	OpCooperativeMatrixGetCoordinateEXT:                  549,
+	OpBeginInvocationInterlockEXT:                        550,
+	OpEndInvocationInterlockEXT:                          551,
+	OpCooperativeMatrixReduceEXT:                         552,
+	OpCooperativeMatrixLoadTensorNV:                      553,
+	OpCooperativeMatrixStoreTensorNV:                     554,
+	OpCooperativeMatrixPerElementOpEXT:                   555,
+	OpTypeTensorLayoutNV:                                 556,
+	OpTypeTensorViewNV:                                   557,
+	OpCreateTensorLayoutNV:                               558,
+	OpTensorLayoutSetDimensionNV:                         559,
+	OpTensorLayoutSetStrideNV:                            560,
+	OpTensorLayoutSliceNV:                                561,
+	OpTensorLayoutSetClampValueNV:                        562,
+	OpCreateTensorViewNV:                                 563,
+	OpTensorViewSetDimensionNV:                           564,
+	OpTensorViewSetStrideNV:                              565,
+	OpDemoteToHelperInvocation:                           566,
+	OpIsHelperInvocationEXT:                              567,
+	OpTensorViewSetClipNV:                                568,
+	OpTensorLayoutSetBlockSizeNV:                         569,
+	OpCooperativeMatrixTransposeNV:                       570,
+	OpConvertUToImageNV:                                  571,
+	OpConvertUToSamplerNV:                                572,
+	OpConvertImageToUNV:                                  573,
+	OpConvertSamplerToUNV:                                574,
+	OpConvertUToSampledImageNV:                           575,
+	OpConvertSampledImageToUNV:                           576,
+	OpSamplerImageAddressingModeNV:                       577,
+	OpRawAccessChainNV:                                   578,
+	OpRayQueryGetIntersectionSpherePositionNV:            579,
+	OpRayQueryGetIntersectionSphereRadiusNV:              580,
+	OpRayQueryGetIntersectionLSSPositionsNV:              581,
+	OpRayQueryGetIntersectionLSSRadiiNV:                  582,
+	OpRayQueryGetIntersectionLSSHitValueNV:               583,
+	OpHitObjectGetSpherePositionNV:                       584,
+	OpHitObjectGetSphereRadiusNV:                         585,
+	OpHitObjectGetLSSPositionsNV:                         586,
+	OpHitObjectGetLSSRadiiNV:                             587,
+	OpHitObjectIsSphereHitNV:                             588,
+	OpHitObjectIsLSSHitNV:                                589,
+	OpRayQueryIsSphereHitNV:                              590,
+	OpRayQueryIsLSSHitNV:                                 591,
+	OpSubgroupShuffleINTEL:                               592,
+	OpSubgroupShuffleDownINTEL:                           593,
+	OpSubgroupShuffleUpINTEL:                             594,
+	OpSubgroupShuffleXorINTEL:                            595,
+	OpSubgroupBlockReadINTEL:                             596,
+	OpSubgroupBlockWriteINTEL:                            597,
+	OpSubgroupImageBlockReadINTEL:                        598,
+	OpSubgroupImageBlockWriteINTEL:                       599,
+	OpSubgroupImageMediaBlockReadINTEL:                   600,
+	OpSubgroupImageMediaBlockWriteINTEL:                  601,
+	OpUCountLeadingZerosINTEL:                            602,
+	OpUCountTrailingZerosINTEL:                           603,
+	OpAbsISubINTEL:                                       604,
+	OpAbsUSubINTEL:                                       605,
+	OpIAddSatINTEL:                                       606,
+	OpUAddSatINTEL:                                       607,
+	OpIAverageINTEL:                                      608,
+	OpUAverageINTEL:                                      609,
+	OpIAverageRoundedINTEL:                               610,
+	OpUAverageRoundedINTEL:                               611,
+	OpISubSatINTEL:                                       612,
+	OpUSubSatINTEL:                                       613,
+	OpIMul32x16INTEL:                                     614,
+	OpUMul32x16INTEL:                                     615,
+	OpConstantFunctionPointerINTEL:                       616,
+	OpFunctionPointerCallINTEL:                           617,
+	OpAsmTargetINTEL:                                     618,
+	OpAsmINTEL:                                           619,
+	OpAsmCallINTEL:                                       620,
+	OpAtomicFMinEXT:                                      621,
+	OpAtomicFMaxEXT:                                      622,
+	OpAssumeTrueKHR:                                      623,
+	OpExpectKHR:                                          624,
+	OpDecorateString:                                     625,
+	OpMemberDecorateString:                               626,
+	OpVmeImageINTEL:                                      627,
+	OpTypeVmeImageINTEL:                                  628,
+	OpTypeAvcImePayloadINTEL:                             629,
+	OpTypeAvcRefPayloadINTEL:                             630,
+	OpTypeAvcSicPayloadINTEL:                             631,
+	OpTypeAvcMcePayloadINTEL:                             632,
+	OpTypeAvcMceResultINTEL:                              633,
+	OpTypeAvcImeResultINTEL:                              634,
+	OpTypeAvcImeResultSingleReferenceStreamoutINTEL:      635,
+	OpTypeAvcImeResultDualReferenceStreamoutINTEL:        636,
+	OpTypeAvcImeSingleReferenceStreaminINTEL:             637,
+	OpTypeAvcImeDualReferenceStreaminINTEL:               638,
+	OpTypeAvcRefResultINTEL:                              639,
+	OpTypeAvcSicResultINTEL:                              640,
+	OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL:           641,
+	OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL:                  642,
+	OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL:                        643,
+	OpSubgroupAvcMceSetInterShapePenaltyINTEL:                               644,
+	OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL:                    645,
+	OpSubgroupAvcMceSetInterDirectionPenaltyINTEL:                           646,
+	OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL:                    647,
+	OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL:               648,
+	OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL:                     649,
+	OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL:                   650,
+	OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL:                      651,
+	OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL:                        652,
+	OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL:                     653,
+	OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL:                    654,
+	OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL:               655,
+	OpSubgroupAvcMceSetAcOnlyHaarINTEL:                                      656,
+	OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL:                   657,
+	OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL:          658,
+	OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL:          659,
+	OpSubgroupAvcMceConvertToImePayloadINTEL:                                660,
+	OpSubgroupAvcMceConvertToImeResultINTEL:                                 661,
+	OpSubgroupAvcMceConvertToRefPayloadINTEL:                                662,
+	OpSubgroupAvcMceConvertToRefResultINTEL:                                 663,
+	OpSubgroupAvcMceConvertToSicPayloadINTEL:                                664,
+	OpSubgroupAvcMceConvertToSicResultINTEL:                                 665,
+	OpSubgroupAvcMceGetMotionVectorsINTEL:                                   666,
+	OpSubgroupAvcMceGetInterDistortionsINTEL:                                667,
+	OpSubgroupAvcMceGetBestInterDistortionsINTEL:                            668,
+	OpSubgroupAvcMceGetInterMajorShapeINTEL:                                 669,
+	OpSubgroupAvcMceGetInterMinorShapeINTEL:                                 670,
+	OpSubgroupAvcMceGetInterDirectionsINTEL:                                 671,
+	OpSubgroupAvcMceGetInterMotionVectorCountINTEL:                          672,
+	OpSubgroupAvcMceGetInterReferenceIdsINTEL:                               673,
+	OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL:         674,
+	OpSubgroupAvcImeInitializeINTEL:                                         675,
+	OpSubgroupAvcImeSetSingleReferenceINTEL:                                 676,
+	OpSubgroupAvcImeSetDualReferenceINTEL:                                   677,
+	OpSubgroupAvcImeRefWindowSizeINTEL:                                      678,
+	OpSubgroupAvcImeAdjustRefOffsetINTEL:                                    679,
+	OpSubgroupAvcImeConvertToMcePayloadINTEL:                                680,
+	OpSubgroupAvcImeSetMaxMotionVectorCountINTEL:                            681,
+	OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL:                        682,
+	OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL:                 683,
+	OpSubgroupAvcImeSetWeightedSadINTEL:                                     684,
+	OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL:                        685,
+	OpSubgroupAvcImeEvaluateWithDualReferenceINTEL:                          686,
+	OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL:                687,
+	OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL:                  688,
+	OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL:               689,
+	OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL:                 690,
+	OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL:             691,
+	OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL:               692,
+	OpSubgroupAvcImeConvertToMceResultINTEL:                                 693,
+	OpSubgroupAvcImeGetSingleReferenceStreaminINTEL:                         694,
+	OpSubgroupAvcImeGetDualReferenceStreaminINTEL:                           695,
+	OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL:                      696,
+	OpSubgroupAvcImeStripDualReferenceStreamoutINTEL:                        697,
+	OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL: 698,
+	OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL:   699,
+	OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL:  700,
+	OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL:   701,
+	OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL:     702,
+	OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL:    703,
+	OpSubgroupAvcImeGetBorderReachedINTEL:                                   704,
+	OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL:                       705,
+	OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL:            706,
+	OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL:             707,
+	OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL:               708,
+	OpSubgroupAvcFmeInitializeINTEL:                                         709,
+	OpSubgroupAvcBmeInitializeINTEL:                                         710,
+	OpSubgroupAvcRefConvertToMcePayloadINTEL:                                711,
+	OpSubgroupAvcRefSetBidirectionalMixDisableINTEL:                         712,
+	OpSubgroupAvcRefSetBilinearFilterEnableINTEL:                            713,
+	OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL:                        714,
+	OpSubgroupAvcRefEvaluateWithDualReferenceINTEL:                          715,
+	OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL:                         716,
+	OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL:               717,
+	OpSubgroupAvcRefConvertToMceResultINTEL:                                 718,
+	OpSubgroupAvcSicInitializeINTEL:                                         719,
+	OpSubgroupAvcSicConfigureSkcINTEL:                                       720,
+	OpSubgroupAvcSicConfigureIpeLumaINTEL:                                   721,
+	OpSubgroupAvcSicConfigureIpeLumaChromaINTEL:                             722,
+	OpSubgroupAvcSicGetMotionVectorMaskINTEL:                                723,
+	OpSubgroupAvcSicConvertToMcePayloadINTEL:                                724,
+	OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL:                           725,
+	OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL:                       726,
+	OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL:                     727,
+	OpSubgroupAvcSicSetBilinearFilterEnableINTEL:                            728,
+	OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL:                       729,
+	OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL:                            730,
+	OpSubgroupAvcSicEvaluateIpeINTEL:                                        731,
+	OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL:                        732,
+	OpSubgroupAvcSicEvaluateWithDualReferenceINTEL:                          733,
+	OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL:                         734,
+	OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL:               735,
+	OpSubgroupAvcSicConvertToMceResultINTEL:                                 736,
+	OpSubgroupAvcSicGetIpeLumaShapeINTEL:                                    737,
+	OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL:                           738,
+	OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL:                         739,
+	OpSubgroupAvcSicGetPackedIpeLumaModesINTEL:                              740,
+	OpSubgroupAvcSicGetIpeChromaModeINTEL:                                   741,
+	OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL:                     742,
+	OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL:                       743,
+	OpSubgroupAvcSicGetInterRawSadsINTEL:                                    744,
+	OpVariableLengthArrayINTEL:                                              745,
+	OpSaveMemoryINTEL:                                                       746,
+	OpRestoreMemoryINTEL:                                                    747,
+	OpArbitraryFloatSinCosPiALTERA:                                          748,
+	OpArbitraryFloatCastALTERA:                                              749,
+	OpArbitraryFloatCastFromIntALTERA:                                       750,
+	OpArbitraryFloatCastToIntALTERA:                                         751,
+	OpArbitraryFloatAddALTERA:                                               752,
+	OpArbitraryFloatSubALTERA:                                               753,
+	OpArbitraryFloatMulALTERA:                                               754,
+	OpArbitraryFloatDivALTERA:                                               755,
+	OpArbitraryFloatGTALTERA:                                                756,
+	OpArbitraryFloatGEALTERA:                                                757,
+	OpArbitraryFloatLTALTERA:                                                758,
+	OpArbitraryFloatLEALTERA:                                                759,
+	OpArbitraryFloatEQALTERA:                                                760,
+	OpArbitraryFloatRecipALTERA:                                             761,
+	OpArbitraryFloatRSqrtALTERA:                                             762,
+	OpArbitraryFloatCbrtALTERA:                                              763,
+	OpArbitraryFloatHypotALTERA:                                             764,
+	OpArbitraryFloatSqrtALTERA:                                              765,
+	OpArbitraryFloatLogINTEL:                                                766,
+	OpArbitraryFloatLog2INTEL:                                               767,
+	OpArbitraryFloatLog10INTEL:                                              768,
+	OpArbitraryFloatLog1pINTEL:                                              769,
+	OpArbitraryFloatExpINTEL:                                                770,
+	OpArbitraryFloatExp2INTEL:                                               771,
+	OpArbitraryFloatExp10INTEL:                                              772,
+	OpArbitraryFloatExpm1INTEL:                                              773,
+	OpArbitraryFloatSinINTEL:                                                774,
+	OpArbitraryFloatCosINTEL:                                                775,
+	OpArbitraryFloatSinCosINTEL:                                             776,
+	OpArbitraryFloatSinPiINTEL:                                              777,
+	OpArbitraryFloatCosPiINTEL:                                              778,
+	OpArbitraryFloatASinINTEL:                                               779,
+	OpArbitraryFloatASinPiINTEL:                                             780,
+	OpArbitraryFloatACosINTEL:                                               781,
+	OpArbitraryFloatACosPiINTEL:                                             782,
+	OpArbitraryFloatATanINTEL:                                               783,
+	OpArbitraryFloatATanPiINTEL:                                             784,
+	OpArbitraryFloatATan2INTEL:                                              785,
+	OpArbitraryFloatPowINTEL:                                                786,
+	OpArbitraryFloatPowRINTEL:                                               787,
+	OpArbitraryFloatPowNINTEL:                                               788,
+	OpLoopControlINTEL:                                                      789,
+	OpAliasDomainDeclINTEL:                                                  790,
+	OpAliasScopeDeclINTEL:                                                   791,
+	OpAliasScopeListDeclINTEL:                                               792,
+	OpFixedSqrtALTERA:                                                       793,
+	OpFixedRecipALTERA:                                                      794,
+	OpFixedRsqrtALTERA:                                                      795,
+	OpFixedSinALTERA:                                                        796,
+	OpFixedCosALTERA:                                                        797,
+	OpFixedSinCosALTERA:                                                     798,
+	OpFixedSinPiALTERA:                                                      799,
+	OpFixedCosPiALTERA:                                                      800,
+	OpFixedSinCosPiALTERA:                                                   801,
+	OpFixedLogALTERA:                                                        802,
+	OpFixedExpALTERA:                                                        803,
+	OpPtrCastToCrossWorkgroupALTERA:                                         804,
+	OpCrossWorkgroupCastToPtrALTERA:                                         805,
+	OpReadPipeBlockingALTERA:                                                806,
+	OpWritePipeBlockingALTERA:                                               807,
+	OpFPGARegALTERA:                                                         808,
+	OpRayQueryGetRayTMinKHR:                                                 809,
+	OpRayQueryGetRayFlagsKHR:                                                810,
+	OpRayQueryGetIntersectionTKHR:                                           811,
+	OpRayQueryGetIntersectionInstanceCustomIndexKHR:                         812,
+	OpRayQueryGetIntersectionInstanceIdKHR:                                  813,
+	OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR:      814,
+	OpRayQueryGetIntersectionGeometryIndexKHR:                               815,
+	OpRayQueryGetIntersectionPrimitiveIndexKHR:                              816,
+	OpRayQueryGetIntersectionBarycentricsKHR:                                817,
+	OpRayQueryGetIntersectionFrontFaceKHR:                                   818,
+	OpRayQueryGetIntersectionCandidateAABBOpaqueKHR:                         819,
+	OpRayQueryGetIntersectionObjectRayDirectionKHR:                          820,
+	OpRayQueryGetIntersectionObjectRayOriginKHR:                             821,
+	OpRayQueryGetWorldRayDirectionKHR:                                       822,
+	OpRayQueryGetWorldRayOriginKHR:                                          823,
+	OpRayQueryGetIntersectionObjectToWorldKHR:                               824,
+	OpRayQueryGetIntersectionWorldToObjectKHR:                               825,
+	OpAtomicFAddEXT:                                                         826,
+	OpTypeBufferSurfaceINTEL:                                                827,
+	OpTypeStructContinuedINTEL:                                              828,
+	OpConstantCompositeContinuedINTEL:                                       829,
+	OpSpecConstantCompositeContinuedINTEL:                                   830,
+	OpCompositeConstructContinuedINTEL:                                      831,
+	OpConvertFToBF16INTEL:                                                   832,
+	OpConvertBF16ToFINTEL:                                                   833,
+	OpControlBarrierArriveEXT:                                               834,
+	OpControlBarrierWaitEXT:                                                 835,
+	OpArithmeticFenceEXT:                                                    836,
+	OpTaskSequenceCreateALTERA:                                              837,
+	OpTaskSequenceAsyncALTERA:                                               838,
+	OpTaskSequenceGetALTERA:                                                 839,
+	OpTaskSequenceReleaseALTERA:                                             840,
+	OpTypeTaskSequenceALTERA:                                                841,
+	OpSubgroupBlockPrefetchINTEL:                                            842,
+	OpSubgroup2DBlockLoadINTEL:                                              843,
+	OpSubgroup2DBlockLoadTransformINTEL:                                     844,
+	OpSubgroup2DBlockLoadTransposeINTEL:                                     845,
+	OpSubgroup2DBlockPrefetchINTEL:                                          846,
+	OpSubgroup2DBlockStoreINTEL:                                             847,
+	OpSubgroupMatrixMultiplyAccumulateINTEL:                                 848,
+	OpBitwiseFunctionINTEL:                                                  849,
+	OpUntypedVariableLengthArrayINTEL:                                       850,
+	OpConditionalExtensionINTEL:                                             851,
+	OpConditionalEntryPointINTEL:                                            852,
+	OpConditionalCapabilityINTEL:                                            853,
+	OpSpecConstantTargetINTEL:                                               854,
+	OpSpecConstantArchitectureINTEL:                                         855,
+	OpSpecConstantCapabilitiesINTEL:                                         856,
+	OpConditionalCopyObjectINTEL:                                            857,
+	OpPredicatedLoadINTEL:                                                   858,
+	OpPredicatedStoreINTEL:                                                  859,
+	OpGroupIMulKHR:                                                          860,
+	OpGroupFMulKHR:                                                          861,
+	OpGroupBitwiseAndKHR:                                                    862,
+	OpGroupBitwiseOrKHR:                                                     863,
+	OpGroupBitwiseXorKHR:                                                    864,
+	OpGroupLogicalAndKHR:                                                    865,
+	OpGroupLogicalOrKHR:                                                     866,
+	OpGroupLogicalXorKHR:                                                    867,
+	OpRoundFToTF32INTEL:                                                     868,
+	OpMaskedGatherINTEL:                                                     869,
+	OpMaskedScatterINTEL:                                                    870,
+	OpConvertHandleToImageINTEL:                                             871,
+	OpConvertHandleToSamplerINTEL:                                           872,
+	OpConvertHandleToSampledImageINTEL:                                      873,
+	OpFDot2MixAcc32VALVE:                                                    874,
+	OpFDot2MixAcc16VALVE:                                                    875,
+	OpFDot4MixAcc32VALVE:                                                    876,
 }
 
 var aliases = [...]alias{
-	{span{6275, 9}, 382},
-	{span{6284, 9}, 383},
-	{span{6293, 10}, 384},
-	{span{6303, 15}, 385},
-	{span{6318, 15}, 386},
-	{span{6333, 16}, 387},
-	{span{8682, 25}, 480},
-	{span{8935, 28}, 488},
-	{span{10060, 22}, 524},
-	{span{10236, 29}, 531},
-	{span{10314, 24}, 533},
-	{span{11111, 29}, 562},
-	{span{12479, 22}, 621},
-	{span{12501, 28}, 622},
-	{span{17876, 29}, 744},
-	{span{17935, 25}, 745},
-	{span{17986, 32}, 746},
-	{span{18051, 30}, 747},
-	{span{18112, 24}, 748},
-	{span{18161, 24}, 749},
-	{span{18210, 24}, 750},
-	{span{18259, 24}, 751},
-	{span{18308, 23}, 752},
-	{span{18355, 23}, 753},
-	{span{18402, 23}, 754},
-	{span{18449, 23}, 755},
-	{span{18496, 23}, 756},
-	{span{18543, 26}, 757},
-	{span{18596, 26}, 758},
-	{span{18649, 25}, 759},
-	{span{18700, 26}, 760},
-	{span{18753, 25}, 761},
-	{span{19475, 16}, 789},
-	{span{19508, 17}, 790},
-	{span{19543, 17}, 791},
-	{span{19578, 15}, 792},
-	{span{19609, 15}, 793},
-	{span{19640, 18}, 794},
-	{span{19677, 17}, 795},
-	{span{19712, 17}, 796},
-	{span{19747, 20}, 797},
-	{span{19788, 15}, 798},
-	{span{19819, 15}, 799},
-	{span{19850, 30}, 800},
-	{span{19911, 30}, 801},
-	{span{19972, 23}, 802},
-	{span{20019, 24}, 803},
-	{span{20068, 14}, 804},
-	{span{21048, 25}, 833},
-	{span{21099, 24}, 834},
-	{span{21148, 22}, 835},
-	{span{21193, 26}, 836},
-	{span{21246, 23}, 837},
-	{span{22174, 21}, 880},
-	{span{22195, 19}, 881},
-	{span{22214, 18}, 882},
-	{span{22232, 16}, 883},
-	{span{22318, 22}, 894},
-	{span{22340, 17}, 895},
-	{span{22519, 23}, 910},
-	{span{22566, 19}, 911},
-	{span{22605, 20}, 912},
-	{span{22646, 19}, 913},
-	{span{22685, 17}, 914},
-	{span{22720, 20}, 915},
-	{span{22761, 25}, 916},
-	{span{22812, 13}, 917},
-	{span{22839, 14}, 918},
-	{span{22868, 25}, 919},
-	{span{22954, 12}, 925},
-	{span{22133, 4}, 926},
-	{span{23133, 15}, 937},
-	{span{23148, 16}, 938},
-	{span{23164, 14}, 939},
-	{span{23197, 23}, 945},
-	{span{23220, 21}, 946},
-	{span{23241, 20}, 947},
-	{span{23470, 23}, 961},
-	{span{23872, 15}, 994},
-	{span{10068, 14}, 995},
-	{span{23903, 8}, 996},
-	{span{23920, 12}, 997},
-	{span{8192, 6}, 998},
-	{span{10304, 10}, 999},
-	{span{24001, 26}, 1005},
-	{span{24040, 9}, 1009},
-	{span{25203, 13}, 1078},
-	{span{25230, 18}, 1079},
-	{span{25267, 22}, 1080},
-	{span{25312, 23}, 1081},
-	{span{25359, 17}, 1082},
-	{span{26049, 14}, 1124},
-	{span{26078, 22}, 1125},
-	{span{26123, 12}, 1126},
-	{span{26148, 14}, 1127},
-	{span{26177, 20}, 1128},
-	{span{26218, 20}, 1129},
-	{span{26259, 24}, 1130},
-	{span{26363, 15}, 1135},
-	{span{26394, 13}, 1136},
-	{span{27554, 19}, 1278},
-	{span{28402, 14}, 1348},
-	{span{28449, 11}, 1351},
-	{span{28472, 13}, 1352},
-	{span{28485, 18}, 1353},
-	{span{28503, 17}, 1354},
-	{span{28834, 23}, 1372},
-	{span{28857, 18}, 1373},
-	{span{28949, 13}, 1377},
-	{span{17845, 11}, 1378},
-	{span{28988, 13}, 1379},
-	{span{29015, 14}, 1380},
-	{span{29044, 21}, 1381},
-	{span{29087, 15}, 1382},
-	{span{29118, 15}, 1383},
-	{span{29149, 18}, 1384},
-	{span{29186, 19}, 1385},
-	{span{29225, 10}, 1386},
-	{span{29246, 13}, 1387},
-	{span{29273, 19}, 1388},
-	{span{29312, 15}, 1389},
-	{span{29343, 13}, 1390},
-	{span{29370, 17}, 1391},
-	{span{29405, 18}, 1392},
-	{span{29442, 14}, 1393},
-	{span{29471, 27}, 1394},
-	{span{21308, 13}, 1395},
-	{span{29540, 16}, 1396},
-	{span{29573, 24}, 1397},
-	{span{29622, 18}, 1398},
-	{span{22519, 23}, 1401},
-	{span{22566, 19}, 1402},
-	{span{22646, 19}, 1403},
-	{span{29659, 19}, 1404},
-	{span{29698, 18}, 1405},
-	{span{29840, 14}, 1410},
-	{span{29894, 24}, 1412},
-	{span{29943, 29}, 1413},
-	{span{30002, 26}, 1414},
-	{span{30055, 30}, 1415},
-	{span{30116, 32}, 1416},
-	{span{30181, 29}, 1417},
-	{span{30240, 27}, 1418},
-	{span{30295, 33}, 1419},
-	{span{30362, 28}, 1420},
-	{span{30419, 31}, 1421},
-	{span{30482, 25}, 1422},
-	{span{30548, 13}, 1424},
-	{span{30575, 27}, 1425},
-	{span{31129, 17}, 1475},
-	{span{31146, 17}, 1476},
-	{span{31163, 17}, 1477},
-	{span{31180, 17}, 1478},
-	{span{31197, 17}, 1479},
-	{span{31812, 11}, 1516},
-	{span{31835, 18}, 1517},
-	{span{31872, 14}, 1518},
-	{span{31897, 21}, 1519},
-	{span{32030, 10}, 1524},
-	{span{32051, 12}, 1525},
-	{span{8467, 16}, 1526},
-	{span{8434, 19}, 1527},
-	{span{7948, 17}, 1528},
-	{span{7914, 20}, 1529},
-	{span{32076, 9}, 1530},
-	{span{32095, 9}, 1531},
-	{span{8399, 21}, 1532},
-	{span{7885, 15}, 1533},
-	{span{7856, 15}, 1534},
-	{span{8291, 9}, 1536},
-	{span{32244, 18}, 1541},
-	{span{32522, 14}, 1562},
-	{span{32604, 19}, 1568},
-	{span{32643, 26}, 1569},
-	{span{32696, 26}, 1570},
-	{span{34037, 27}, 1662},
-	{span{34088, 16}, 1663},
-	{span{34891, 26}, 1711},
-	{span{35067, 21}, 1719},
-	{span{35110, 29}, 1720},
-	{span{35169, 13}, 1721},
-	{span{35200, 28}, 1722},
-	{span{35257, 19}, 1723},
-	{span{35276, 25}, 1724},
-	{span{35301, 38}, 1725},
-	{span{35339, 41}, 1726},
-	{span{35380, 41}, 1727},
-	{span{35421, 39}, 1728},
-	{span{35460, 38}, 1729},
-	{span{35498, 39}, 1730},
-	{span{35537, 38}, 1731},
-	{span{35575, 41}, 1732},
-	{span{35616, 44}, 1733},
-	{span{35660, 44}, 1734},
-	{span{35764, 20}, 1738},
-	{span{35784, 31}, 1739},
-	{span{35815, 33}, 1740},
-	{span{35848, 30}, 1741},
-	{span{11113, 27}, 1748},
-	{span{37001, 25}, 1793},
-	{span{37071, 31}, 1795},
-	{span{37134, 36}, 1796},
-	{span{37236, 21}, 1798},
-	{span{37325, 23}, 1801},
-	{span{37372, 26}, 1802},
-	{span{37425, 13}, 1803},
-	{span{37452, 19}, 1804},
-	{span{37516, 39}, 1806},
-	{span{37595, 23}, 1807},
-	{span{37642, 33}, 1808},
-	{span{37709, 22}, 1809},
-	{span{37754, 28}, 1810},
-	{span{37811, 12}, 1811},
-	{span{37836, 18}, 1812},
-	{span{20070, 12}, 1813},
-	{span{37873, 21}, 1814},
-	{span{37894, 24}, 1815},
-	{span{37918, 30}, 1816},
-	{span{34763, 13}, 1817},
-	{span{22954, 12}, 1828},
-	{span{38156, 28}, 1834},
-	{span{21252, 17}, 1836},
-	{span{38255, 23}, 1838},
-	{span{38302, 27}, 1839},
-	{span{38386, 34}, 1841},
-	{span{39243, 27}, 1868},
-	{span{39653, 26}, 1893},
-	{span{39706, 22}, 1894},
+	{span{6294, 9}, 383},
+	{span{6303, 9}, 384},
+	{span{6312, 10}, 385},
+	{span{6322, 15}, 386},
+	{span{6337, 15}, 387},
+	{span{6352, 16}, 388},
+	{span{8718, 25}, 482},
+	{span{8906, 28}, 487},
+	{span{9003, 28}, 490},
+	{span{10128, 22}, 526},
+	{span{10304, 29}, 533},
+	{span{10382, 24}, 535},
+	{span{10859, 27}, 551},
+	{span{10977, 33}, 554},
+	{span{11276, 29}, 565},
+	{span{12644, 22}, 624},
+	{span{12666, 28}, 625},
+	{span{18041, 29}, 747},
+	{span{18100, 25}, 748},
+	{span{18151, 32}, 749},
+	{span{18216, 30}, 750},
+	{span{18277, 24}, 751},
+	{span{18326, 24}, 752},
+	{span{18375, 24}, 753},
+	{span{18424, 24}, 754},
+	{span{18473, 23}, 755},
+	{span{18520, 23}, 756},
+	{span{18567, 23}, 757},
+	{span{18614, 23}, 758},
+	{span{18661, 23}, 759},
+	{span{18708, 26}, 760},
+	{span{18761, 26}, 761},
+	{span{18814, 25}, 762},
+	{span{18865, 26}, 763},
+	{span{18918, 25}, 764},
+	{span{19640, 16}, 792},
+	{span{19673, 17}, 793},
+	{span{19708, 17}, 794},
+	{span{19743, 15}, 795},
+	{span{19774, 15}, 796},
+	{span{19805, 18}, 797},
+	{span{19842, 17}, 798},
+	{span{19877, 17}, 799},
+	{span{19912, 20}, 800},
+	{span{19953, 15}, 801},
+	{span{19984, 15}, 802},
+	{span{20015, 30}, 803},
+	{span{20076, 30}, 804},
+	{span{20137, 23}, 805},
+	{span{20184, 24}, 806},
+	{span{20233, 14}, 807},
+	{span{21141, 27}, 833},
+	{span{21193, 25}, 834},
+	{span{21261, 25}, 836},
+	{span{21312, 24}, 837},
+	{span{21361, 22}, 838},
+	{span{21406, 26}, 839},
+	{span{21459, 23}, 840},
+	{span{22430, 21}, 885},
+	{span{22451, 19}, 886},
+	{span{22470, 18}, 887},
+	{span{22488, 16}, 888},
+	{span{22574, 22}, 899},
+	{span{22596, 17}, 900},
+	{span{22775, 23}, 915},
+	{span{22822, 19}, 916},
+	{span{22861, 20}, 917},
+	{span{22902, 19}, 918},
+	{span{22941, 17}, 919},
+	{span{22976, 20}, 920},
+	{span{23017, 25}, 921},
+	{span{23068, 13}, 922},
+	{span{23095, 14}, 923},
+	{span{23124, 25}, 924},
+	{span{23232, 12}, 931},
+	{span{22389, 4}, 932},
+	{span{23411, 15}, 943},
+	{span{23426, 16}, 944},
+	{span{23442, 14}, 945},
+	{span{23475, 23}, 951},
+	{span{23498, 21}, 952},
+	{span{23519, 20}, 953},
+	{span{23748, 23}, 967},
+	{span{23799, 29}, 969},
+	{span{24187, 15}, 1002},
+	{span{10136, 14}, 1003},
+	{span{24218, 8}, 1004},
+	{span{24235, 12}, 1005},
+	{span{8228, 6}, 1006},
+	{span{10372, 10}, 1007},
+	{span{24316, 26}, 1013},
+	{span{24355, 9}, 1017},
+	{span{25518, 13}, 1086},
+	{span{25545, 18}, 1087},
+	{span{25582, 22}, 1088},
+	{span{25627, 23}, 1089},
+	{span{25674, 17}, 1090},
+	{span{26384, 14}, 1133},
+	{span{26413, 22}, 1134},
+	{span{26458, 12}, 1135},
+	{span{26483, 14}, 1136},
+	{span{26512, 20}, 1137},
+	{span{26553, 20}, 1138},
+	{span{26594, 24}, 1139},
+	{span{26698, 15}, 1144},
+	{span{26729, 13}, 1145},
+	{span{27896, 19}, 1288},
+	{span{28744, 14}, 1358},
+	{span{28791, 11}, 1361},
+	{span{28814, 13}, 1362},
+	{span{28827, 18}, 1363},
+	{span{28845, 17}, 1364},
+	{span{29205, 23}, 1383},
+	{span{29228, 18}, 1384},
+	{span{29320, 13}, 1388},
+	{span{18010, 11}, 1389},
+	{span{29359, 13}, 1390},
+	{span{29386, 14}, 1391},
+	{span{29415, 21}, 1392},
+	{span{29458, 15}, 1393},
+	{span{29489, 15}, 1394},
+	{span{29520, 18}, 1395},
+	{span{29557, 19}, 1396},
+	{span{29596, 10}, 1397},
+	{span{29617, 13}, 1398},
+	{span{29644, 19}, 1399},
+	{span{29683, 15}, 1400},
+	{span{29714, 13}, 1401},
+	{span{29741, 17}, 1402},
+	{span{29776, 18}, 1403},
+	{span{29813, 14}, 1404},
+	{span{29842, 27}, 1405},
+	{span{21521, 13}, 1406},
+	{span{29911, 16}, 1407},
+	{span{29944, 24}, 1408},
+	{span{29993, 18}, 1409},
+	{span{22775, 23}, 1412},
+	{span{22822, 19}, 1413},
+	{span{22902, 19}, 1414},
+	{span{30030, 19}, 1415},
+	{span{30069, 18}, 1416},
+	{span{30211, 14}, 1421},
+	{span{30265, 24}, 1423},
+	{span{30314, 29}, 1424},
+	{span{30373, 26}, 1425},
+	{span{30426, 30}, 1426},
+	{span{30487, 32}, 1427},
+	{span{30552, 29}, 1428},
+	{span{30611, 27}, 1429},
+	{span{30666, 33}, 1430},
+	{span{30733, 28}, 1431},
+	{span{30790, 31}, 1432},
+	{span{30853, 25}, 1433},
+	{span{30919, 13}, 1435},
+	{span{30946, 27}, 1436},
+	{span{31516, 17}, 1487},
+	{span{31533, 17}, 1488},
+	{span{31550, 17}, 1489},
+	{span{31567, 17}, 1490},
+	{span{31584, 17}, 1491},
+	{span{32199, 11}, 1528},
+	{span{32222, 18}, 1529},
+	{span{32259, 14}, 1530},
+	{span{32284, 21}, 1531},
+	{span{32417, 10}, 1536},
+	{span{32438, 12}, 1537},
+	{span{8503, 16}, 1538},
+	{span{8470, 19}, 1539},
+	{span{7984, 17}, 1540},
+	{span{7950, 20}, 1541},
+	{span{32463, 9}, 1542},
+	{span{32482, 9}, 1543},
+	{span{8435, 21}, 1544},
+	{span{7921, 15}, 1545},
+	{span{7892, 15}, 1546},
+	{span{8327, 9}, 1548},
+	{span{32631, 18}, 1553},
+	{span{32909, 14}, 1574},
+	{span{32991, 19}, 1580},
+	{span{33030, 26}, 1581},
+	{span{33083, 26}, 1582},
+	{span{34472, 27}, 1679},
+	{span{34523, 16}, 1680},
+	{span{35389, 26}, 1732},
+	{span{35565, 21}, 1740},
+	{span{35608, 29}, 1741},
+	{span{35667, 13}, 1742},
+	{span{35698, 28}, 1743},
+	{span{35755, 19}, 1744},
+	{span{35774, 25}, 1745},
+	{span{35799, 38}, 1746},
+	{span{35837, 41}, 1747},
+	{span{35878, 41}, 1748},
+	{span{35919, 39}, 1749},
+	{span{35958, 38}, 1750},
+	{span{35996, 39}, 1751},
+	{span{36035, 38}, 1752},
+	{span{36073, 41}, 1753},
+	{span{36114, 44}, 1754},
+	{span{36158, 44}, 1755},
+	{span{36262, 20}, 1759},
+	{span{36282, 31}, 1760},
+	{span{36313, 33}, 1761},
+	{span{36346, 30}, 1762},
+	{span{11278, 27}, 1769},
+	{span{36571, 28}, 1771},
+	{span{36917, 29}, 1786},
+	{span{37006, 39}, 1788},
+	{span{37659, 25}, 1817},
+	{span{37729, 31}, 1819},
+	{span{37792, 36}, 1820},
+	{span{37894, 21}, 1822},
+	{span{37983, 23}, 1825},
+	{span{38030, 26}, 1826},
+	{span{38083, 13}, 1827},
+	{span{38110, 19}, 1828},
+	{span{38174, 39}, 1830},
+	{span{38253, 23}, 1831},
+	{span{38300, 33}, 1832},
+	{span{38367, 22}, 1833},
+	{span{38412, 28}, 1834},
+	{span{38469, 12}, 1835},
+	{span{38494, 18}, 1836},
+	{span{20235, 12}, 1837},
+	{span{38531, 21}, 1838},
+	{span{38552, 24}, 1839},
+	{span{38576, 30}, 1840},
+	{span{35247, 13}, 1841},
+	{span{23232, 12}, 1853},
+	{span{38838, 17}, 1857},
+	{span{38870, 28}, 1859},
+	{span{21465, 17}, 1861},
+	{span{38969, 23}, 1863},
+	{span{39016, 27}, 1864},
+	{span{39100, 34}, 1866},
+	{span{39996, 27}, 1896},
+	{span{40422, 26}, 1922},
+	{span{40475, 22}, 1923},
 }
 
 var kinds = [...]kindInfo{
-	KindImageOperands:                                 {span{22120, 13}, span{871, 17}, CategoryBitEnum},
-	KindFPFastMathMode:                                {span{22279, 14}, span{888, 9}, CategoryBitEnum},
-	KindSelectionControl:                              {span{22371, 16}, span{897, 3}, CategoryBitEnum},
-	KindLoopControl:                                   {span{19391, 11}, span{900, 20}, CategoryBitEnum},
-	KindFunctionControl:                               {span{22919, 15}, span{920, 6}, CategoryBitEnum},
-	KindMemorySemantics:                               {span{22976, 15}, span{926, 15}, CategoryBitEnum},
-	KindMemoryAccess:                                  {span{23178, 12}, span{941, 9}, CategoryBitEnum},
-	KindKernelProfilingInfo:                           {span{23296, 19}, span{950, 2}, CategoryBitEnum},
-	KindRayFlags:                                      {span{9301, 8}, span{952, 12}, CategoryBitEnum},
-	KindFragmentShadingRate:                           {span{23550, 19}, span{964, 4}, CategoryBitEnum},
-	KindRawAccessChainOperands:                        {span{23633, 22}, span{968, 3}, CategoryBitEnum},
-	KindSourceLanguage:                                {span{23701, 14}, span{971, 14}, CategoryValueEnum},
-	KindExecutionModel:                                {span{23796, 14}, span{985, 17}, CategoryValueEnum},
-	KindAddressingModel:                               {span{23966, 15}, span{1002, 4}, CategoryValueEnum},
-	KindMemoryModel:                                   {span{106, 11}, span{1006, 4}, CategoryValueEnum},
-	KindExecutionMode:                                 {span{131, 13}, span{1010, 98}, CategoryValueEnum},
-	KindStorageClass:                                  {span{25980, 12}, span{1108, 29}, CategoryValueEnum},
-	KindDim:                                           {span{10956, 3}, span{1137, 8}, CategoryValueEnum},
-	KindSamplerAddressingMode:                         {span{26460, 21}, span{1145, 5}, CategoryValueEnum},
-	KindSamplerFilterMode:                             {span{26512, 17}, span{1150, 2}, CategoryValueEnum},
-	KindImageFormat:                                   {span{26536, 11}, span{1152, 42}, CategoryValueEnum},
-	KindImageChannelOrder:                             {span{26778, 17}, span{1194, 20}, CategoryValueEnum},
-	KindImageChannelDataType:                          {span{26870, 20}, span{1214, 26}, CategoryValueEnum},
-	KindFPRoundingMode:                                {span{27229, 14}, span{1240, 4}, CategoryValueEnum},
-	KindFPDenormMode:                                  {span{27243, 12}, span{1244, 2}, CategoryValueEnum},
-	KindQuantizationModes:                             {span{27255, 17}, span{1246, 8}, CategoryValueEnum},
-	KindFPOperationMode:                               {span{27332, 15}, span{1254, 2}, CategoryValueEnum},
-	KindOverflowModes:                                 {span{27347, 13}, span{1256, 4}, CategoryValueEnum},
-	KindLinkageType:                                   {span{27382, 11}, span{1260, 3}, CategoryValueEnum},
-	KindAccessQualifier:                               {span{27410, 15}, span{1263, 3}, CategoryValueEnum},
-	KindHostAccessQualifier:                           {span{27451, 19}, span{1266, 4}, CategoryValueEnum},
-	KindFunctionParameterAttribute:                    {span{27484, 26}, span{1270, 9}, CategoryValueEnum},
-	KindDecoration:                                    {span{847, 10}, span{1279, 150}, CategoryValueEnum},
-	KindBuiltIn:                                       {span{27692, 7}, span{1429, 128}, CategoryValueEnum},
-	KindScope:                                         {span{19436, 5}, span{1557, 7}, CategoryValueEnum},
-	KindGroupOperation:                                {span{32549, 14}, span{1564, 7}, CategoryValueEnum},
-	KindKernelEnqueueFlags:                            {span{32749, 18}, span{1571, 3}, CategoryValueEnum},
-	KindCapability:                                    {span{146, 10}, span{1574, 287}, CategoryValueEnum},
-	KindRayQueryIntersection:                          {span{38882, 20}, span{1861, 2}, CategoryValueEnum},
-	KindRayQueryCommittedIntersectionType:             {span{38966, 33}, span{1863, 3}, CategoryValueEnum},
-	KindRayQueryCandidateIntersectionType:             {span{39116, 33}, span{1866, 2}, CategoryValueEnum},
-	KindPackedVectorFormat:                            {span{39225, 18}, span{1868, 1}, CategoryValueEnum},
-	KindCooperativeMatrixOperands:                     {span{39270, 25}, span{1869, 6}, CategoryBitEnum},
-	KindCooperativeMatrixLayout:                       {span{33807, 23}, span{1875, 4}, CategoryValueEnum},
-	KindCooperativeMatrixUse:                          {span{39505, 20}, span{1879, 3}, CategoryValueEnum},
-	KindCooperativeMatrixReduce:                       {span{10758, 23}, span{1882, 3}, CategoryBitEnum},
-	KindTensorClampMode:                               {span{39568, 15}, span{1885, 5}, CategoryValueEnum},
-	KindTensorAddressingOperands:                      {span{39592, 24}, span{1890, 3}, CategoryBitEnum},
-	KindInitializationModeQualifier:                   {span{39626, 27}, span{1893, 2}, CategoryValueEnum},
-	KindLoadCacheControl:                              {span{39751, 16}, span{1895, 5}, CategoryValueEnum},
-	KindStoreCacheControl:                             {span{39845, 17}, span{1900, 4}, CategoryValueEnum},
-	KindNamedMaximumNumberOfRegisters:                 {span{39893, 29}, span{1904, 1}, CategoryValueEnum},
-	KindMatrixMultiplyAccumulateOperands:              {span{39931, 32}, span{1905, 15}, CategoryBitEnum},
-	KindFPEncoding:                                    {span{40286, 10}, span{1920, 3}, CategoryValueEnum},
-	KindCooperativeVectorMatrixLayout:                 {span{40333, 29}, span{1923, 4}, CategoryValueEnum},
-	KindComponentType:                                 {span{40422, 13}, span{1927, 15}, CategoryValueEnum},
-	KindIdResultType:                                  {span{40632, 12}, span{1942, 0}, CategoryID},
-	KindIdResult:                                      {span{40632, 8}, span{1942, 0}, CategoryID},
-	KindIdMemorySemantics:                             {span{40644, 17}, span{1942, 0}, CategoryID},
-	KindIdScope:                                       {span{40661, 7}, span{1942, 0}, CategoryID},
-	KindIdRef:                                         {span{40668, 5}, span{1942, 0}, CategoryID},
-	KindLiteralInteger:                                {span{40673, 14}, span{1942, 0}, CategoryLiteral},
-	KindLiteralString:                                 {span{40687, 13}, span{1942, 0}, CategoryLiteral},
-	KindLiteralFloat:                                  {span{40700, 12}, span{1942, 0}, CategoryLiteral},
-	KindLiteralContextDependentNumber:                 {span{40712, 29}, span{1942, 0}, CategoryLiteral},
-	KindLiteralExtInstInteger:                         {span{40741, 21}, span{1942, 0}, CategoryLiteral},
-	KindLiteralSpecConstantOpInteger:                  {span{40762, 28}, span{1942, 0}, CategoryLiteral},
-	KindPairLiteralIntegerIdRef:                       {span{40790, 23}, span{1942, 0}, CategoryComposite},
-	KindPairIdRefLiteralInteger:                       {span{40813, 23}, span{1942, 0}, CategoryComposite},
-	KindPairIdRefIdRef:                                {span{40836, 14}, span{1942, 0}, CategoryComposite},
-	KindTensorOperands:                                {span{40850, 14}, span{1942, 6}, CategoryBitEnum},
-	KindDebugInfoDebugInfoFlags:                       {span{42547, 14}, span{2191, 16}, CategoryBitEnum},
-	KindDebugInfoDebugBaseTypeAttributeEncoding:       {span{42785, 30}, span{2207, 8}, CategoryValueEnum},
-	KindDebugInfoDebugCompositeType:                   {span{42855, 18}, span{2215, 3}, CategoryValueEnum},
-	KindDebugInfoDebugTypeQualifier:                   {span{42878, 18}, span{2218, 3}, CategoryValueEnum},
-	KindDebugInfoDebugOperation:                       {span{42929, 14}, span{2221, 9}, CategoryValueEnum},
-	KindOpenCLDebugInfoDebugInfoFlags:                 {span{42547, 14}, span{2264, 19}, CategoryBitEnum},
-	KindOpenCLDebugInfoDebugBaseTypeAttributeEncoding: {span{42785, 30}, span{2283, 8}, CategoryValueEnum},
-	KindOpenCLDebugInfoDebugCompositeType:             {span{42855, 18}, span{2291, 3}, CategoryValueEnum},
-	KindOpenCLDebugInfoDebugTypeQualifier:             {span{42878, 18}, span{2294, 4}, CategoryValueEnum},
-	KindOpenCLDebugInfoDebugOperation:                 {span{42929, 14}, span{2298, 10}, CategoryValueEnum},
-	KindOpenCLDebugInfoDebugImportedEntity:            {span{43607, 19}, span{2308, 2}, CategoryValueEnum},
+	KindImageOperands:                                 {span{22376, 13}, span{876, 17}, CategoryBitEnum},
+	KindFPFastMathMode:                                {span{22535, 14}, span{893, 9}, CategoryBitEnum},
+	KindSelectionControl:                              {span{22627, 16}, span{902, 3}, CategoryBitEnum},
+	KindLoopControl:                                   {span{19556, 11}, span{905, 21}, CategoryBitEnum},
+	KindFunctionControl:                               {span{23197, 15}, span{926, 6}, CategoryBitEnum},
+	KindMemorySemantics:                               {span{23254, 15}, span{932, 15}, CategoryBitEnum},
+	KindMemoryAccess:                                  {span{23456, 12}, span{947, 9}, CategoryBitEnum},
+	KindKernelProfilingInfo:                           {span{23574, 19}, span{956, 2}, CategoryBitEnum},
+	KindRayFlags:                                      {span{9369, 8}, span{958, 12}, CategoryBitEnum},
+	KindFragmentShadingRate:                           {span{23857, 19}, span{970, 4}, CategoryBitEnum},
+	KindRawAccessChainOperands:                        {span{23940, 22}, span{974, 3}, CategoryBitEnum},
+	KindSourceLanguage:                                {span{24008, 14}, span{977, 16}, CategoryValueEnum},
+	KindExecutionModel:                                {span{24111, 14}, span{993, 17}, CategoryValueEnum},
+	KindAddressingModel:                               {span{24281, 15}, span{1010, 4}, CategoryValueEnum},
+	KindMemoryModel:                                   {span{106, 11}, span{1014, 4}, CategoryValueEnum},
+	KindExecutionMode:                                 {span{131, 13}, span{1018, 99}, CategoryValueEnum},
+	KindStorageClass:                                  {span{26315, 12}, span{1117, 29}, CategoryValueEnum},
+	KindDim:                                           {span{11121, 3}, span{1146, 8}, CategoryValueEnum},
+	KindSamplerAddressingMode:                         {span{26795, 21}, span{1154, 5}, CategoryValueEnum},
+	KindSamplerFilterMode:                             {span{26847, 17}, span{1159, 2}, CategoryValueEnum},
+	KindImageFormat:                                   {span{26871, 11}, span{1161, 42}, CategoryValueEnum},
+	KindImageChannelOrder:                             {span{27113, 17}, span{1203, 20}, CategoryValueEnum},
+	KindImageChannelDataType:                          {span{27205, 20}, span{1223, 26}, CategoryValueEnum},
+	KindFPRoundingMode:                                {span{27564, 14}, span{1249, 4}, CategoryValueEnum},
+	KindFPDenormMode:                                  {span{27578, 12}, span{1253, 2}, CategoryValueEnum},
+	KindQuantizationModes:                             {span{27590, 17}, span{1255, 8}, CategoryValueEnum},
+	KindFPOperationMode:                               {span{27667, 15}, span{1263, 2}, CategoryValueEnum},
+	KindOverflowModes:                                 {span{27682, 13}, span{1265, 4}, CategoryValueEnum},
+	KindLinkageType:                                   {span{27717, 11}, span{1269, 4}, CategoryValueEnum},
+	KindAccessQualifier:                               {span{27752, 15}, span{1273, 3}, CategoryValueEnum},
+	KindHostAccessQualifier:                           {span{27793, 19}, span{1276, 4}, CategoryValueEnum},
+	KindFunctionParameterAttribute:                    {span{27826, 26}, span{1280, 9}, CategoryValueEnum},
+	KindDecoration:                                    {span{847, 10}, span{1289, 152}, CategoryValueEnum},
+	KindBuiltIn:                                       {span{28034, 7}, span{1441, 128}, CategoryValueEnum},
+	KindScope:                                         {span{19601, 5}, span{1569, 7}, CategoryValueEnum},
+	KindGroupOperation:                                {span{32936, 14}, span{1576, 7}, CategoryValueEnum},
+	KindKernelEnqueueFlags:                            {span{33136, 18}, span{1583, 3}, CategoryValueEnum},
+	KindCapability:                                    {span{146, 10}, span{1586, 303}, CategoryValueEnum},
+	KindRayQueryIntersection:                          {span{39635, 20}, span{1889, 2}, CategoryValueEnum},
+	KindRayQueryCommittedIntersectionType:             {span{39719, 33}, span{1891, 3}, CategoryValueEnum},
+	KindRayQueryCandidateIntersectionType:             {span{39869, 33}, span{1894, 2}, CategoryValueEnum},
+	KindPackedVectorFormat:                            {span{39978, 18}, span{1896, 1}, CategoryValueEnum},
+	KindCooperativeMatrixOperands:                     {span{40023, 25}, span{1897, 6}, CategoryBitEnum},
+	KindCooperativeMatrixLayout:                       {span{34194, 23}, span{1903, 4}, CategoryValueEnum},
+	KindCooperativeMatrixUse:                          {span{40258, 20}, span{1907, 3}, CategoryValueEnum},
+	KindCooperativeMatrixReduce:                       {span{10861, 23}, span{1910, 3}, CategoryBitEnum},
+	KindTensorClampMode:                               {span{40321, 15}, span{1913, 5}, CategoryValueEnum},
+	KindTensorAddressingOperands:                      {span{40345, 24}, span{1918, 4}, CategoryBitEnum},
+	KindInitializationModeQualifier:                   {span{40395, 27}, span{1922, 2}, CategoryValueEnum},
+	KindLoadCacheControl:                              {span{40520, 16}, span{1924, 5}, CategoryValueEnum},
+	KindStoreCacheControl:                             {span{40614, 17}, span{1929, 4}, CategoryValueEnum},
+	KindNamedMaximumNumberOfRegisters:                 {span{40662, 29}, span{1933, 1}, CategoryValueEnum},
+	KindMatrixMultiplyAccumulateOperands:              {span{40700, 32}, span{1934, 15}, CategoryBitEnum},
+	KindFPEncoding:                                    {span{41055, 10}, span{1949, 8}, CategoryValueEnum},
+	KindCooperativeVectorMatrixLayout:                 {span{41141, 29}, span{1957, 4}, CategoryValueEnum},
+	KindComponentType:                                 {span{41230, 13}, span{1961, 15}, CategoryValueEnum},
+	KindGatherModes:                                   {span{41440, 11}, span{1976, 4}, CategoryValueEnum},
+	KindIdResultType:                                  {span{41499, 12}, span{1980, 0}, CategoryID},
+	KindIdResult:                                      {span{41499, 8}, span{1980, 0}, CategoryID},
+	KindIdMemorySemantics:                             {span{41511, 17}, span{1980, 0}, CategoryID},
+	KindIdScope:                                       {span{41528, 7}, span{1980, 0}, CategoryID},
+	KindIdRef:                                         {span{41535, 5}, span{1980, 0}, CategoryID},
+	KindLiteralInteger:                                {span{41540, 14}, span{1980, 0}, CategoryLiteral},
+	KindLiteralString:                                 {span{41554, 13}, span{1980, 0}, CategoryLiteral},
+	KindLiteralFloat:                                  {span{41567, 12}, span{1980, 0}, CategoryLiteral},
+	KindLiteralContextDependentNumber:                 {span{41579, 29}, span{1980, 0}, CategoryLiteral},
+	KindLiteralExtInstInteger:                         {span{41608, 21}, span{1980, 0}, CategoryLiteral},
+	KindLiteralSpecConstantOpInteger:                  {span{41629, 28}, span{1980, 0}, CategoryLiteral},
+	KindPairLiteralIntegerIdRef:                       {span{41657, 23}, span{1980, 0}, CategoryComposite},
+	KindPairIdRefLiteralInteger:                       {span{41680, 23}, span{1980, 0}, CategoryComposite},
+	KindPairIdRefIdRef:                                {span{41703, 14}, span{1980, 0}, CategoryComposite},
+	KindTensorOperands:                                {span{41717, 14}, span{1980, 6}, CategoryBitEnum},
+	KindDebugInfoDebugInfoFlags:                       {span{43414, 14}, span{2229, 16}, CategoryBitEnum},
+	KindDebugInfoDebugBaseTypeAttributeEncoding:       {span{43652, 30}, span{2245, 8}, CategoryValueEnum},
+	KindDebugInfoDebugCompositeType:                   {span{43722, 18}, span{2253, 3}, CategoryValueEnum},
+	KindDebugInfoDebugTypeQualifier:                   {span{43745, 18}, span{2256, 3}, CategoryValueEnum},
+	KindDebugInfoDebugOperation:                       {span{43796, 14}, span{2259, 9}, CategoryValueEnum},
+	KindOpenCLDebugInfoDebugInfoFlags:                 {span{43414, 14}, span{2302, 19}, CategoryBitEnum},
+	KindOpenCLDebugInfoDebugBaseTypeAttributeEncoding: {span{43652, 30}, span{2321, 8}, CategoryValueEnum},
+	KindOpenCLDebugInfoDebugCompositeType:             {span{43722, 18}, span{2329, 3}, CategoryValueEnum},
+	KindOpenCLDebugInfoDebugTypeQualifier:             {span{43745, 18}, span{2332, 4}, CategoryValueEnum},
+	KindOpenCLDebugInfoDebugOperation:                 {span{43796, 14}, span{2336, 10}, CategoryValueEnum},
+	KindOpenCLDebugInfoDebugImportedEntity:            {span{44474, 19}, span{2346, 2}, CategoryValueEnum},
 }
 
 var sets = [...]setInfo{
-	SetGLSL:                       {span{40968, 12}, span{1948, 81}},
-	SetOpenCL:                     {span{41479, 10}, span{2029, 162}},
-	SetDebugInfo:                  {span{38096, 9}, span{2230, 34}},
-	SetOpenCLDebugInfo:            {span{43659, 20}, span{2310, 37}},
-	SetShaderDebugInfo:            {span{43706, 29}, span{2347, 46}},
-	SetDebugPrintf:                {span{43913, 23}, span{2393, 1}},
-	SetDebugBreak:                 {span{43936, 22}, span{2394, 1}},
-	SetClspvReflection:            {span{43958, 28}, span{2395, 42}},
-	SetVkspReflection:             {span{45014, 27}, span{2437, 8}},
-	SetAMDGCNShader:               {span{45169, 18}, span{2445, 3}},
-	SetAMDShaderBallot:            {span{45226, 21}, span{2448, 4}},
-	SetAMDExplicitVertexParameter: {span{45321, 40}, span{2452, 1}},
-	SetAMDTrinaryMinMax:           {span{45383, 29}, span{2453, 9}},
-	SetTOSA:                       {span{45484, 13}, span{2462, 66}},
-	SetArmMotionEngine:            {span{45984, 20}, span{2528, 3}},
+	SetGLSL:                       {span{41835, 12}, span{1986, 81}},
+	SetOpenCL:                     {span{42346, 10}, span{2067, 162}},
+	SetDebugInfo:                  {span{38795, 9}, span{2268, 34}},
+	SetOpenCLDebugInfo:            {span{44526, 20}, span{2348, 37}},
+	SetShaderDebugInfo:            {span{44573, 29}, span{2385, 46}},
+	SetDebugPrintf:                {span{44780, 23}, span{2431, 1}},
+	SetDebugBreak:                 {span{44803, 22}, span{2432, 1}},
+	SetClspvReflection:            {span{44825, 28}, span{2433, 42}},
+	SetGraphDebugInfo:             {span{45881, 28}, span{2475, 3}},
+	SetVkspReflection:             {span{45930, 27}, span{2478, 8}},
+	SetAMDGCNShader:               {span{46085, 18}, span{2486, 3}},
+	SetAMDShaderBallot:            {span{46142, 21}, span{2489, 4}},
+	SetAMDExplicitVertexParameter: {span{46237, 40}, span{2493, 1}},
+	SetAMDTrinaryMinMax:           {span{46299, 29}, span{2494, 9}},
+	SetTOSA:                       {span{46400, 13}, span{2503, 66}},
+	SetArmMotionEngine:            {span{46900, 20}, span{2569, 3}},
+	SetArmExperimentalML:          {span{46946, 29}, span{2572, 1}},
 }
 
 var operandPool = [...]Operand{
@@ -4036,6 +4096,11 @@ var operandPool = [...]Operand{
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindImageOperands, Optional},
 	{KindLiteralInteger, Variadic},
 	{KindIdRef, One},
 	{KindIdRef, One},
@@ -4087,11 +4152,6 @@ var operandPool = [...]Operand{
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
-	{KindImageOperands, Optional},
-	{KindIdRef, One},
-	{KindIdRef, One},
-	{KindIdRef, One},
-	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
@@ -4128,6 +4188,11 @@ var operandPool = [...]Operand{
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindMemoryAccess, Optional},
+	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindIdRef, One},
+	{KindIdRef, Optional},
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, Optional},
@@ -4486,11 +4551,6 @@ var operandPool = [...]Operand{
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
-	{KindIdRef, Optional},
-	{KindIdRef, One},
-	{KindIdRef, One},
-	{KindIdRef, One},
-	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
 	{KindIdRef, One},
@@ -4661,6 +4721,7 @@ var capabilityPool = [...]uint16{
 	CapabilityTileImageStencilReadAccessEXT,
 	CapabilityTensorsARM,
 	CapabilityGraphARM,
+	CapabilityBitcastExtractEXT,
 	CapabilityUntypedPointersKHR,
 	CapabilitySubgroupBallotKHR,
 	CapabilityFMAKHR,
@@ -4678,6 +4739,8 @@ var capabilityPool = [...]uint16{
 	CapabilityTextureBlockMatchQCOM,
 	CapabilityCooperativeMatrixConversionQCOM,
 	CapabilityTextureBlockMatch2QCOM,
+	CapabilityImageGatherLinearQCOM,
+	CapabilityImageGatherExtendedModesQCOM,
 	CapabilityFragmentMaskAMD,
 	CapabilityShaderClockKHR,
 	CapabilityShaderEnqueueAMDX,
@@ -4694,6 +4757,7 @@ var capabilityPool = [...]uint16{
 	CapabilityLongVectorEXT,
 	CapabilityCooperativeVectorNV,
 	CapabilityCooperativeVectorTrainingNV,
+	CapabilityCooperativeMatrixConversionsEXT,
 	CapabilityCooperativeMatrixConversionsNV,
 	CapabilityMeshShadingEXT,
 	CapabilityGroupNonUniformPartitionedEXT,
@@ -4713,14 +4777,16 @@ var capabilityPool = [...]uint16{
 	CapabilityDisplacementMicromapNV,
 	CapabilityRayTracingClusterAccelerationStructureNV,
 	CapabilityCooperativeMatrixNV,
+	CapabilityCooperativeMatrixGetCoordinateEXT,
 	CapabilityFragmentShaderSampleInterlockEXT,
 	CapabilityFragmentShaderPixelInterlockEXT,
 	CapabilityFragmentShaderShadingRateInterlockEXT,
-	CapabilityCooperativeMatrixReductionsNV,
+	CapabilityCooperativeMatrixReductionsEXT,
 	CapabilityCooperativeMatrixTensorAddressingNV,
-	CapabilityCooperativeMatrixPerElementOperationsNV,
+	CapabilityCooperativeMatrixPerElementOperationsEXT,
 	CapabilityTensorAddressingNV,
 	CapabilityDemoteToHelperInvocation,
+	CapabilityCooperativeMatrixConversionsNV,
 	CapabilityBindlessTextureNV,
 	CapabilityRawAccessChainsNV,
 	CapabilityRayTracingSpheresGeometryNV,
@@ -4757,7 +4823,7 @@ var capabilityPool = [...]uint16{
 	CapabilityVectorComputeINTEL,
 	CapabilityLongCompositesINTEL,
 	CapabilityBFloat16ConversionINTEL,
-	CapabilitySplitBarrierINTEL,
+	CapabilitySplitBarrierEXT,
 	CapabilityArithmeticFenceEXT,
 	CapabilityTaskSequenceALTERA,
 	CapabilitySubgroupBufferPrefetchINTEL,
@@ -4769,6 +4835,7 @@ var capabilityPool = [...]uint16{
 	CapabilityUntypedVariableLengthArrayINTEL,
 	CapabilitySpecConditionalINTEL,
 	CapabilityFunctionVariantsINTEL,
+	CapabilityPredicatedIOINTEL,
 	CapabilityGroupUniformArithmeticKHR,
 	CapabilityTensorFloat32RoundingINTEL,
 	CapabilityMaskedGatherScatterINTEL,
@@ -4790,7 +4857,7 @@ var capabilityPool = [...]uint16{
 	CapabilityRayQueryKHR,
 	CapabilityRayTracingKHR,
 	CapabilityRayTraversalPrimitiveCullingKHR,
-	CapabilityRayTracingOpacityMicromapEXT,
+	CapabilityRayTracingOpacityMicromapKHR,
 	CapabilityFragmentShadingRateKHR,
 	CapabilityTessellation,
 	CapabilityPhysicalStorageBufferAddresses,
@@ -4823,6 +4890,7 @@ var capabilityPool = [...]uint16{
 	CapabilityRoundToInfinityINTEL,
 	CapabilityKernelAttributesINTEL,
 	CapabilityFPGAKernelAttributesINTEL,
+	CapabilityRayTracingOpacityMicromapExecutionModeKHR,
 	CapabilityFPGAKernelAttributesv2INTEL,
 	CapabilityRegisterLimitsINTEL,
 	CapabilityShader,
@@ -4836,6 +4904,7 @@ var capabilityPool = [...]uint16{
 	CapabilityInt64ImageEXT,
 	CapabilityFunctionFloatControlINTEL,
 	CapabilityLinkage,
+	CapabilityWeakLinkageAMD,
 	CapabilityGlobalVariableHostAccessINTEL,
 	CapabilityRuntimeAlignedAttributeALTERA,
 	CapabilityShader,
@@ -4853,6 +4922,7 @@ var capabilityPool = [...]uint16{
 	CapabilityFragmentBarycentricKHR,
 	CapabilityShaderNonUniform,
 	CapabilityPushConstantBanksNV,
+	CapabilityCooperativeMatrixConversionsEXT,
 	CapabilityIndirectReferencesINTEL,
 	CapabilityFPGAMemoryAttributesALTERA,
 	CapabilityFPGAMemoryAccessesALTERA,
@@ -4868,6 +4938,7 @@ var capabilityPool = [...]uint16{
 	CapabilityFPGAArgumentInterfacesALTERA,
 	CapabilityGlobalVariableFPGADecorationsALTERA,
 	CapabilityCacheControlsINTEL,
+	CapabilityIntrinsicSAMSUNG,
 	CapabilityClipDistance,
 	CapabilityCullDistance,
 	CapabilityGeometry,
@@ -4937,13 +5008,18 @@ var capabilityPool = [...]uint16{
 	CapabilityShaderNonUniform,
 	CapabilityImageBuffer,
 	CapabilityShaderNonUniform,
+	CapabilityCooperativeMatrixBlockLoadsNV,
 	CapabilityVectorAnyINTEL,
 	CapabilityInt8,
 	CapabilityVariableLengthArrayINTEL,
 	CapabilityUntypedPointersKHR,
 	CapabilityFloat16,
 	CapabilityCooperativeMatrixLayoutsARM,
-	CapabilityCooperativeMatrixBlockLoadsNV,
+	CapabilityCooperativeMatrixDecodeVectorNV,
+	CapabilityFloat6EXT,
+	CapabilityFloat4EXT,
+	CapabilityFloat8UnsignedE8M0EXT,
+	CapabilityMXInt8EXT,
 	CapabilityFloat64,
 	CapabilityInterpolationFunction,
 }
@@ -5038,13 +5114,13 @@ var extensionPool = [...]Extension{
 	69,
 	70,
 	71,
-	38,
 	72,
+	38,
 	73,
 	74,
+	75,
 	6,
 	5,
-	75,
 	76,
 	77,
 	78,
@@ -5060,17 +5136,17 @@ var extensionPool = [...]Extension{
 	88,
 	89,
 	90,
-	55,
-	55,
-	56,
 	91,
 	92,
 	93,
-	14,
 	94,
+	55,
+	55,
+	56,
 	95,
 	96,
 	97,
+	14,
 	98,
 	99,
 	100,
@@ -5083,6 +5159,8 @@ var extensionPool = [...]Extension{
 	107,
 	108,
 	109,
+	109,
+	110,
 	110,
 	111,
 	112,
@@ -5134,6 +5212,7 @@ var extensionPool = [...]Extension{
 	158,
 	159,
 	160,
+	98,
 	161,
 	162,
 	163,
@@ -5159,195 +5238,217 @@ var extensionPool = [...]Extension{
 	183,
 	184,
 	185,
+	186,
+	187,
+	188,
+	189,
+	190,
+	191,
+	192,
+	193,
+	194,
+	195,
+	196,
 }
 
 var extensionNames = [...]span{
-	span{46030, 30},
-	span{46060, 28},
-	span{46088, 21},
-	span{46109, 21},
-	span{46130, 36},
-	span{46166, 19},
-	span{46185, 17},
-	span{46202, 27},
-	span{45226, 21},
-	span{46229, 28},
-	span{46257, 29},
-	span{46286, 18},
-	span{46304, 18},
-	span{46322, 30},
-	span{46352, 28},
-	span{46380, 25},
-	span{46405, 33},
-	span{46438, 35},
-	span{46473, 27},
-	span{46500, 21},
-	span{46521, 26},
-	span{46547, 36},
-	span{46583, 32},
-	span{46615, 31},
-	span{46646, 27},
-	span{46673, 31},
-	span{46704, 31},
-	span{46735, 37},
-	span{46772, 27},
-	span{46799, 22},
-	span{46821, 44},
-	span{46865, 29},
-	span{46894, 19},
-	span{46913, 33},
-	span{46946, 34},
-	span{46980, 27},
-	span{47007, 29},
-	span{47036, 36},
-	span{47072, 25},
-	span{47097, 20},
-	span{47117, 34},
-	span{47151, 25},
-	span{47176, 26},
-	span{45321, 40},
-	span{47202, 36},
-	span{47238, 34},
-	span{47272, 28},
-	span{47300, 34},
-	span{47334, 35},
-	span{47369, 27},
-	span{47396, 20},
-	span{47416, 30},
-	span{47446, 29},
-	span{47475, 20},
-	span{47495, 17},
-	span{47512, 22},
-	span{47534, 37},
-	span{47571, 30},
-	span{47601, 35},
-	span{47636, 19},
-	span{47655, 27},
-	span{47682, 25},
-	span{47707, 37},
-	span{47744, 21},
-	span{47765, 21},
-	span{47786, 25},
-	span{47811, 15},
-	span{47826, 13},
-	span{47839, 34},
-	span{47873, 14},
-	span{47887, 40},
-	span{47927, 21},
-	span{47948, 33},
-	span{47981, 20},
-	span{48001, 24},
-	span{48025, 21},
-	span{48046, 38},
-	span{48084, 35},
-	span{48119, 31},
-	span{48150, 35},
-	span{48185, 26},
-	span{48211, 20},
-	span{48231, 23},
-	span{48254, 20},
-	span{48274, 14},
-	span{48288, 16},
-	span{48304, 13},
-	span{48317, 23},
-	span{48340, 21},
-	span{48361, 21},
-	span{48382, 35},
-	span{48417, 34},
-	span{48451, 35},
-	span{48486, 34},
-	span{48520, 24},
-	span{48544, 32},
-	span{48576, 33},
-	span{48609, 23},
-	span{48632, 25},
-	span{48657, 32},
-	span{48689, 24},
-	span{48713, 25},
-	span{48738, 19},
-	span{48757, 29},
-	span{48786, 26},
-	span{48812, 24},
-	span{48836, 19},
-	span{48855, 24},
-	span{48879, 25},
-	span{48904, 35},
-	span{48939, 25},
-	span{48964, 35},
-	span{48999, 24},
-	span{49023, 43},
-	span{49066, 31},
-	span{49097, 33},
-	span{49130, 32},
-	span{49162, 27},
-	span{49189, 39},
-	span{49228, 38},
-	span{49266, 45},
-	span{49311, 44},
-	span{49355, 29},
-	span{49384, 28},
-	span{49412, 31},
-	span{49443, 30},
-	span{49473, 34},
-	span{49507, 33},
-	span{49540, 20},
-	span{49560, 19},
-	span{49579, 27},
-	span{49606, 26},
-	span{49632, 48},
-	span{49680, 47},
-	span{49727, 31},
-	span{49758, 30},
-	span{49788, 42},
-	span{49830, 41},
-	span{49871, 30},
-	span{49901, 29},
-	span{49930, 26},
-	span{49956, 25},
-	span{49981, 19},
-	span{50000, 18},
-	span{50018, 25},
-	span{50043, 24},
-	span{50067, 19},
-	span{50086, 18},
-	span{50104, 26},
-	span{50130, 29},
-	span{50159, 24},
-	span{50183, 23},
-	span{50206, 23},
-	span{50229, 11},
-	span{50240, 25},
-	span{50265, 15},
-	span{50280, 17},
-	span{50297, 33},
-	span{50330, 22},
-	span{50352, 29},
-	span{50381, 23},
-	span{50404, 24},
-	span{50428, 24},
-	span{50452, 23},
-	span{50475, 22},
-	span{50497, 31},
-	span{50528, 30},
-	span{50558, 35},
-	span{50593, 34},
-	span{50627, 37},
-	span{50664, 43},
-	span{50707, 42},
-	span{50749, 34},
-	span{50783, 21},
-	span{50804, 45},
-	span{50849, 34},
-	span{50883, 27},
-	span{50910, 34},
-	span{50944, 35},
-	span{50979, 31},
-	span{51010, 24},
-	span{51034, 27},
-	span{51061, 25},
-	span{51086, 33},
-	span{45169, 18},
-	span{45383, 29},
+	span{46979, 30},
+	span{47009, 28},
+	span{47037, 21},
+	span{47058, 21},
+	span{47079, 36},
+	span{47115, 19},
+	span{47134, 17},
+	span{47151, 27},
+	span{46142, 21},
+	span{47178, 28},
+	span{47206, 29},
+	span{47235, 18},
+	span{47253, 18},
+	span{47271, 30},
+	span{47301, 28},
+	span{47329, 25},
+	span{47354, 33},
+	span{47387, 35},
+	span{47422, 27},
+	span{47449, 21},
+	span{47470, 26},
+	span{47496, 36},
+	span{47532, 32},
+	span{47564, 31},
+	span{47595, 27},
+	span{47622, 31},
+	span{47653, 31},
+	span{47684, 37},
+	span{47721, 27},
+	span{47748, 22},
+	span{47770, 44},
+	span{47814, 29},
+	span{47843, 19},
+	span{47862, 33},
+	span{47895, 34},
+	span{47929, 27},
+	span{47956, 29},
+	span{47985, 36},
+	span{48021, 25},
+	span{48046, 20},
+	span{48066, 34},
+	span{48100, 25},
+	span{48125, 26},
+	span{46237, 40},
+	span{48151, 36},
+	span{48187, 34},
+	span{48221, 28},
+	span{48249, 34},
+	span{48283, 35},
+	span{48318, 27},
+	span{48345, 20},
+	span{48365, 30},
+	span{48395, 29},
+	span{48424, 20},
+	span{48444, 17},
+	span{48461, 22},
+	span{48483, 37},
+	span{48520, 30},
+	span{48550, 35},
+	span{48585, 19},
+	span{48604, 27},
+	span{48631, 25},
+	span{48656, 37},
+	span{48693, 21},
+	span{48714, 21},
+	span{48735, 25},
+	span{48760, 15},
+	span{48775, 13},
+	span{48788, 34},
+	span{48822, 14},
+	span{48836, 30},
+	span{48866, 40},
+	span{48906, 21},
+	span{48927, 33},
+	span{48960, 20},
+	span{48980, 24},
+	span{49004, 21},
+	span{49025, 38},
+	span{49063, 29},
+	span{49092, 26},
+	span{49118, 35},
+	span{49153, 31},
+	span{49184, 35},
+	span{49219, 26},
+	span{49245, 20},
+	span{49265, 23},
+	span{49288, 20},
+	span{49308, 14},
+	span{49322, 16},
+	span{49338, 13},
+	span{49351, 23},
+	span{49374, 21},
+	span{49395, 21},
+	span{49416, 20},
+	span{49436, 35},
+	span{49471, 34},
+	span{49505, 35},
+	span{49540, 34},
+	span{49574, 24},
+	span{49598, 24},
+	span{49622, 32},
+	span{49654, 33},
+	span{49687, 23},
+	span{49710, 25},
+	span{49735, 32},
+	span{49767, 24},
+	span{49791, 25},
+	span{49816, 19},
+	span{49835, 29},
+	span{49864, 39},
+	span{49903, 26},
+	span{49929, 24},
+	span{49953, 39},
+	span{49992, 19},
+	span{50011, 24},
+	span{50035, 25},
+	span{50060, 35},
+	span{50095, 25},
+	span{50120, 35},
+	span{50155, 24},
+	span{50179, 43},
+	span{50222, 31},
+	span{50253, 33},
+	span{50286, 32},
+	span{50318, 27},
+	span{50345, 39},
+	span{50384, 38},
+	span{50422, 45},
+	span{50467, 44},
+	span{50511, 29},
+	span{50540, 28},
+	span{50568, 31},
+	span{50599, 30},
+	span{50629, 34},
+	span{50663, 33},
+	span{50696, 20},
+	span{50716, 19},
+	span{50735, 27},
+	span{50762, 26},
+	span{50788, 48},
+	span{50836, 47},
+	span{50883, 31},
+	span{50914, 30},
+	span{50944, 42},
+	span{50986, 41},
+	span{51027, 30},
+	span{51057, 29},
+	span{51086, 26},
+	span{51112, 25},
+	span{51137, 19},
+	span{51156, 18},
+	span{51174, 25},
+	span{51199, 24},
+	span{51223, 19},
+	span{51242, 18},
+	span{51260, 26},
+	span{51286, 29},
+	span{51315, 24},
+	span{51339, 23},
+	span{51362, 23},
+	span{51385, 11},
+	span{51396, 25},
+	span{51421, 15},
+	span{51436, 17},
+	span{51453, 33},
+	span{51486, 22},
+	span{51508, 29},
+	span{51537, 21},
+	span{51558, 23},
+	span{51581, 24},
+	span{51605, 24},
+	span{51629, 23},
+	span{51652, 22},
+	span{51674, 31},
+	span{51705, 30},
+	span{51735, 35},
+	span{51770, 34},
+	span{51804, 37},
+	span{51841, 43},
+	span{51884, 42},
+	span{51926, 34},
+	span{51960, 21},
+	span{51981, 45},
+	span{52026, 34},
+	span{52060, 27},
+	span{52087, 23},
+	span{52110, 29},
+	span{52139, 34},
+	span{52173, 35},
+	span{52208, 31},
+	span{52239, 24},
+	span{52263, 27},
+	span{52290, 25},
+	span{52315, 33},
+	span{52348, 21},
+	span{46085, 18},
+	span{46299, 29},
 }
 
-const names = "OpNopOpUndefOpSourceContinuedOpSourceExtensionOpNameOpMemberNameOpStringOpLineOpExtensionOpExtInstImportOpMemoryModelOpEntryPointOpExecutionModeOpCapabilityOpTypeVoidOpTypeBoolOpTypeIntOpTypeFloatOpTypeVectorOpTypeMatrixOpTypeImageOpTypeSamplerOpTypeSampledImageOpTypeArrayOpTypeRuntimeArrayOpTypeStructOpTypeOpaqueOpTypePointerOpTypeFunctionOpTypeEventOpTypeDeviceEventOpTypeReserveIdOpTypeQueueOpTypePipeOpTypeForwardPointerOpConstantTrueOpConstantFalseOpConstantCompositeOpConstantSamplerOpConstantNullOpSpecConstantTrueOpSpecConstantFalseOpSpecConstantCompositeOpSpecConstantOpOpFunctionOpFunctionParameterOpFunctionEndOpFunctionCallOpVariableOpImageTexelPointerOpLoadOpStoreOpCopyMemoryOpCopyMemorySizedOpAccessChainOpInBoundsAccessChainOpPtrAccessChainOpArrayLengthOpGenericPtrMemSemanticsOpInBoundsPtrAccessChainOpDecorateOpMemberDecorateOpDecorationGroupOpGroupDecorateOpGroupMemberDecorateOpVectorExtractDynamicOpVectorInsertDynamicOpVectorShuffleOpCompositeConstructOpCompositeExtractOpCompositeInsertOpCopyObjectOpTransposeOpSampledImageOpImageSampleImplicitLodOpImageSampleExplicitLodOpImageSampleDrefImplicitLodOpImageSampleDrefExplicitLodOpImageSampleProjImplicitLodOpImageSampleProjExplicitLodOpImageSampleProjDrefImplicitLodOpImageSampleProjDrefExplicitLodOpImageFetchOpImageGatherOpImageDrefGatherOpImageReadOpImageWriteOpImageQueryFormatOpImageQueryOrderOpImageQuerySizeLodOpImageQueryLodOpImageQueryLevelsOpImageQuerySamplesOpConvertFToUOpConvertFToSOpConvertSToFOpConvertUToFOpUConvertOpSConvertOpFConvertOpQuantizeToF16OpConvertPtrToUOpSatConvertSToUOpSatConvertUToSOpConvertUToPtrOpPtrCastToGenericOpGenericCastToPtrOpGenericCastToPtrExplicitOpBitcastOpSNegateOpFNegateOpIAddOpFAddOpISubOpFSubOpIMulOpFMulOpUDivOpSDivOpFDivOpUModOpSRemOpSModOpFRemOpFModOpVectorTimesScalarOpMatrixTimesScalarOpVectorTimesMatrixOpMatrixTimesVectorOpMatrixTimesMatrixOpOuterProductOpDotOpIAddCarryOpISubBorrowOpUMulExtendedOpSMulExtendedOpAnyOpAllOpIsNanOpIsInfOpIsFiniteOpIsNormalOpSignBitSetOpLessOrGreaterOpOrderedOpUnorderedOpLogicalEqualOpLogicalNotEqualOpLogicalOrOpLogicalAndOpSelectOpIEqualOpINotEqualOpUGreaterThanOpSGreaterThanOpUGreaterThanEqualOpSGreaterThanEqualOpULessThanOpSLessThanOpULessThanEqualOpSLessThanEqualOpFOrdEqualOpFUnordEqualOpFOrdNotEqualOpFUnordNotEqualOpFOrdLessThanOpFUnordLessThanOpFOrdGreaterThanOpFUnordGreaterThanOpFOrdLessThanEqualOpFUnordLessThanEqualOpFOrdGreaterThanEqualOpFUnordGreaterThanEqualOpShiftRightLogicalOpShiftRightArithmeticOpShiftLeftLogicalOpBitwiseOrOpBitwiseXorOpBitwiseAndOpNotOpBitFieldInsertOpBitFieldSExtractOpBitFieldUExtractOpBitReverseOpBitCountOpDPdxOpDPdyOpFwidthOpDPdxFineOpDPdyFineOpFwidthFineOpDPdxCoarseOpDPdyCoarseOpFwidthCoarseOpEmitVertexOpEndPrimitiveOpEmitStreamVertexOpEndStreamPrimitiveOpControlBarrierOpMemoryBarrierOpAtomicLoadOpAtomicStoreOpAtomicExchangeOpAtomicCompareExchangeOpAtomicCompareExchangeWeakOpAtomicIIncrementOpAtomicIDecrementOpAtomicIAddOpAtomicISubOpAtomicSMinOpAtomicUMinOpAtomicSMaxOpAtomicUMaxOpAtomicAndOpAtomicOrOpAtomicXorOpPhiOpLoopMergeOpSelectionMergeOpLabelOpBranchOpBranchConditionalOpSwitchOpKillOpReturnOpReturnValueOpUnreachableOpLifetimeStartOpLifetimeStopOpGroupAsyncCopyOpGroupWaitEventsOpGroupAllOpGroupAnyOpGroupBroadcastOpGroupIAddOpGroupFAddOpGroupFMinOpGroupUMinOpGroupSMinOpGroupFMaxOpGroupUMaxOpGroupSMaxOpReadPipeOpWritePipeOpReservedReadPipeOpReservedWritePipeOpReserveReadPipePacketsOpReserveWritePipePacketsOpCommitReadPipeOpCommitWritePipeOpIsValidReserveIdOpGetNumPipePacketsOpGetMaxPipePacketsOpGroupReserveReadPipePacketsOpGroupReserveWritePipePacketsOpGroupCommitReadPipeOpGroupCommitWritePipeOpEnqueueMarkerOpEnqueueKernelOpGetKernelNDrangeSubGroupCountOpGetKernelNDrangeMaxSubGroupSizeOpGetKernelWorkGroupSizeOpGetKernelPreferredWorkGroupSizeMultipleOpRetainEventOpReleaseEventOpCreateUserEventOpIsValidEventOpSetUserEventStatusOpCaptureEventProfilingInfoOpGetDefaultQueueOpBuildNDRangeOpImageSparseSampleImplicitLodOpImageSparseSampleExplicitLodOpImageSparseSampleDrefImplicitLodOpImageSparseSampleDrefExplicitLodOpImageSparseSampleProjImplicitLodOpImageSparseSampleProjExplicitLodOpImageSparseSampleProjDrefImplicitLodOpImageSparseSampleProjDrefExplicitLodOpImageSparseFetchOpImageSparseGatherOpImageSparseDrefGatherOpImageSparseTexelsResidentOpNoLineOpAtomicFlagTestAndSetOpAtomicFlagClearOpImageSparseReadOpSizeOfOpTypePipeStorageOpConstantPipeStorageOpCreatePipeFromPipeStorageOpGetKernelLocalSizeForSubgroupCountOpGetKernelMaxNumSubgroupsOpTypeNamedBarrierOpNamedBarrierInitializeOpMemoryNamedBarrierOpModuleProcessedOpExecutionModeIdOpDecorateIdOpGroupNonUniformElectOpGroupNonUniformAllOpGroupNonUniformAnyOpGroupNonUniformAllEqualOpGroupNonUniformBroadcastOpGroupNonUniformBroadcastFirstOpGroupNonUniformBallotOpGroupNonUniformInverseBallotOpGroupNonUniformBallotBitExtractOpGroupNonUniformBallotBitCountOpGroupNonUniformBallotFindLSBOpGroupNonUniformBallotFindMSBOpGroupNonUniformShuffleOpGroupNonUniformShuffleXorOpGroupNonUniformShuffleUpOpGroupNonUniformShuffleDownOpGroupNonUniformIAddOpGroupNonUniformFAddOpGroupNonUniformIMulOpGroupNonUniformFMulOpGroupNonUniformSMinOpGroupNonUniformUMinOpGroupNonUniformFMinOpGroupNonUniformSMaxOpGroupNonUniformUMaxOpGroupNonUniformFMaxOpGroupNonUniformBitwiseAndOpGroupNonUniformBitwiseOrOpGroupNonUniformBitwiseXorOpGroupNonUniformLogicalAndOpGroupNonUniformLogicalOrOpGroupNonUniformLogicalXorOpGroupNonUniformQuadBroadcastOpGroupNonUniformQuadSwapOpCopyLogicalOpPtrEqualOpPtrNotEqualOpPtrDiffOpColorAttachmentReadEXTOpDepthAttachmentReadEXTOpStencilAttachmentReadEXTOpTypeTensorARMOpTensorReadARMOpTensorWriteARMOpTensorQuerySizeARMOpGraphConstantARMOpGraphEntryPointARMOpGraphARMOpGraphInputARMOpGraphSetOutputARMOpGraphEndARMOpTypeGraphARMOpTerminateInvocationOpTypeUntypedPointerKHROpUntypedVariableKHROpUntypedAccessChainKHROpUntypedInBoundsAccessChainKHROpSubgroupBallotKHROpSubgroupFirstInvocationKHROpUntypedPtrAccessChainKHROpUntypedInBoundsPtrAccessChainKHROpUntypedArrayLengthKHROpUntypedPrefetchKHROpFmaKHROpSubgroupAllKHROpSubgroupAnyKHROpSubgroupAllEqualKHROpGroupNonUniformRotateKHROpSubgroupReadInvocationKHROpExtInstWithForwardRefsKHROpUntypedGroupAsyncCopyKHROpTraceRayKHROpExecuteCallableKHROpConvertUToAccelerationStructureKHROpIgnoreIntersectionKHROpTerminateRayKHROpSDotKHROpUDotKHROpSUDotKHROpSDotAccSatKHROpUDotAccSatKHROpSUDotAccSatKHROpTypeCooperativeMatrixKHROpCooperativeMatrixLoadKHROpCooperativeMatrixStoreKHROpCooperativeMatrixMulAddKHROpCooperativeMatrixLengthKHROpConstantCompositeReplicateEXTOpSpecConstantCompositeReplicateEXTOpCompositeConstructReplicateEXTOpTypeRayQueryKHROpRayQueryInitializeKHROpRayQueryTerminateKHROpRayQueryGenerateIntersectionKHROpRayQueryConfirmIntersectionKHROpRayQueryProceedKHROpRayQueryGetIntersectionTypeKHROpImageSampleWeightedQCOMOpImageBoxFilterQCOMOpImageBlockMatchSSDQCOMOpImageBlockMatchSADQCOMOpBitCastArrayQCOMOpImageBlockMatchWindowSSDQCOMOpImageBlockMatchWindowSADQCOMOpImageBlockMatchGatherSSDQCOMOpImageBlockMatchGatherSADQCOMOpCompositeConstructCoopMatQCOMOpCompositeExtractCoopMatQCOMOpExtractSubArrayQCOMOpGroupIAddNonUniformAMDOpGroupFAddNonUniformAMDOpGroupFMinNonUniformAMDOpGroupUMinNonUniformAMDOpGroupSMinNonUniformAMDOpGroupFMaxNonUniformAMDOpGroupUMaxNonUniformAMDOpGroupSMaxNonUniformAMDOpFragmentMaskFetchAMDOpFragmentFetchAMDOpReadClockKHROpAllocateNodePayloadsAMDXOpEnqueueNodePayloadsAMDXOpTypeNodePayloadArrayAMDXOpFinishWritingNodePayloadAMDXOpNodePayloadArrayLengthAMDXOpIsNodePayloadValidAMDXOpConstantStringAMDXOpSpecConstantStringAMDXOpGroupNonUniformQuadAllKHROpGroupNonUniformQuadAnyKHROpTypeBufferEXTOpBufferPointerEXTOpAbortKHROpUntypedImageTexelPointerEXTOpMemberDecorateIdEXTOpConstantSizeOfEXTOpConstantDataKHROpSpecConstantDataKHROpPoisonKHROpFreezeKHROpHitObjectRecordHitMotionNVOpHitObjectRecordHitWithIndexMotionNVOpHitObjectRecordMissMotionNVOpHitObjectGetWorldToObjectNVOpHitObjectGetObjectToWorldNVOpHitObjectGetObjectRayDirectionNVOpHitObjectGetObjectRayOriginNVOpHitObjectTraceRayMotionNVOpHitObjectGetShaderRecordBufferHandleNVOpHitObjectGetShaderBindingTableRecordIndexNVOpHitObjectRecordEmptyNVOpHitObjectTraceRayNVOpHitObjectRecordHitNVOpHitObjectRecordHitWithIndexNVOpHitObjectRecordMissNVOpHitObjectExecuteShaderNVOpHitObjectGetCurrentTimeNVOpHitObjectGetAttributesNVOpHitObjectGetHitKindNVOpHitObjectGetPrimitiveIndexNVOpHitObjectGetGeometryIndexNVOpHitObjectGetInstanceIdNVOpHitObjectGetInstanceCustomIndexNVOpHitObjectGetWorldRayDirectionNVOpHitObjectGetWorldRayOriginNVOpHitObjectGetRayTMaxNVOpHitObjectGetRayTMinNVOpHitObjectIsEmptyNVOpHitObjectIsHitNVOpHitObjectIsMissNVOpReorderThreadWithHitObjectNVOpReorderThreadWithHintNVOpTypeHitObjectNVOpImageSampleFootprintNVOpTypeCooperativeVectorNVOpTypeVectorIdEXTOpCooperativeVectorMatrixMulNVOpCooperativeVectorOuterProductAccumulateNVOpCooperativeVectorReduceSumAccumulateNVOpCooperativeVectorMatrixMulAddNVOpCooperativeMatrixConvertNVOpEmitMeshTasksEXTOpSetMeshOutputsEXTOpGroupNonUniformPartitionNVOpGroupNonUniformPartitionEXTOpWritePackedPrimitiveIndices4x8NVOpFetchMicroTriangleVertexPositionNVOpFetchMicroTriangleVertexBarycentricNVOpCooperativeVectorLoadNVOpCooperativeVectorStoreNVOpHitObjectRecordFromQueryEXTOpHitObjectRecordMissEXTOpHitObjectRecordMissMotionEXTOpHitObjectGetIntersectionTriangleVertexPositionsEXTOpHitObjectGetRayFlagsEXTOpHitObjectSetShaderBindingTableRecordIndexEXTOpHitObjectReorderExecuteShaderEXTOpHitObjectTraceReorderExecuteEXTOpHitObjectTraceMotionReorderExecuteEXTOpTypeHitObjectEXTOpReorderThreadWithHintEXTOpReorderThreadWithHitObjectEXTOpHitObjectTraceRayEXTOpHitObjectTraceRayMotionEXTOpHitObjectRecordEmptyEXTOpHitObjectExecuteShaderEXTOpHitObjectGetCurrentTimeEXTOpHitObjectGetAttributesEXTOpHitObjectGetHitKindEXTOpHitObjectGetPrimitiveIndexEXTOpHitObjectGetGeometryIndexEXTOpHitObjectGetInstanceIdEXTOpHitObjectGetInstanceCustomIndexEXTOpHitObjectGetObjectRayOriginEXTOpHitObjectGetObjectRayDirectionEXTOpHitObjectGetWorldRayDirectionEXTOpHitObjectGetWorldRayOriginEXTOpHitObjectGetObjectToWorldEXTOpHitObjectGetWorldToObjectEXTOpHitObjectGetRayTMaxEXTOpReportIntersectionNVOpReportIntersectionKHROpIgnoreIntersectionNVOpTerminateRayNVOpTraceNVOpTraceMotionNVOpTraceRayMotionNVOpRayQueryGetIntersectionTriangleVertexPositionsKHROpTypeAccelerationStructureNVOpTypeAccelerationStructureKHROpExecuteCallableNVOpRayQueryGetClusterIdNVOpRayQueryGetIntersectionClusterIdNVOpHitObjectGetClusterIdNVOpHitObjectGetRayTMinEXTOpHitObjectGetShaderBindingTableRecordIndexEXTOpHitObjectGetShaderRecordBufferHandleEXTOpHitObjectIsEmptyEXTOpHitObjectIsHitEXTOpHitObjectIsMissEXTOpTypeCooperativeMatrixNVOpCooperativeMatrixLoadNVOpCooperativeMatrixStoreNVOpCooperativeMatrixMulAddNVOpCooperativeMatrixLengthNVOpBeginInvocationInterlockEXTOpEndInvocationInterlockEXTOpCooperativeMatrixReduceNVOpCooperativeMatrixLoadTensorNVOpCooperativeMatrixStoreTensorNVOpCooperativeMatrixPerElementOpNVOpTypeTensorLayoutNVOpTypeTensorViewNVOpCreateTensorLayoutNVOpTensorLayoutSetDimensionNVOpTensorLayoutSetStrideNVOpTensorLayoutSliceNVOpTensorLayoutSetClampValueNVOpCreateTensorViewNVOpTensorViewSetDimensionNVOpTensorViewSetStrideNVOpDemoteToHelperInvocationEXTOpIsHelperInvocationEXTOpTensorViewSetClipNVOpTensorLayoutSetBlockSizeNVOpCooperativeMatrixTransposeNVOpConvertUToImageNVOpConvertUToSamplerNVOpConvertImageToUNVOpConvertSamplerToUNVOpConvertUToSampledImageNVOpConvertSampledImageToUNVOpSamplerImageAddressingModeNVOpRawAccessChainNVOpRayQueryGetIntersectionSpherePositionNVOpRayQueryGetIntersectionSphereRadiusNVOpRayQueryGetIntersectionLSSPositionsNVOpRayQueryGetIntersectionLSSRadiiNVOpRayQueryGetIntersectionLSSHitValueNVOpHitObjectGetSpherePositionNVOpHitObjectGetSphereRadiusNVOpHitObjectGetLSSPositionsNVOpHitObjectGetLSSRadiiNVOpHitObjectIsSphereHitNVOpHitObjectIsLSSHitNVOpRayQueryIsSphereHitNVOpRayQueryIsLSSHitNVOpSubgroupShuffleINTELOpSubgroupShuffleDownINTELOpSubgroupShuffleUpINTELOpSubgroupShuffleXorINTELOpSubgroupBlockReadINTELOpSubgroupBlockWriteINTELOpSubgroupImageBlockReadINTELOpSubgroupImageBlockWriteINTELOpSubgroupImageMediaBlockReadINTELOpSubgroupImageMediaBlockWriteINTELOpUCountLeadingZerosINTELOpUCountTrailingZerosINTELOpAbsISubINTELOpAbsUSubINTELOpIAddSatINTELOpUAddSatINTELOpIAverageINTELOpUAverageINTELOpIAverageRoundedINTELOpUAverageRoundedINTELOpISubSatINTELOpUSubSatINTELOpIMul32x16INTELOpUMul32x16INTELOpConstantFunctionPointerINTELOpFunctionPointerCallINTELOpAsmTargetINTELOpAsmINTELOpAsmCallINTELOpAtomicFMinEXTOpAtomicFMaxEXTOpAssumeTrueKHROpExpectKHROpDecorateStringGOOGLEOpMemberDecorateStringGOOGLEOpVmeImageINTELOpTypeVmeImageINTELOpTypeAvcImePayloadINTELOpTypeAvcRefPayloadINTELOpTypeAvcSicPayloadINTELOpTypeAvcMcePayloadINTELOpTypeAvcMceResultINTELOpTypeAvcImeResultINTELOpTypeAvcImeResultSingleReferenceStreamoutINTELOpTypeAvcImeResultDualReferenceStreamoutINTELOpTypeAvcImeSingleReferenceStreaminINTELOpTypeAvcImeDualReferenceStreaminINTELOpTypeAvcRefResultINTELOpTypeAvcSicResultINTELOpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceGetDefaultInterShapePenaltyINTELOpSubgroupAvcMceSetInterShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTELOpSubgroupAvcMceSetInterDirectionPenaltyINTELOpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTELOpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTELOpSubgroupAvcMceSetMotionVectorCostFunctionINTELOpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTELOpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTELOpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTELOpSubgroupAvcMceSetAcOnlyHaarINTELOpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcMceConvertToImePayloadINTELOpSubgroupAvcMceConvertToImeResultINTELOpSubgroupAvcMceConvertToRefPayloadINTELOpSubgroupAvcMceConvertToRefResultINTELOpSubgroupAvcMceConvertToSicPayloadINTELOpSubgroupAvcMceConvertToSicResultINTELOpSubgroupAvcMceGetMotionVectorsINTELOpSubgroupAvcMceGetInterDistortionsINTELOpSubgroupAvcMceGetBestInterDistortionsINTELOpSubgroupAvcMceGetInterMajorShapeINTELOpSubgroupAvcMceGetInterMinorShapeINTELOpSubgroupAvcMceGetInterDirectionsINTELOpSubgroupAvcMceGetInterMotionVectorCountINTELOpSubgroupAvcMceGetInterReferenceIdsINTELOpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcImeInitializeINTELOpSubgroupAvcImeSetSingleReferenceINTELOpSubgroupAvcImeSetDualReferenceINTELOpSubgroupAvcImeRefWindowSizeINTELOpSubgroupAvcImeAdjustRefOffsetINTELOpSubgroupAvcImeConvertToMcePayloadINTELOpSubgroupAvcImeSetMaxMotionVectorCountINTELOpSubgroupAvcImeSetUnidirectionalMixDisableINTELOpSubgroupAvcImeSetEarlySearchTerminationThresholdINTELOpSubgroupAvcImeSetWeightedSadINTELOpSubgroupAvcImeEvaluateWithSingleReferenceINTELOpSubgroupAvcImeEvaluateWithDualReferenceINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTELOpSubgroupAvcImeConvertToMceResultINTELOpSubgroupAvcImeGetSingleReferenceStreaminINTELOpSubgroupAvcImeGetDualReferenceStreaminINTELOpSubgroupAvcImeStripSingleReferenceStreamoutINTELOpSubgroupAvcImeStripDualReferenceStreamoutINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetBorderReachedINTELOpSubgroupAvcImeGetTruncatedSearchIndicationINTELOpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTELOpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTELOpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTELOpSubgroupAvcFmeInitializeINTELOpSubgroupAvcBmeInitializeINTELOpSubgroupAvcRefConvertToMcePayloadINTELOpSubgroupAvcRefSetBidirectionalMixDisableINTELOpSubgroupAvcRefSetBilinearFilterEnableINTELOpSubgroupAvcRefEvaluateWithSingleReferenceINTELOpSubgroupAvcRefEvaluateWithDualReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcRefConvertToMceResultINTELOpSubgroupAvcSicInitializeINTELOpSubgroupAvcSicConfigureSkcINTELOpSubgroupAvcSicConfigureIpeLumaINTELOpSubgroupAvcSicConfigureIpeLumaChromaINTELOpSubgroupAvcSicGetMotionVectorMaskINTELOpSubgroupAvcSicConvertToMcePayloadINTELOpSubgroupAvcSicSetIntraLumaShapePenaltyINTELOpSubgroupAvcSicSetIntraLumaModeCostFunctionINTELOpSubgroupAvcSicSetIntraChromaModeCostFunctionINTELOpSubgroupAvcSicSetBilinearFilterEnableINTELOpSubgroupAvcSicSetSkcForwardTransformEnableINTELOpSubgroupAvcSicSetBlockBasedRawSkipSadINTELOpSubgroupAvcSicEvaluateIpeINTELOpSubgroupAvcSicEvaluateWithSingleReferenceINTELOpSubgroupAvcSicEvaluateWithDualReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcSicConvertToMceResultINTELOpSubgroupAvcSicGetIpeLumaShapeINTELOpSubgroupAvcSicGetBestIpeLumaDistortionINTELOpSubgroupAvcSicGetBestIpeChromaDistortionINTELOpSubgroupAvcSicGetPackedIpeLumaModesINTELOpSubgroupAvcSicGetIpeChromaModeINTELOpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTELOpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTELOpSubgroupAvcSicGetInterRawSadsINTELOpVariableLengthArrayINTELOpSaveMemoryINTELOpRestoreMemoryINTELOpArbitraryFloatSinCosPiINTELOpArbitraryFloatSinCosPiALTERAOpArbitraryFloatCastINTELOpArbitraryFloatCastALTERAOpArbitraryFloatCastFromIntINTELOpArbitraryFloatCastFromIntALTERAOpArbitraryFloatCastToIntINTELOpArbitraryFloatCastToIntALTERAOpArbitraryFloatAddINTELOpArbitraryFloatAddALTERAOpArbitraryFloatSubINTELOpArbitraryFloatSubALTERAOpArbitraryFloatMulINTELOpArbitraryFloatMulALTERAOpArbitraryFloatDivINTELOpArbitraryFloatDivALTERAOpArbitraryFloatGTINTELOpArbitraryFloatGTALTERAOpArbitraryFloatGEINTELOpArbitraryFloatGEALTERAOpArbitraryFloatLTINTELOpArbitraryFloatLTALTERAOpArbitraryFloatLEINTELOpArbitraryFloatLEALTERAOpArbitraryFloatEQINTELOpArbitraryFloatEQALTERAOpArbitraryFloatRecipINTELOpArbitraryFloatRecipALTERAOpArbitraryFloatRSqrtINTELOpArbitraryFloatRSqrtALTERAOpArbitraryFloatCbrtINTELOpArbitraryFloatCbrtALTERAOpArbitraryFloatHypotINTELOpArbitraryFloatHypotALTERAOpArbitraryFloatSqrtINTELOpArbitraryFloatSqrtALTERAOpArbitraryFloatLogINTELOpArbitraryFloatLog2INTELOpArbitraryFloatLog10INTELOpArbitraryFloatLog1pINTELOpArbitraryFloatExpINTELOpArbitraryFloatExp2INTELOpArbitraryFloatExp10INTELOpArbitraryFloatExpm1INTELOpArbitraryFloatSinINTELOpArbitraryFloatCosINTELOpArbitraryFloatSinCosINTELOpArbitraryFloatSinPiINTELOpArbitraryFloatCosPiINTELOpArbitraryFloatASinINTELOpArbitraryFloatASinPiINTELOpArbitraryFloatACosINTELOpArbitraryFloatACosPiINTELOpArbitraryFloatATanINTELOpArbitraryFloatATanPiINTELOpArbitraryFloatATan2INTELOpArbitraryFloatPowINTELOpArbitraryFloatPowRINTELOpArbitraryFloatPowNINTELOpLoopControlINTELOpAliasDomainDeclINTELOpAliasScopeDeclINTELOpAliasScopeListDeclINTELOpFixedSqrtINTELOpFixedSqrtALTERAOpFixedRecipINTELOpFixedRecipALTERAOpFixedRsqrtINTELOpFixedRsqrtALTERAOpFixedSinINTELOpFixedSinALTERAOpFixedCosINTELOpFixedCosALTERAOpFixedSinCosINTELOpFixedSinCosALTERAOpFixedSinPiINTELOpFixedSinPiALTERAOpFixedCosPiINTELOpFixedCosPiALTERAOpFixedSinCosPiINTELOpFixedSinCosPiALTERAOpFixedLogINTELOpFixedLogALTERAOpFixedExpINTELOpFixedExpALTERAOpPtrCastToCrossWorkgroupINTELOpPtrCastToCrossWorkgroupALTERAOpCrossWorkgroupCastToPtrINTELOpCrossWorkgroupCastToPtrALTERAOpReadPipeBlockingINTELOpReadPipeBlockingALTERAOpWritePipeBlockingINTELOpWritePipeBlockingALTERAOpFPGARegINTELOpFPGARegALTERAOpRayQueryGetRayTMinKHROpRayQueryGetRayFlagsKHROpRayQueryGetIntersectionTKHROpRayQueryGetIntersectionInstanceCustomIndexKHROpRayQueryGetIntersectionInstanceIdKHROpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHROpRayQueryGetIntersectionGeometryIndexKHROpRayQueryGetIntersectionPrimitiveIndexKHROpRayQueryGetIntersectionBarycentricsKHROpRayQueryGetIntersectionFrontFaceKHROpRayQueryGetIntersectionCandidateAABBOpaqueKHROpRayQueryGetIntersectionObjectRayDirectionKHROpRayQueryGetIntersectionObjectRayOriginKHROpRayQueryGetWorldRayDirectionKHROpRayQueryGetWorldRayOriginKHROpRayQueryGetIntersectionObjectToWorldKHROpRayQueryGetIntersectionWorldToObjectKHROpAtomicFAddEXTOpTypeBufferSurfaceINTELOpTypeStructContinuedINTELOpConstantCompositeContinuedINTELOpSpecConstantCompositeContinuedINTELOpCompositeConstructContinuedINTELOpConvertFToBF16INTELOpConvertBF16ToFINTELOpControlBarrierArriveINTELOpControlBarrierWaitINTELOpArithmeticFenceEXTOpTaskSequenceCreateINTELOpTaskSequenceCreateALTERAOpTaskSequenceAsyncINTELOpTaskSequenceAsyncALTERAOpTaskSequenceGetINTELOpTaskSequenceGetALTERAOpTaskSequenceReleaseINTELOpTaskSequenceReleaseALTERAOpTypeTaskSequenceINTELOpTypeTaskSequenceALTERAOpSubgroupBlockPrefetchINTELOpSubgroup2DBlockLoadINTELOpSubgroup2DBlockLoadTransformINTELOpSubgroup2DBlockLoadTransposeINTELOpSubgroup2DBlockPrefetchINTELOpSubgroup2DBlockStoreINTELOpSubgroupMatrixMultiplyAccumulateINTELOpBitwiseFunctionINTELOpUntypedVariableLengthArrayINTELOpConditionalExtensionINTELOpConditionalEntryPointINTELOpConditionalCapabilityINTELOpSpecConstantTargetINTELOpSpecConstantArchitectureINTELOpSpecConstantCapabilitiesINTELOpConditionalCopyObjectINTELOpGroupIMulKHROpGroupFMulKHROpGroupBitwiseAndKHROpGroupBitwiseOrKHROpGroupBitwiseXorKHROpGroupLogicalAndKHROpGroupLogicalOrKHROpGroupLogicalXorKHROpRoundFToTF32INTELOpMaskedGatherINTELOpMaskedScatterINTELOpConvertHandleToImageINTELOpConvertHandleToSamplerINTELOpConvertHandleToSampledImageINTELOpFDot2MixAcc32VALVEOpFDot2MixAcc16VALVEOpFDot4MixAcc32VALVEImageOperandsNoneBiasGradConstOffsetConstOffsetsMinLodMakeTexelAvailableKHRMakeTexelVisibleKHRNonPrivateTexelKHRVolatileTexelKHRSignExtendZeroExtendNontemporalFPFastMathModeNotNaNNotInfNSZAllowRecipAllowContractFastINTELAllowReassocINTELAllowTransformSelectionControlFlattenDontFlattenUnrollDontUnrollDependencyInfiniteDependencyLengthMinIterationsMaxIterationsIterationMultiplePeelCountPartialCountInitiationIntervalINTELInitiationIntervalALTERAMaxConcurrencyINTELMaxConcurrencyALTERADependencyArrayINTELDependencyArrayALTERAPipelineEnableINTELPipelineEnableALTERALoopCoalesceINTELLoopCoalesceALTERAMaxInterleavingINTELMaxInterleavingALTERASpeculatedIterationsINTELSpeculatedIterationsALTERANoFusionINTELNoFusionALTERALoopCountINTELLoopCountALTERAMaxReinvocationDelayINTELMaxReinvocationDelayALTERAFunctionControlInlineDontInlinePureOptNoneINTELOptNoneEXTMemorySemanticsRelaxedAcquireAcquireReleaseSequentiallyConsistentUniformMemorySubgroupMemoryWorkgroupMemoryCrossWorkgroupMemoryAtomicCounterMemoryImageMemoryOutputMemoryKHRMakeAvailableKHRMakeVisibleKHRMemoryAccessAlignedMakePointerAvailableKHRMakePointerVisibleKHRNonPrivatePointerKHRAliasScopeINTELMaskNoAliasINTELMaskKernelProfilingInfoCmdExecTimeNoneKHRNoOpaqueKHRTerminateOnFirstHitKHRSkipClosestHitShaderKHRCullBackFacingTrianglesKHRCullFrontFacingTrianglesKHRCullOpaqueKHRCullNoOpaqueKHRSkipBuiltinPrimitivesNVSkipTrianglesKHRSkipAABBsKHRForceOpacityMicromap2StateEXTFragmentShadingRateVertical2PixelsVertical4PixelsHorizontal2PixelsHorizontal4PixelsRawAccessChainOperandsRobustnessPerComponentNVRobustnessPerElementNVSourceLanguageUnknownESSLGLSLOpenCL_COpenCL_CPPHLSLCPP_for_OpenCLSYCLHERO_CNZSLWGSLSlangZigRustExecutionModelTessellationControlTessellationEvaluationGLComputeTaskNVMeshNVRayGenerationNVRayGenerationKHRAnyHitNVAnyHitKHRClosestHitNVClosestHitKHRMissKHRTaskEXTMeshEXTAddressingModelPhysical32Physical64PhysicalStorageBuffer64EXTSimpleGLSL450VulkanKHRInvocationsSpacingEqualSpacingFractionalEvenSpacingFractionalOddVertexOrderCwVertexOrderCcwPixelCenterIntegerOriginUpperLeftOriginLowerLeftEarlyFragmentTestsPointModeXfbDepthReplacingDepthGreaterDepthLessDepthUnchangedLocalSizeHintInputPointsInputLinesInputLinesAdjacencyInputTrianglesAdjacencyQuadsIsolinesOutputVerticesOutputPointsOutputLineStripOutputTriangleStripVecTypeHintContractionOffInitializerFinalizerSubgroupSizeSubgroupsPerWorkgroupSubgroupsPerWorkgroupIdLocalSizeIdLocalSizeHintIdNonCoherentColorAttachmentReadEXTNonCoherentDepthAttachmentReadEXTNonCoherentStencilAttachmentReadEXTSubgroupUniformControlFlowKHRPostDepthCoverageDenormPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTERoundingModeRTZNonCoherentTileAttachmentReadQCOMTileShadingRateQCOMEarlyAndLateFragmentTestsAMDStencilRefReplacingEXTCoalescingAMDXIsApiEntryAMDXMaxNodeRecursionAMDXStaticNumWorkgroupsAMDXShaderIndexAMDXMaxNumWorkgroupsAMDXStencilRefUnchangedFrontAMDStencilRefGreaterFrontAMDStencilRefLessFrontAMDStencilRefUnchangedBackAMDStencilRefGreaterBackAMDStencilRefLessBackAMDQuadDerivativesKHRRequireFullQuadsKHRSharesInputWithAMDXArithmeticPoisonKHROutputLinesNVOutputLinesEXTOutputPrimitivesNVOutputPrimitivesEXTDerivativeGroupQuadsNVDerivativeGroupQuadsKHRDerivativeGroupLinearNVDerivativeGroupLinearKHROutputTrianglesNVOutputTrianglesEXTPixelInterlockOrderedEXTPixelInterlockUnorderedEXTSampleInterlockOrderedEXTSampleInterlockUnorderedEXTShadingRateInterlockOrderedEXTShadingRateInterlockUnorderedEXTShader64BitIndexingEXTSharedLocalMemorySizeINTELRoundingModeRTPINTELRoundingModeRTNINTELFloatingPointModeALTINTELFloatingPointModeIEEEINTELMaxWorkgroupSizeINTELMaxWorkDimINTELNoGlobalOffsetINTELNumSIMDWorkitemsINTELSchedulerTargetFmaxMhzINTELMaximallyReconvergesKHRFPFastMathDefaultStreamingInterfaceINTELRegisterMapInterfaceINTELNamedBarrierCountINTELMaximumRegistersINTELMaximumRegistersIdINTELNamedMaximumRegistersINTELStorageClassUniformConstantPushConstantTileImageEXTTileAttachmentQCOMCallableDataNVCallableDataKHRIncomingCallableDataNVIncomingCallableDataKHRRayPayloadNVRayPayloadKHRHitAttributeNVHitAttributeKHRIncomingRayPayloadNVIncomingRayPayloadKHRShaderRecordBufferNVShaderRecordBufferKHRPhysicalStorageBufferEXTHitObjectAttributeNVTaskPayloadWorkgroupEXTHitObjectAttributeEXTCodeSectionINTELDeviceOnlyINTELDeviceOnlyALTERAHostOnlyINTELHostOnlyALTERA1D3DCubeRectSubpassDataTileImageDataEXTSamplerAddressingModeClampToEdgeRepeatRepeatMirroredSamplerFilterModeNearestImageFormatRgba32fRgba16fR32fRgba8Rgba8SnormRg32fRg16fR11fG11fB10fR16fRgb10A2Rg8R8Rgba16SnormRg16SnormRg8SnormR16SnormR8SnormRgba32iRgba16iRgba8iR32iRg32iRg16iRg8iR16iR8iRgba32uiRgba16uiRgba8uiR32uiRgb10a2uiRg32uiRg16uiRg8uiR16uiR8uiR64uiR64iImageChannelOrderRGRGBRGBABGRAARGBIntensityLuminanceRxRGxRGBxDepthStencilsRGBsRGBxsRGBAsBGRAImageChannelDataTypeSnormInt8SnormInt16UnormInt8UnormInt16UnormShort565UnormShort555UnormInt101010SignedInt8SignedInt16SignedInt32UnsignedInt8UnsignedInt16UnsignedInt32HalfFloatUnormInt24UnormInt101010_2UnormInt10X6EXTUnsignedIntRaw10EXTUnsignedIntRaw12EXTUnormInt2_101010EXTUnsignedInt10X6EXTUnsignedInt12X4EXTUnsignedInt14X2EXTUnormInt12X4EXTUnormInt14X2EXTFPRoundingModeFPDenormModeQuantizationModesTRNTRN_ZERORNDRND_ZERORND_INFRND_MIN_INFRND_CONVRND_CONV_ODDFPOperationModeOverflowModesWRAPSATSAT_ZEROSAT_SYMLinkageTypeExportLinkOnceODRAccessQualifierReadOnlyWriteOnlyReadWriteHostAccessQualifierReadWriteINTELFunctionParameterAttributeZextSextByValSretNoCaptureNoWriteNoReadWriteRuntimeAlignedINTELRuntimeAlignedALTERARelaxedPrecisionSpecIdBufferBlockRowMajorColMajorArrayStrideMatrixStrideGLSLSharedGLSLPackedCPackedBuiltInNoPerspectivePatchCentroidInvariantRestrictAliasedNonWritableNonReadableUniformIdSaturatedConversionLocationDescriptorSetXfbBufferXfbStrideFuncParamAttrLinkageAttributesNoContractionInputAttachmentIndexAlignmentMaxByteOffsetAlignmentIdMaxByteOffsetIdSaturatedToLargestFloat8NormalConversionEXTNoSignedWrapNoUnsignedWrapWeightTextureQCOMBlockMatchTextureQCOMBlockMatchSamplerQCOMExplicitInterpAMDNodeSharesPayloadLimitsWithAMDXNodeMaxPayloadsAMDXTrackFinishWritingAMDXPayloadNodeNameAMDXPayloadNodeBaseIndexAMDXPayloadNodeSparseArrayAMDXPayloadNodeArraySizeAMDXPayloadDispatchIndirectAMDXArrayStrideIdEXTOffsetIdEXTUTFEncodedKHROverrideCoverageNVPassthroughNVViewportRelativeNVSecondaryViewportRelativeNVPerPrimitiveNVPerPrimitiveEXTPerViewNVPerTaskNVPerVertexNVPerVertexKHRNonUniformEXTRestrictPointerEXTAliasedPointerEXTMemberOffsetNVHitObjectShaderRecordBufferNVHitObjectShaderRecordBufferEXTBankNVBindlessSamplerNVBindlessImageNVBoundSamplerNVBoundImageNVSIMTCallINTELReferencedIndirectlyINTELClobberINTELSideEffectsINTELVectorComputeVariableINTELFuncParamIOKindINTELVectorComputeFunctionINTELStackCallINTELGlobalVariableOffsetINTELHlslCounterBufferGOOGLEHlslSemanticGOOGLEUserSemanticUserTypeGOOGLEFunctionRoundingModeINTELFunctionDenormModeINTELRegisterINTELRegisterALTERAMemoryALTERANumbanksINTELNumbanksALTERABankwidthINTELBankwidthALTERAMaxPrivateCopiesINTELMaxPrivateCopiesALTERASinglepumpINTELSinglepumpALTERADoublepumpINTELDoublepumpALTERAMaxReplicatesINTELMaxReplicatesALTERASimpleDualPortINTELSimpleDualPortALTERAMergeINTELMergeALTERABankBitsINTELBankBitsALTERAForcePow2DepthINTELForcePow2DepthALTERAStridesizeINTELStridesizeALTERAWordsizeINTELWordsizeALTERATrueDualPortINTELTrueDualPortALTERABurstCoalesceINTELBurstCoalesceALTERACacheSizeINTELCacheSizeALTERADontStaticallyCoalesceINTELDontStaticallyCoalesceALTERAPrefetchALTERAStallEnableINTELStallEnableALTERAFuseLoopsInFunctionINTELFuseLoopsInFunctionALTERAMathOpDSPModeINTELMathOpDSPModeALTERABufferLocationINTELBufferLocationALTERAIOPipeStorageINTELIOPipeStorageALTERAFunctionFloatingPointModeINTELSingleElementVectorINTELVectorComputeCallableFunctionINTELMediaBlockIOINTELStallFreeINTELStallFreeALTERAFPMaxErrorDecorationINTELLatencyControlLabelINTELLatencyControlLabelALTERALatencyControlConstraintINTELLatencyControlConstraintALTERAConduitKernelArgumentINTELConduitKernelArgumentALTERARegisterMapKernelArgumentINTELRegisterMapKernelArgumentALTERAMMHostInterfaceAddressWidthINTELMMHostInterfaceAddressWidthALTERAMMHostInterfaceDataWidthINTELMMHostInterfaceDataWidthALTERAMMHostInterfaceLatencyINTELMMHostInterfaceLatencyALTERAMMHostInterfaceReadWriteModeINTELMMHostInterfaceReadWriteModeALTERAMMHostInterfaceMaxBurstINTELMMHostInterfaceMaxBurstALTERAMMHostInterfaceWaitRequestINTELMMHostInterfaceWaitRequestALTERAStableKernelArgumentINTELStableKernelArgumentALTERAHostAccessINTELInitModeINTELInitModeALTERAImplementInRegisterMapINTELImplementInRegisterMapALTERAConditionalINTELCacheControlLoadINTELCacheControlStoreINTELPointSizeClipDistanceCullDistanceVertexIdPrimitiveIdInvocationIdLayerViewportIndexTessLevelOuterTessLevelInnerTessCoordPatchVerticesFragCoordPointCoordSampleIdSamplePositionSampleMaskFragDepthLocalInvocationIdGlobalInvocationIdLocalInvocationIndexGlobalSizeEnqueuedWorkgroupSizeGlobalLinearIdSubgroupMaxSizeNumEnqueuedSubgroupsSubgroupIdSubgroupLocalInvocationIdVertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMWarpIDARMWarpMaxIDARMSubgroupEqMaskKHRSubgroupGeMaskKHRSubgroupGtMaskKHRSubgroupLeMaskKHRSubgroupLtMaskKHRBaseVertexBaseInstanceDrawIndexPrimitiveShadingRateKHRDeviceIndexViewIndexTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBaryCoordNoPerspAMDBaryCoordNoPerspCentroidAMDBaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAMDBaryCoordSmoothSampleAMDBaryCoordPullModelAMDFragStencilRefEXTRemainingRecursionLevelsAMDXSamplerHeapEXTResourceHeapEXTViewportMaskNVSecondaryPositionNVSecondaryViewportMaskNVPositionPerViewNVViewportMaskPerViewNVFullyCoveredEXTTaskCountNVPrimitiveCountNVPrimitiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayerPerViewNVMeshViewCountNVMeshViewIndicesNVBaryCoordNVBaryCoordKHRBaryCoordNoPerspNVBaryCoordNoPerspKHRFragmentSizeNVFragSizeEXTInvocationsPerPixelNVFragInvocationCountEXTPrimitivePointIndicesEXTPrimitiveLineIndicesEXTPrimitiveTriangleIndicesEXTCullPrimitiveEXTLaunchIdNVLaunchIdKHRLaunchSizeNVLaunchSizeKHRRayTminNVRayTminKHRRayTmaxNVRayTmaxKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexPositionsKHRHitMicroTriangleVertexPositionsNVHitMicroTriangleVertexBarycentricsNVIncomingRayFlagsNVIncomingRayFlagsKHRRayGeometryIndexKHRHitIsSphereNVHitIsLSSNVHitSpherePositionNVWarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTriangleNVHitKindBackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHRCrossDeviceQueueFamilyKHRShaderCallKHRGroupOperationInclusiveScanExclusiveScanClusteredReducePartitionedReduceNVPartitionedReduceEXTPartitionedInclusiveScanNVPartitionedInclusiveScanEXTPartitionedExclusiveScanNVPartitionedExclusiveScanEXTKernelEnqueueFlagsNoWaitWaitKernelWaitWorkGroupAddressesVector16Float16BufferFloat64Int64Int64AtomicsImageBasicImageReadWriteImageMipmapPipesGroupsDeviceEnqueueLiteralSamplerAtomicStorageTessellationPointSizeGeometryPointSizeImageGatherExtendedStorageImageMultisampleUniformBufferArrayDynamicIndexingSampledImageArrayDynamicIndexingStorageBufferArrayDynamicIndexingStorageImageArrayDynamicIndexingImageCubeArraySampleRateShadingImageRectSampledRectGenericPointerSparseResidencySampled1DImage1DSampledCubeArraySampledBufferImageBufferImageMSArrayStorageImageExtendedFormatsDerivativeControlInterpolationFunctionTransformFeedbackGeometryStreamsStorageImageReadWithoutFormatStorageImageWriteWithoutFormatMultiViewportSubgroupDispatchGroupNonUniformVoteGroupNonUniformArithmeticGroupNonUniformShuffleRelativeGroupNonUniformClusteredShaderLayerShaderViewportIndexUniformDecorationCoreBuiltinsARMTileImageColorReadAccessEXTTileImageDepthReadAccessEXTTileImageStencilReadAccessEXTTensorsARMStorageTensorArrayDynamicIndexingARMStorageTensorArrayNonUniformIndexingARMCooperativeMatrixLayoutsARMFloat8EXTFloat8CooperativeMatrixEXTFragmentShadingRateKHRDrawParametersWorkgroupMemoryExplicitLayoutKHRWorkgroupMemoryExplicitLayout8BitAccessKHRWorkgroupMemoryExplicitLayout16BitAccessKHRSubgroupVoteKHRStorageUniformBufferBlock16StorageBuffer16BitAccessStorageUniform16UniformAndStorageBuffer16BitAccessStoragePushConstant16StorageInputOutput16DeviceGroupVariablePointersStorageBufferAtomicStorageOpsSampleMaskPostDepthCoverageStorageBuffer8BitAccessUniformAndStorageBuffer8BitAccessStoragePushConstant8RayQueryProvisionalKHRUntypedPointersKHRRayTraversalPrimitiveCullingKHRRayTracingKHRTextureSampleWeightedQCOMTextureBoxFilterQCOMTextureBlockMatchQCOMTileShadingQCOMCooperativeMatrixConversionQCOMTextureBlockMatch2QCOMFloat16ImageAMDImageGatherBiasLodAMDFragmentMaskAMDStencilExportEXTImageReadWriteLodAMDInt64ImageEXTShaderClockKHRShaderEnqueueAMDXQuadControlKHRInt4TypeINTELInt4CooperativeMatrixINTELBFloat16TypeKHRBFloat16DotProductKHRBFloat16CooperativeMatrixKHRDescriptorHeapEXTPoisonFreezeKHRSampleMaskOverrideCoverageNVGeometryShaderPassthroughNVShaderViewportIndexLayerNVShaderViewportIndexLayerEXTShaderViewportMaskNVShaderStereoViewNVPerViewAttributesNVFragmentFullyCoveredEXTMeshShadingNVImageFootprintNVMeshShadingEXTFragmentBarycentricNVFragmentBarycentricKHRComputeDerivativeGroupQuadsNVComputeDerivativeGroupQuadsKHRShadingRateNVFragmentDensityEXTGroupNonUniformPartitionedNVGroupNonUniformPartitionedEXTShaderNonUniformEXTRuntimeDescriptorArrayEXTInputAttachmentArrayDynamicIndexingEXTUniformTexelBufferArrayDynamicIndexingEXTStorageTexelBufferArrayDynamicIndexingEXTUniformBufferArrayNonUniformIndexingEXTSampledImageArrayNonUniformIndexingEXTStorageBufferArrayNonUniformIndexingEXTStorageImageArrayNonUniformIndexingEXTInputAttachmentArrayNonUniformIndexingEXTUniformTexelBufferArrayNonUniformIndexingEXTStorageTexelBufferArrayNonUniformIndexingEXTRayTracingPositionFetchKHRRayTracingNVRayTracingMotionBlurNVVulkanMemoryModelKHRVulkanMemoryModelDeviceScopeKHRPhysicalStorageBufferAddressesEXTComputeDerivativeGroupLinearNVComputeDerivativeGroupLinearKHRRayTracingProvisionalKHRFragmentShaderSampleInterlockEXTFragmentShaderShadingRateInterlockEXTShaderSMBuiltinsNVFragmentShaderPixelInterlockEXTDisplacementMicromapNVRayTracingOpacityMicromapEXTShaderInvocationReorderNVShaderInvocationReorderEXTBindlessTextureNVRayQueryPositionFetchKHRAtomicFloat16VectorNVRayTracingDisplacementMicromapNVRawAccessChainsNVRayTracingSpheresGeometryNVRayTracingLinearSweptSpheresGeometryNVPushConstantBanksNVLongVectorEXTCooperativeMatrixReductionsNVCooperativeMatrixConversionsNVCooperativeMatrixPerElementOperationsNVCooperativeMatrixTensorAddressingNVCooperativeMatrixBlockLoadsNVCooperativeVectorTrainingNVRayTracingClusterAccelerationStructureNVSubgroupBufferBlockIOINTELSubgroupImageBlockIOINTELSubgroupImageMediaBlockIOINTELRoundToInfinityINTELIntegerFunctions2INTELFunctionPointersINTELIndirectReferencesINTELAtomicFloat32MinMaxEXTAtomicFloat64MinMaxEXTAtomicFloat16MinMaxEXTVectorComputeINTELVectorAnyINTELExpectAssumeKHRSubgroupAvcMotionEstimationINTELSubgroupAvcMotionEstimationIntraINTELSubgroupAvcMotionEstimationChromaINTELFunctionFloatControlINTELFPGAMemoryAttributesINTELFPGAMemoryAttributesALTERAFPFastMathModeINTELArbitraryPrecisionIntegersINTELArbitraryPrecisionIntegersALTERAArbitraryPrecisionFloatingPointINTELArbitraryPrecisionFloatingPointALTERAUnstructuredLoopControlsINTELFPGALoopControlsINTELFPGALoopControlsALTERAKernelAttributesINTELFPGAKernelAttributesINTELFPGAMemoryAccessesINTELFPGAMemoryAccessesALTERAFPGAClusterAttributesINTELFPGAClusterAttributesALTERALoopFuseINTELLoopFuseALTERAFPGADSPControlINTELFPGADSPControlALTERAMemoryAccessAliasingINTELFPGAInvocationPipeliningAttributesINTELFPGAInvocationPipeliningAttributesALTERAFPGABufferLocationINTELFPGABufferLocationALTERAArbitraryPrecisionFixedPointINTELArbitraryPrecisionFixedPointALTERAUSMStorageClassesINTELUSMStorageClassesALTERARuntimeAlignedAttributeINTELRuntimeAlignedAttributeALTERAIOPipesINTELIOPipesALTERABlockingPipesINTELBlockingPipesALTERADotProductInputAllKHRDotProductInput4x8BitKHRDotProductInput4x8BitPackedKHRRayCullMaskKHRReplicatedCompositesEXTBitInstructionsFloatControls2FMAKHRAtomicFloat32AddEXTAtomicFloat64AddEXTLongCompositesINTELAtomicFloat16AddEXTDebugInfoModuleINTELBFloat16ConversionINTELSplitBarrierINTELFPGAClusterAttributesV2INTELFPGAClusterAttributesV2ALTERAFPGAKernelAttributesv2INTELFPMaxErrorINTELFPGALatencyControlINTELFPGALatencyControlALTERAFPGAArgumentInterfacesINTELFPGAArgumentInterfacesALTERAGlobalVariableHostAccessINTELGlobalVariableFPGADecorationsINTELGlobalVariableFPGADecorationsALTERASubgroupBufferPrefetchINTELSubgroup2DBlockIOINTELSubgroup2DBlockTransformINTELSubgroup2DBlockTransposeINTELTernaryBitwiseFunctionINTELSpecConditionalINTELFunctionVariantsINTELGroupUniformArithmeticKHRTensorFloat32RoundingINTELMaskedGatherScatterINTELCacheControlsINTELRegisterLimitsINTELBindlessImagesINTELDotProductFloat16AccFloat32VALVEDotProductFloat16AccFloat16VALVEDotProductBFloat16AccVALVEDotProductFloat8AccFloat32VALVERayQueryIntersectionRayQueryCandidateIntersectionKHRRayQueryCommittedIntersectionKHRRayQueryCommittedIntersectionTypeRayQueryCommittedIntersectionNoneKHRRayQueryCommittedIntersectionTriangleKHRRayQueryCommittedIntersectionGeneratedKHRRayQueryCandidateIntersectionTypeRayQueryCandidateIntersectionTriangleKHRRayQueryCandidateIntersectionAABBKHRPackedVectorFormatPackedVectorFormat4x8BitKHRCooperativeMatrixOperandsMatrixASignedComponentsKHRMatrixBSignedComponentsKHRMatrixCSignedComponentsKHRMatrixResultSignedComponentsKHRSaturatingAccumulationKHRRowMajorKHRColumnMajorKHRRowBlockedInterleavedARMColumnBlockedInterleavedARMCooperativeMatrixUseMatrixAKHRMatrixBKHRMatrixAccumulatorKHR2x2TensorClampModeUndefinedTensorAddressingOperandsDecodeFuncInitializationModeQualifierInitOnDeviceReprogramINTELInitOnDeviceReprogramALTERAInitOnDeviceResetINTELInitOnDeviceResetALTERALoadCacheControlUncachedINTELCachedINTELStreamingINTELInvalidateAfterReadINTELConstCachedINTELStoreCacheControlWriteThroughINTELWriteBackINTELNamedMaximumNumberOfRegistersAutoINTELMatrixMultiplyAccumulateOperandsMatrixASignedComponentsINTELMatrixBSignedComponentsINTELMatrixCBFloat16INTELMatrixResultBFloat16INTELMatrixAPackedInt8INTELMatrixBPackedInt8INTELMatrixAPackedInt4INTELMatrixBPackedInt4INTELMatrixATF32INTELMatrixBTF32INTELMatrixAPackedFloat16INTELMatrixBPackedFloat16INTELMatrixAPackedBFloat16INTELMatrixBPackedBFloat16INTELFPEncodingBFloat16KHRFloat8E4M3EXTFloat8E5M2EXTCooperativeVectorMatrixLayoutRowMajorNVColumnMajorNVInferencingOptimalNVTrainingOptimalNVComponentTypeFloat16NVFloat32NVFloat64NVSignedInt8NVSignedInt16NVSignedInt32NVSignedInt64NVUnsignedInt8NVUnsignedInt16NVUnsignedInt32NVUnsignedInt64NVSignedInt8PackedNVUnsignedInt8PackedNVFloatE4M3NVFloatE5M2NVIdResultTypeIdMemorySemanticsIdScopeIdRefLiteralIntegerLiteralStringLiteralFloatLiteralContextDependentNumberLiteralExtInstIntegerLiteralSpecConstantOpIntegerPairLiteralIntegerIdRefPairIdRefLiteralIntegerPairIdRefIdRefTensorOperandsNoneARMNontemporalARMOutOfBoundsValueARMMakeElementAvailableARMMakeElementVisibleARMNonPrivateElementARMGLSL.std.450RoundEvenFAbsSAbsFSignSSignFloorCeilRadiansDegreesAsinAcosAtanSinhCoshTanhAsinhAcoshAtanhAtan2InverseSqrtDeterminantMatrixInverseModfModfStructFClampUClampSClampFMixIMixStepSmoothStepFrexpFrexpStructLdexpPackSnorm4x8PackUnorm4x8PackSnorm2x16PackUnorm2x16PackHalf2x16PackDouble2x32UnpackSnorm2x16UnpackUnorm2x16UnpackHalf2x16UnpackSnorm4x8UnpackUnorm4x8UnpackDouble2x32NormalizeFaceForwardReflectRefractFindILsbFindSMsbFindUMsbInterpolateAtCentroidInterpolateAtSampleInterpolateAtOffsetNMinNMaxNClampOpenCL.stdacosacoshacospiasinhasinpiatanatan2atanhatanpiatan2picbrtceilcopysignerfcexp2exp10expm1fabsfdimfloorfmafmaxfminfmodfrexphypotilogbldexplgammalgamma_rlog2log10log1pmadmaxmagminmagnextafterpowpownpowrremainderremquorootnroundrsqrtsincostgammatrunchalf_coshalf_dividehalf_exphalf_exp2half_exp10half_loghalf_log2half_log10half_powrhalf_reciphalf_rsqrthalf_sinhalf_sqrthalf_tannative_cosnative_dividenative_expnative_exp2native_exp10native_lognative_log2native_log10native_powrnative_recipnative_rsqrtnative_sinnative_sqrtnative_tanfclampdegreesfmax_commonfmin_commonmixradiansstepsmoothstepcrossdistancelengthnormalizefast_distancefast_lengthfast_normalizes_abss_abs_diffs_add_satu_add_sats_haddu_hadds_rhaddu_rhadds_clampu_clampclzctzs_mad_hiu_mad_sats_mad_sats_maxu_maxs_minu_mins_mul_hirotates_sub_satu_sub_satu_upsamples_upsamplepopcounts_mad24u_mad24s_mul24u_mul24vloadnvstorenvload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_rvloada_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printfprefetchbitselectu_absu_abs_diffu_mul_hiu_mad_hiDebugInfoFlagsFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedDebugBaseTypeAttributeEncodingUnspecifiedBooleanSignedCharUnsignedCharDebugCompositeTypeUnionDebugTypeQualifierConstTypeVolatileTypeRestrictTypeDebugOperationDerefPlusMinusPlusUconstBitPieceXderefStackValueConstuDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugExpressionDebugMacroDefDebugMacroUndefFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceAtomicTypeDebugImportedEntityImportedModuleImportedDeclarationOpenCL.DebugInfo.100DebugSourceDebugModuleINTELNonSemantic.Shader.DebugInfo.DebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebugEntryPointDebugTypeMatrixDebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRNonSemantic.DebugPrintfNonSemantic.DebugBreakNonSemantic.ClspvReflection.ArgumentInfoArgumentStorageBufferArgumentUniformArgumentPodStorageBufferArgumentPodUniformArgumentPodPushConstantArgumentSampledImageArgumentStorageImageArgumentSamplerArgumentWorkgroupSpecConstantWorkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDimPushConstantGlobalOffsetPushConstantEnqueuedLocalSizePushConstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffsetConstantDataStorageBufferConstantDataUniformPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointerPushConstantArgumentPointerUniformProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageArgumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUniformImageArgumentInfoChannelDataTypeUniformArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointerPushConstantProgramScopeVariablePointerPushConstantPrintfInfoPrintfBufferStorageBufferPrintfBufferPointerPushConstantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeNonSemantic.VkspReflection.ConfigurationStartCounterStopCounterPushConstantsSpecializationMapEntryDescriptorSetBufferDescriptorSetImageDescriptorSetSamplerSPV_AMD_gcn_shaderCubeFaceIndexAMDCubeFaceCoordAMDTimeAMDSPV_AMD_shader_ballotSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMDSPV_AMD_shader_explicit_vertex_parameterInterpolateAtVertexAMDSPV_AMD_shader_trinary_minmaxFMin3AMDUMin3AMDSMin3AMDFMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDTOSA.001000.1ARGMAXAVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMULMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOIDTANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_ORBITWISE_XORINTDIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XORMAXIMUMMINIMUMPOWSUBTABLEABSBITWISE_NOTCEILCLZCOSEXPFLOORLOGICAL_NOTNEGATERECIPROCALRSQRTSINSELECTEQUALGREATERGREATER_EQUALREDUCE_ALLREDUCE_ANYREDUCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCATPADRESHAPEREVERSESLICETILEGATHERSCATTERRESIZECASTRESCALEArm.MotionEngine.100MIN_SADMIN_SAD_COSTRAW_SADSPV_GOOGLE_hlsl_functionality1SPV_KHR_terminate_invocationSPV_KHR_shader_ballotSPV_KHR_subgroup_voteSPV_KHR_relaxed_extended_instructionSPV_KHR_ray_tracingSPV_KHR_ray_querySPV_KHR_integer_dot_productSPV_AMD_shader_fragment_maskSPV_NV_shader_image_footprintSPV_NV_mesh_shaderSPV_NV_ray_tracingSPV_NV_ray_tracing_motion_blurSPV_NV_displacement_micromapSPV_NV_cooperative_matrixSPV_EXT_fragment_shader_interlockSPV_EXT_demote_to_helper_invocationSPV_INTEL_function_pointersSPV_KHR_expect_assumeSPV_GOOGLE_decorate_stringSPV_INTEL_unstructured_loop_controlsSPV_INTEL_memory_access_aliasingSPV_EXT_shader_atomic_float_addSPV_KHR_vulkan_memory_modelSPV_EXT_physical_storage_bufferSPV_KHR_physical_storage_bufferSPV_KHR_subgroup_uniform_control_flowSPV_KHR_post_depth_coverageSPV_KHR_float_controlsSPV_AMD_shader_early_and_late_fragment_testsSPV_EXT_shader_stencil_exportSPV_EXT_mesh_shaderSPV_NV_compute_shader_derivativesSPV_KHR_compute_shader_derivativesSPV_INTEL_kernel_attributesSPV_KHR_maximal_reconvergenceSPV_KHR_storage_buffer_storage_classSPV_KHR_variable_pointersSPV_KHR_linkonce_odrSPV_KHR_no_integer_wrap_decorationSPV_QCOM_image_processingSPV_QCOM_image_processing2SPV_NV_sample_mask_override_coverageSPV_NV_geometry_shader_passthroughSPV_NV_stereo_view_renderingSPV_NV_fragment_shader_barycentricSPV_KHR_fragment_shader_barycentricSPV_EXT_descriptor_indexingSPV_GOOGLE_user_typeSPV_KHR_shader_draw_parametersSPV_KHR_fragment_shading_rateSPV_KHR_device_groupSPV_KHR_multiviewSPV_NV_viewport_array2SPV_NVX_multiview_per_view_attributesSPV_EXT_fragment_fully_coveredSPV_EXT_fragment_invocation_densitySPV_NV_shading_rateSPV_NV_linear_swept_spheresSPV_NV_shader_sm_builtinsSPV_NV_cluster_acceleration_structureSPV_KHR_ray_cull_maskSPV_ARM_core_builtinsSPV_EXT_shader_tile_imageSPV_ARM_tensorsSPV_ARM_graphSPV_ARM_cooperative_matrix_layoutsSPV_EXT_float8SPV_KHR_workgroup_memory_explicit_layoutSPV_KHR_16bit_storageSPV_KHR_shader_atomic_counter_opsSPV_KHR_8bit_storageSPV_KHR_untyped_pointersSPV_QCOM_tile_shadingSPV_QCOM_cooperative_matrix_conversionSPV_AMD_gpu_shader_half_float_fetchSPV_AMD_texture_gather_bias_lodSPV_AMD_shader_image_load_store_lodSPV_EXT_shader_image_int64SPV_KHR_shader_clockSPV_AMDX_shader_enqueueSPV_KHR_quad_controlSPV_INTEL_int4SPV_KHR_bfloat16SPV_KHR_abortSPV_EXT_descriptor_heapSPV_KHR_constant_dataSPV_KHR_poison_freezeSPV_EXT_shader_viewport_index_layerSPV_NV_shader_subgroup_partitionedSPV_EXT_shader_subgroup_partitionedSPV_KHR_ray_tracing_position_fetchSPV_EXT_opacity_micromapSPV_NV_shader_invocation_reorderSPV_EXT_shader_invocation_reorderSPV_NV_bindless_textureSPV_NV_cooperative_vectorSPV_NV_shader_atomic_fp16_vectorSPV_NV_raw_access_chainsSPV_NV_push_constant_bankSPV_EXT_long_vectorSPV_EXT_shader_64bit_indexingSPV_NV_cooperative_matrix2SPV_NV_tensor_addressingSPV_INTEL_subgroupsSPV_INTEL_media_block_ioSPV_INTEL_float_controls2SPV_INTEL_shader_integer_functions2SPV_INTEL_inline_assemblySPV_EXT_shader_atomic_float_min_maxSPV_INTEL_vector_computeSPV_INTEL_device_side_avc_motion_estimationSPV_INTEL_variable_length_arraySPV_ALTERA_fpga_memory_attributesSPV_INTEL_fpga_memory_attributesSPV_INTEL_fp_fast_math_modeSPV_ALTERA_arbitrary_precision_integersSPV_INTEL_arbitrary_precision_integersSPV_ALTERA_arbitrary_precision_floating_pointSPV_INTEL_arbitrary_precision_floating_pointSPV_ALTERA_fpga_loop_controlsSPV_INTEL_fpga_loop_controlsSPV_ALTERA_fpga_memory_accessesSPV_INTEL_fpga_memory_accessesSPV_ALTERA_fpga_cluster_attributesSPV_INTEL_fpga_cluster_attributesSPV_ALTERA_loop_fuseSPV_INTEL_loop_fuseSPV_ALTERA_fpga_dsp_controlSPV_INTEL_fpga_dsp_controlSPV_ALTERA_fpga_invocation_pipelining_attributesSPV_INTEL_fpga_invocation_pipelining_attributesSPV_ALTERA_fpga_buffer_locationSPV_INTEL_fpga_buffer_locationSPV_ALTERA_arbitrary_precision_fixed_pointSPV_INTEL_arbitrary_precision_fixed_pointSPV_ALTERA_usm_storage_classesSPV_INTEL_usm_storage_classesSPV_ALTERA_runtime_alignedSPV_INTEL_runtime_alignedSPV_ALTERA_io_pipesSPV_INTEL_io_pipesSPV_ALTERA_blocking_pipesSPV_INTEL_blocking_pipesSPV_ALTERA_fpga_regSPV_INTEL_fpga_regSPV_KHR_cooperative_matrixSPV_EXT_replicated_compositesSPV_KHR_bit_instructionsSPV_KHR_subgroup_rotateSPV_KHR_float_controls2SPV_KHR_fmaSPV_INTEL_long_compositesSPV_EXT_optnoneSPV_INTEL_optnoneSPV_EXT_shader_atomic_float16_addSPV_INTEL_debug_moduleSPV_INTEL_bfloat16_conversionSPV_INTEL_split_barrierSPV_EXT_arithmetic_fenceSPV_ALTERA_task_sequenceSPV_INTEL_task_sequenceSPV_INTEL_fp_max_errorSPV_ALTERA_fpga_latency_controlSPV_INTEL_fpga_latency_controlSPV_ALTERA_fpga_argument_interfacesSPV_INTEL_fpga_argument_interfacesSPV_INTEL_global_variable_host_accessSPV_ALTERA_global_variable_fpga_decorationsSPV_INTEL_global_variable_fpga_decorationsSPV_INTEL_subgroup_buffer_prefetchSPV_INTEL_2d_block_ioSPV_INTEL_subgroup_matrix_multiply_accumulateSPV_INTEL_ternary_bitwise_functionSPV_INTEL_function_variantsSPV_KHR_uniform_group_instructionsSPV_INTEL_tensor_float32_conversionSPV_INTEL_masked_gather_scatterSPV_INTEL_cache_controlsSPV_INTEL_maximum_registersSPV_INTEL_bindless_imagesSPV_VALVE_mixed_float_dot_product"
+const names = "OpNopOpUndefOpSourceContinuedOpSourceExtensionOpNameOpMemberNameOpStringOpLineOpExtensionOpExtInstImportOpMemoryModelOpEntryPointOpExecutionModeOpCapabilityOpTypeVoidOpTypeBoolOpTypeIntOpTypeFloatOpTypeVectorOpTypeMatrixOpTypeImageOpTypeSamplerOpTypeSampledImageOpTypeArrayOpTypeRuntimeArrayOpTypeStructOpTypeOpaqueOpTypePointerOpTypeFunctionOpTypeEventOpTypeDeviceEventOpTypeReserveIdOpTypeQueueOpTypePipeOpTypeForwardPointerOpConstantTrueOpConstantFalseOpConstantCompositeOpConstantSamplerOpConstantNullOpSpecConstantTrueOpSpecConstantFalseOpSpecConstantCompositeOpSpecConstantOpOpFunctionOpFunctionParameterOpFunctionEndOpFunctionCallOpVariableOpImageTexelPointerOpLoadOpStoreOpCopyMemoryOpCopyMemorySizedOpAccessChainOpInBoundsAccessChainOpPtrAccessChainOpArrayLengthOpGenericPtrMemSemanticsOpInBoundsPtrAccessChainOpDecorateOpMemberDecorateOpDecorationGroupOpGroupDecorateOpGroupMemberDecorateOpVectorExtractDynamicOpVectorInsertDynamicOpVectorShuffleOpCompositeConstructOpCompositeExtractOpCompositeInsertOpCopyObjectOpTransposeOpSampledImageOpImageSampleImplicitLodOpImageSampleExplicitLodOpImageSampleDrefImplicitLodOpImageSampleDrefExplicitLodOpImageSampleProjImplicitLodOpImageSampleProjExplicitLodOpImageSampleProjDrefImplicitLodOpImageSampleProjDrefExplicitLodOpImageFetchOpImageGatherOpImageDrefGatherOpImageReadOpImageWriteOpImageQueryFormatOpImageQueryOrderOpImageQuerySizeLodOpImageQueryLodOpImageQueryLevelsOpImageQuerySamplesOpConvertFToUOpConvertFToSOpConvertSToFOpConvertUToFOpUConvertOpSConvertOpFConvertOpQuantizeToF16OpConvertPtrToUOpSatConvertSToUOpSatConvertUToSOpConvertUToPtrOpPtrCastToGenericOpGenericCastToPtrOpGenericCastToPtrExplicitOpBitcastOpSNegateOpFNegateOpIAddOpFAddOpISubOpFSubOpIMulOpFMulOpUDivOpSDivOpFDivOpUModOpSRemOpSModOpFRemOpFModOpVectorTimesScalarOpMatrixTimesScalarOpVectorTimesMatrixOpMatrixTimesVectorOpMatrixTimesMatrixOpOuterProductOpDotOpIAddCarryOpISubBorrowOpUMulExtendedOpSMulExtendedOpAnyOpAllOpIsNanOpIsInfOpIsFiniteOpIsNormalOpSignBitSetOpLessOrGreaterOpOrderedOpUnorderedOpLogicalEqualOpLogicalNotEqualOpLogicalOrOpLogicalAndOpSelectOpIEqualOpINotEqualOpUGreaterThanOpSGreaterThanOpUGreaterThanEqualOpSGreaterThanEqualOpULessThanOpSLessThanOpULessThanEqualOpSLessThanEqualOpFOrdEqualOpFUnordEqualOpFOrdNotEqualOpFUnordNotEqualOpFOrdLessThanOpFUnordLessThanOpFOrdGreaterThanOpFUnordGreaterThanOpFOrdLessThanEqualOpFUnordLessThanEqualOpFOrdGreaterThanEqualOpFUnordGreaterThanEqualOpShiftRightLogicalOpShiftRightArithmeticOpShiftLeftLogicalOpBitwiseOrOpBitwiseXorOpBitwiseAndOpNotOpBitFieldInsertOpBitFieldSExtractOpBitFieldUExtractOpBitReverseOpBitCountOpDPdxOpDPdyOpFwidthOpDPdxFineOpDPdyFineOpFwidthFineOpDPdxCoarseOpDPdyCoarseOpFwidthCoarseOpEmitVertexOpEndPrimitiveOpEmitStreamVertexOpEndStreamPrimitiveOpControlBarrierOpMemoryBarrierOpAtomicLoadOpAtomicStoreOpAtomicExchangeOpAtomicCompareExchangeOpAtomicCompareExchangeWeakOpAtomicIIncrementOpAtomicIDecrementOpAtomicIAddOpAtomicISubOpAtomicSMinOpAtomicUMinOpAtomicSMaxOpAtomicUMaxOpAtomicAndOpAtomicOrOpAtomicXorOpPhiOpLoopMergeOpSelectionMergeOpLabelOpBranchOpBranchConditionalOpSwitchOpKillOpReturnOpReturnValueOpUnreachableOpLifetimeStartOpLifetimeStopOpGroupAsyncCopyOpGroupWaitEventsOpGroupAllOpGroupAnyOpGroupBroadcastOpGroupIAddOpGroupFAddOpGroupFMinOpGroupUMinOpGroupSMinOpGroupFMaxOpGroupUMaxOpGroupSMaxOpReadPipeOpWritePipeOpReservedReadPipeOpReservedWritePipeOpReserveReadPipePacketsOpReserveWritePipePacketsOpCommitReadPipeOpCommitWritePipeOpIsValidReserveIdOpGetNumPipePacketsOpGetMaxPipePacketsOpGroupReserveReadPipePacketsOpGroupReserveWritePipePacketsOpGroupCommitReadPipeOpGroupCommitWritePipeOpEnqueueMarkerOpEnqueueKernelOpGetKernelNDrangeSubGroupCountOpGetKernelNDrangeMaxSubGroupSizeOpGetKernelWorkGroupSizeOpGetKernelPreferredWorkGroupSizeMultipleOpRetainEventOpReleaseEventOpCreateUserEventOpIsValidEventOpSetUserEventStatusOpCaptureEventProfilingInfoOpGetDefaultQueueOpBuildNDRangeOpImageSparseSampleImplicitLodOpImageSparseSampleExplicitLodOpImageSparseSampleDrefImplicitLodOpImageSparseSampleDrefExplicitLodOpImageSparseSampleProjImplicitLodOpImageSparseSampleProjExplicitLodOpImageSparseSampleProjDrefImplicitLodOpImageSparseSampleProjDrefExplicitLodOpImageSparseFetchOpImageSparseGatherOpImageSparseDrefGatherOpImageSparseTexelsResidentOpNoLineOpAtomicFlagTestAndSetOpAtomicFlagClearOpImageSparseReadOpSizeOfOpTypePipeStorageOpConstantPipeStorageOpCreatePipeFromPipeStorageOpGetKernelLocalSizeForSubgroupCountOpGetKernelMaxNumSubgroupsOpTypeNamedBarrierOpNamedBarrierInitializeOpMemoryNamedBarrierOpModuleProcessedOpExecutionModeIdOpDecorateIdOpGroupNonUniformElectOpGroupNonUniformAllOpGroupNonUniformAnyOpGroupNonUniformAllEqualOpGroupNonUniformBroadcastOpGroupNonUniformBroadcastFirstOpGroupNonUniformBallotOpGroupNonUniformInverseBallotOpGroupNonUniformBallotBitExtractOpGroupNonUniformBallotBitCountOpGroupNonUniformBallotFindLSBOpGroupNonUniformBallotFindMSBOpGroupNonUniformShuffleOpGroupNonUniformShuffleXorOpGroupNonUniformShuffleUpOpGroupNonUniformShuffleDownOpGroupNonUniformIAddOpGroupNonUniformFAddOpGroupNonUniformIMulOpGroupNonUniformFMulOpGroupNonUniformSMinOpGroupNonUniformUMinOpGroupNonUniformFMinOpGroupNonUniformSMaxOpGroupNonUniformUMaxOpGroupNonUniformFMaxOpGroupNonUniformBitwiseAndOpGroupNonUniformBitwiseOrOpGroupNonUniformBitwiseXorOpGroupNonUniformLogicalAndOpGroupNonUniformLogicalOrOpGroupNonUniformLogicalXorOpGroupNonUniformQuadBroadcastOpGroupNonUniformQuadSwapOpCopyLogicalOpPtrEqualOpPtrNotEqualOpPtrDiffOpColorAttachmentReadEXTOpDepthAttachmentReadEXTOpStencilAttachmentReadEXTOpTypeTensorARMOpTensorReadARMOpTensorWriteARMOpTensorQuerySizeARMOpGraphConstantARMOpGraphEntryPointARMOpGraphARMOpGraphInputARMOpGraphSetOutputARMOpGraphEndARMOpTypeGraphARMOpBitcastExtractEXTOpTerminateInvocationOpTypeUntypedPointerKHROpUntypedVariableKHROpUntypedAccessChainKHROpUntypedInBoundsAccessChainKHROpSubgroupBallotKHROpSubgroupFirstInvocationKHROpUntypedPtrAccessChainKHROpUntypedInBoundsPtrAccessChainKHROpUntypedArrayLengthKHROpUntypedPrefetchKHROpFmaKHROpSubgroupAllKHROpSubgroupAnyKHROpSubgroupAllEqualKHROpGroupNonUniformRotateKHROpSubgroupReadInvocationKHROpExtInstWithForwardRefsKHROpUntypedGroupAsyncCopyKHROpTraceRayKHROpExecuteCallableKHROpConvertUToAccelerationStructureKHROpIgnoreIntersectionKHROpTerminateRayKHROpSDotKHROpUDotKHROpSUDotKHROpSDotAccSatKHROpUDotAccSatKHROpSUDotAccSatKHROpTypeCooperativeMatrixKHROpCooperativeMatrixLoadKHROpCooperativeMatrixStoreKHROpCooperativeMatrixMulAddKHROpCooperativeMatrixLengthKHROpConstantCompositeReplicateEXTOpSpecConstantCompositeReplicateEXTOpCompositeConstructReplicateEXTOpTypeRayQueryKHROpRayQueryInitializeKHROpRayQueryTerminateKHROpRayQueryGenerateIntersectionKHROpRayQueryConfirmIntersectionKHROpRayQueryProceedKHROpRayQueryGetIntersectionTypeKHROpImageSampleWeightedQCOMOpImageBoxFilterQCOMOpImageBlockMatchSSDQCOMOpImageBlockMatchSADQCOMOpBitCastArrayQCOMOpImageBlockMatchWindowSSDQCOMOpImageBlockMatchWindowSADQCOMOpImageBlockMatchGatherSSDQCOMOpImageBlockMatchGatherSADQCOMOpCompositeConstructCoopMatQCOMOpCompositeExtractCoopMatQCOMOpExtractSubArrayQCOMOpImageGatherQCOMOpGroupIAddNonUniformAMDOpGroupFAddNonUniformAMDOpGroupFMinNonUniformAMDOpGroupUMinNonUniformAMDOpGroupSMinNonUniformAMDOpGroupFMaxNonUniformAMDOpGroupUMaxNonUniformAMDOpGroupSMaxNonUniformAMDOpFragmentMaskFetchAMDOpFragmentFetchAMDOpReadClockKHROpAllocateNodePayloadsAMDXOpEnqueueNodePayloadsAMDXOpTypeNodePayloadArrayAMDXOpFinishWritingNodePayloadAMDXOpNodePayloadArrayLengthAMDXOpIsNodePayloadValidAMDXOpConstantStringAMDXOpSpecConstantStringAMDXOpGroupNonUniformQuadAllKHROpGroupNonUniformQuadAnyKHROpTypeBufferEXTOpBufferPointerEXTOpAbortKHROpUntypedImageTexelPointerEXTOpMemberDecorateIdEXTOpConstantSizeOfEXTOpConstantDataKHROpSpecConstantDataKHROpPoisonKHROpFreezeKHROpHitObjectRecordHitMotionNVOpHitObjectRecordHitWithIndexMotionNVOpHitObjectRecordMissMotionNVOpHitObjectGetWorldToObjectNVOpHitObjectGetObjectToWorldNVOpHitObjectGetObjectRayDirectionNVOpHitObjectGetObjectRayOriginNVOpHitObjectTraceRayMotionNVOpHitObjectGetShaderRecordBufferHandleNVOpHitObjectGetShaderBindingTableRecordIndexNVOpHitObjectRecordEmptyNVOpHitObjectTraceRayNVOpHitObjectRecordHitNVOpHitObjectRecordHitWithIndexNVOpHitObjectRecordMissNVOpHitObjectExecuteShaderNVOpHitObjectGetCurrentTimeNVOpHitObjectGetAttributesNVOpHitObjectGetHitKindNVOpHitObjectGetPrimitiveIndexNVOpHitObjectGetGeometryIndexNVOpHitObjectGetInstanceIdNVOpHitObjectGetInstanceCustomIndexNVOpHitObjectGetWorldRayDirectionNVOpHitObjectGetWorldRayOriginNVOpHitObjectGetRayTMaxNVOpHitObjectGetRayTMinNVOpHitObjectIsEmptyNVOpHitObjectIsHitNVOpHitObjectIsMissNVOpReorderThreadWithHitObjectNVOpReorderThreadWithHintNVOpTypeHitObjectNVOpImageSampleFootprintNVOpTypeCooperativeVectorNVOpTypeVectorIdEXTOpCooperativeVectorMatrixMulNVOpCooperativeVectorOuterProductAccumulateNVOpCooperativeVectorReduceSumAccumulateNVOpCooperativeVectorMatrixMulAddNVOpCooperativeMatrixConvertNVOpCooperativeMatrixConvertUseEXTOpEmitMeshTasksEXTOpSetMeshOutputsEXTOpGroupNonUniformPartitionNVOpGroupNonUniformPartitionEXTOpWritePackedPrimitiveIndices4x8NVOpFetchMicroTriangleVertexPositionNVOpFetchMicroTriangleVertexBarycentricNVOpCooperativeVectorLoadNVOpCooperativeVectorStoreNVOpHitObjectRecordFromQueryEXTOpHitObjectRecordMissEXTOpHitObjectRecordMissMotionEXTOpHitObjectGetIntersectionTriangleVertexPositionsEXTOpHitObjectGetRayFlagsEXTOpHitObjectSetShaderBindingTableRecordIndexEXTOpHitObjectReorderExecuteShaderEXTOpHitObjectTraceReorderExecuteEXTOpHitObjectTraceMotionReorderExecuteEXTOpTypeHitObjectEXTOpReorderThreadWithHintEXTOpReorderThreadWithHitObjectEXTOpHitObjectTraceRayEXTOpHitObjectTraceRayMotionEXTOpHitObjectRecordEmptyEXTOpHitObjectExecuteShaderEXTOpHitObjectGetCurrentTimeEXTOpHitObjectGetAttributesEXTOpHitObjectGetHitKindEXTOpHitObjectGetPrimitiveIndexEXTOpHitObjectGetGeometryIndexEXTOpHitObjectGetInstanceIdEXTOpHitObjectGetInstanceCustomIndexEXTOpHitObjectGetObjectRayOriginEXTOpHitObjectGetObjectRayDirectionEXTOpHitObjectGetWorldRayDirectionEXTOpHitObjectGetWorldRayOriginEXTOpHitObjectGetObjectToWorldEXTOpHitObjectGetWorldToObjectEXTOpHitObjectGetRayTMaxEXTOpReportIntersectionNVOpReportIntersectionKHROpIgnoreIntersectionNVOpTerminateRayNVOpTraceNVOpTraceMotionNVOpTraceRayMotionNVOpRayQueryGetIntersectionTriangleVertexPositionsKHROpTypeAccelerationStructureNVOpTypeAccelerationStructureKHROpExecuteCallableNVOpRayQueryGetClusterIdNVOpRayQueryGetIntersectionClusterIdNVOpHitObjectGetClusterIdNVOpHitObjectGetRayTMinEXTOpHitObjectGetShaderBindingTableRecordIndexEXTOpHitObjectGetShaderRecordBufferHandleEXTOpHitObjectIsEmptyEXTOpHitObjectIsHitEXTOpHitObjectIsMissEXTOpTypeCooperativeMatrixNVOpCooperativeMatrixLoadNVOpCooperativeMatrixStoreNVOpCooperativeMatrixMulAddNVOpCooperativeMatrixLengthNVOpCooperativeMatrixGetCoordinateEXTOpBeginInvocationInterlockEXTOpEndInvocationInterlockEXTOpCooperativeMatrixReduceNVOpCooperativeMatrixReduceEXTOpCooperativeMatrixLoadTensorNVOpCooperativeMatrixStoreTensorNVOpCooperativeMatrixPerElementOpNVOpCooperativeMatrixPerElementOpEXTOpTypeTensorLayoutNVOpTypeTensorViewNVOpCreateTensorLayoutNVOpTensorLayoutSetDimensionNVOpTensorLayoutSetStrideNVOpTensorLayoutSliceNVOpTensorLayoutSetClampValueNVOpCreateTensorViewNVOpTensorViewSetDimensionNVOpTensorViewSetStrideNVOpDemoteToHelperInvocationEXTOpIsHelperInvocationEXTOpTensorViewSetClipNVOpTensorLayoutSetBlockSizeNVOpCooperativeMatrixTransposeNVOpConvertUToImageNVOpConvertUToSamplerNVOpConvertImageToUNVOpConvertSamplerToUNVOpConvertUToSampledImageNVOpConvertSampledImageToUNVOpSamplerImageAddressingModeNVOpRawAccessChainNVOpRayQueryGetIntersectionSpherePositionNVOpRayQueryGetIntersectionSphereRadiusNVOpRayQueryGetIntersectionLSSPositionsNVOpRayQueryGetIntersectionLSSRadiiNVOpRayQueryGetIntersectionLSSHitValueNVOpHitObjectGetSpherePositionNVOpHitObjectGetSphereRadiusNVOpHitObjectGetLSSPositionsNVOpHitObjectGetLSSRadiiNVOpHitObjectIsSphereHitNVOpHitObjectIsLSSHitNVOpRayQueryIsSphereHitNVOpRayQueryIsLSSHitNVOpSubgroupShuffleINTELOpSubgroupShuffleDownINTELOpSubgroupShuffleUpINTELOpSubgroupShuffleXorINTELOpSubgroupBlockReadINTELOpSubgroupBlockWriteINTELOpSubgroupImageBlockReadINTELOpSubgroupImageBlockWriteINTELOpSubgroupImageMediaBlockReadINTELOpSubgroupImageMediaBlockWriteINTELOpUCountLeadingZerosINTELOpUCountTrailingZerosINTELOpAbsISubINTELOpAbsUSubINTELOpIAddSatINTELOpUAddSatINTELOpIAverageINTELOpUAverageINTELOpIAverageRoundedINTELOpUAverageRoundedINTELOpISubSatINTELOpUSubSatINTELOpIMul32x16INTELOpUMul32x16INTELOpConstantFunctionPointerINTELOpFunctionPointerCallINTELOpAsmTargetINTELOpAsmINTELOpAsmCallINTELOpAtomicFMinEXTOpAtomicFMaxEXTOpAssumeTrueKHROpExpectKHROpDecorateStringGOOGLEOpMemberDecorateStringGOOGLEOpVmeImageINTELOpTypeVmeImageINTELOpTypeAvcImePayloadINTELOpTypeAvcRefPayloadINTELOpTypeAvcSicPayloadINTELOpTypeAvcMcePayloadINTELOpTypeAvcMceResultINTELOpTypeAvcImeResultINTELOpTypeAvcImeResultSingleReferenceStreamoutINTELOpTypeAvcImeResultDualReferenceStreamoutINTELOpTypeAvcImeSingleReferenceStreaminINTELOpTypeAvcImeDualReferenceStreaminINTELOpTypeAvcRefResultINTELOpTypeAvcSicResultINTELOpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceGetDefaultInterShapePenaltyINTELOpSubgroupAvcMceSetInterShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTELOpSubgroupAvcMceSetInterDirectionPenaltyINTELOpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTELOpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTELOpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTELOpSubgroupAvcMceSetMotionVectorCostFunctionINTELOpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTELOpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTELOpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTELOpSubgroupAvcMceSetAcOnlyHaarINTELOpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcMceConvertToImePayloadINTELOpSubgroupAvcMceConvertToImeResultINTELOpSubgroupAvcMceConvertToRefPayloadINTELOpSubgroupAvcMceConvertToRefResultINTELOpSubgroupAvcMceConvertToSicPayloadINTELOpSubgroupAvcMceConvertToSicResultINTELOpSubgroupAvcMceGetMotionVectorsINTELOpSubgroupAvcMceGetInterDistortionsINTELOpSubgroupAvcMceGetBestInterDistortionsINTELOpSubgroupAvcMceGetInterMajorShapeINTELOpSubgroupAvcMceGetInterMinorShapeINTELOpSubgroupAvcMceGetInterDirectionsINTELOpSubgroupAvcMceGetInterMotionVectorCountINTELOpSubgroupAvcMceGetInterReferenceIdsINTELOpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcImeInitializeINTELOpSubgroupAvcImeSetSingleReferenceINTELOpSubgroupAvcImeSetDualReferenceINTELOpSubgroupAvcImeRefWindowSizeINTELOpSubgroupAvcImeAdjustRefOffsetINTELOpSubgroupAvcImeConvertToMcePayloadINTELOpSubgroupAvcImeSetMaxMotionVectorCountINTELOpSubgroupAvcImeSetUnidirectionalMixDisableINTELOpSubgroupAvcImeSetEarlySearchTerminationThresholdINTELOpSubgroupAvcImeSetWeightedSadINTELOpSubgroupAvcImeEvaluateWithSingleReferenceINTELOpSubgroupAvcImeEvaluateWithDualReferenceINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTELOpSubgroupAvcImeConvertToMceResultINTELOpSubgroupAvcImeGetSingleReferenceStreaminINTELOpSubgroupAvcImeGetDualReferenceStreaminINTELOpSubgroupAvcImeStripSingleReferenceStreamoutINTELOpSubgroupAvcImeStripDualReferenceStreamoutINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetBorderReachedINTELOpSubgroupAvcImeGetTruncatedSearchIndicationINTELOpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTELOpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTELOpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTELOpSubgroupAvcFmeInitializeINTELOpSubgroupAvcBmeInitializeINTELOpSubgroupAvcRefConvertToMcePayloadINTELOpSubgroupAvcRefSetBidirectionalMixDisableINTELOpSubgroupAvcRefSetBilinearFilterEnableINTELOpSubgroupAvcRefEvaluateWithSingleReferenceINTELOpSubgroupAvcRefEvaluateWithDualReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcRefConvertToMceResultINTELOpSubgroupAvcSicInitializeINTELOpSubgroupAvcSicConfigureSkcINTELOpSubgroupAvcSicConfigureIpeLumaINTELOpSubgroupAvcSicConfigureIpeLumaChromaINTELOpSubgroupAvcSicGetMotionVectorMaskINTELOpSubgroupAvcSicConvertToMcePayloadINTELOpSubgroupAvcSicSetIntraLumaShapePenaltyINTELOpSubgroupAvcSicSetIntraLumaModeCostFunctionINTELOpSubgroupAvcSicSetIntraChromaModeCostFunctionINTELOpSubgroupAvcSicSetBilinearFilterEnableINTELOpSubgroupAvcSicSetSkcForwardTransformEnableINTELOpSubgroupAvcSicSetBlockBasedRawSkipSadINTELOpSubgroupAvcSicEvaluateIpeINTELOpSubgroupAvcSicEvaluateWithSingleReferenceINTELOpSubgroupAvcSicEvaluateWithDualReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcSicConvertToMceResultINTELOpSubgroupAvcSicGetIpeLumaShapeINTELOpSubgroupAvcSicGetBestIpeLumaDistortionINTELOpSubgroupAvcSicGetBestIpeChromaDistortionINTELOpSubgroupAvcSicGetPackedIpeLumaModesINTELOpSubgroupAvcSicGetIpeChromaModeINTELOpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTELOpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTELOpSubgroupAvcSicGetInterRawSadsINTELOpVariableLengthArrayINTELOpSaveMemoryINTELOpRestoreMemoryINTELOpArbitraryFloatSinCosPiINTELOpArbitraryFloatSinCosPiALTERAOpArbitraryFloatCastINTELOpArbitraryFloatCastALTERAOpArbitraryFloatCastFromIntINTELOpArbitraryFloatCastFromIntALTERAOpArbitraryFloatCastToIntINTELOpArbitraryFloatCastToIntALTERAOpArbitraryFloatAddINTELOpArbitraryFloatAddALTERAOpArbitraryFloatSubINTELOpArbitraryFloatSubALTERAOpArbitraryFloatMulINTELOpArbitraryFloatMulALTERAOpArbitraryFloatDivINTELOpArbitraryFloatDivALTERAOpArbitraryFloatGTINTELOpArbitraryFloatGTALTERAOpArbitraryFloatGEINTELOpArbitraryFloatGEALTERAOpArbitraryFloatLTINTELOpArbitraryFloatLTALTERAOpArbitraryFloatLEINTELOpArbitraryFloatLEALTERAOpArbitraryFloatEQINTELOpArbitraryFloatEQALTERAOpArbitraryFloatRecipINTELOpArbitraryFloatRecipALTERAOpArbitraryFloatRSqrtINTELOpArbitraryFloatRSqrtALTERAOpArbitraryFloatCbrtINTELOpArbitraryFloatCbrtALTERAOpArbitraryFloatHypotINTELOpArbitraryFloatHypotALTERAOpArbitraryFloatSqrtINTELOpArbitraryFloatSqrtALTERAOpArbitraryFloatLogINTELOpArbitraryFloatLog2INTELOpArbitraryFloatLog10INTELOpArbitraryFloatLog1pINTELOpArbitraryFloatExpINTELOpArbitraryFloatExp2INTELOpArbitraryFloatExp10INTELOpArbitraryFloatExpm1INTELOpArbitraryFloatSinINTELOpArbitraryFloatCosINTELOpArbitraryFloatSinCosINTELOpArbitraryFloatSinPiINTELOpArbitraryFloatCosPiINTELOpArbitraryFloatASinINTELOpArbitraryFloatASinPiINTELOpArbitraryFloatACosINTELOpArbitraryFloatACosPiINTELOpArbitraryFloatATanINTELOpArbitraryFloatATanPiINTELOpArbitraryFloatATan2INTELOpArbitraryFloatPowINTELOpArbitraryFloatPowRINTELOpArbitraryFloatPowNINTELOpLoopControlINTELOpAliasDomainDeclINTELOpAliasScopeDeclINTELOpAliasScopeListDeclINTELOpFixedSqrtINTELOpFixedSqrtALTERAOpFixedRecipINTELOpFixedRecipALTERAOpFixedRsqrtINTELOpFixedRsqrtALTERAOpFixedSinINTELOpFixedSinALTERAOpFixedCosINTELOpFixedCosALTERAOpFixedSinCosINTELOpFixedSinCosALTERAOpFixedSinPiINTELOpFixedSinPiALTERAOpFixedCosPiINTELOpFixedCosPiALTERAOpFixedSinCosPiINTELOpFixedSinCosPiALTERAOpFixedLogINTELOpFixedLogALTERAOpFixedExpINTELOpFixedExpALTERAOpPtrCastToCrossWorkgroupINTELOpPtrCastToCrossWorkgroupALTERAOpCrossWorkgroupCastToPtrINTELOpCrossWorkgroupCastToPtrALTERAOpReadPipeBlockingINTELOpReadPipeBlockingALTERAOpWritePipeBlockingINTELOpWritePipeBlockingALTERAOpFPGARegINTELOpFPGARegALTERAOpRayQueryGetRayTMinKHROpRayQueryGetRayFlagsKHROpRayQueryGetIntersectionTKHROpRayQueryGetIntersectionInstanceCustomIndexKHROpRayQueryGetIntersectionInstanceIdKHROpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHROpRayQueryGetIntersectionGeometryIndexKHROpRayQueryGetIntersectionPrimitiveIndexKHROpRayQueryGetIntersectionBarycentricsKHROpRayQueryGetIntersectionFrontFaceKHROpRayQueryGetIntersectionCandidateAABBOpaqueKHROpRayQueryGetIntersectionObjectRayDirectionKHROpRayQueryGetIntersectionObjectRayOriginKHROpRayQueryGetWorldRayDirectionKHROpRayQueryGetWorldRayOriginKHROpRayQueryGetIntersectionObjectToWorldKHROpRayQueryGetIntersectionWorldToObjectKHROpAtomicFAddEXTOpTypeBufferSurfaceINTELOpTypeStructContinuedINTELOpConstantCompositeContinuedINTELOpSpecConstantCompositeContinuedINTELOpCompositeConstructContinuedINTELOpConvertFToBF16INTELOpConvertBF16ToFINTELOpControlBarrierArriveINTELOpControlBarrierArriveEXTOpControlBarrierWaitINTELOpControlBarrierWaitEXTOpArithmeticFenceEXTOpTaskSequenceCreateINTELOpTaskSequenceCreateALTERAOpTaskSequenceAsyncINTELOpTaskSequenceAsyncALTERAOpTaskSequenceGetINTELOpTaskSequenceGetALTERAOpTaskSequenceReleaseINTELOpTaskSequenceReleaseALTERAOpTypeTaskSequenceINTELOpTypeTaskSequenceALTERAOpSubgroupBlockPrefetchINTELOpSubgroup2DBlockLoadINTELOpSubgroup2DBlockLoadTransformINTELOpSubgroup2DBlockLoadTransposeINTELOpSubgroup2DBlockPrefetchINTELOpSubgroup2DBlockStoreINTELOpSubgroupMatrixMultiplyAccumulateINTELOpBitwiseFunctionINTELOpUntypedVariableLengthArrayINTELOpConditionalExtensionINTELOpConditionalEntryPointINTELOpConditionalCapabilityINTELOpSpecConstantTargetINTELOpSpecConstantArchitectureINTELOpSpecConstantCapabilitiesINTELOpConditionalCopyObjectINTELOpPredicatedLoadINTELOpPredicatedStoreINTELOpGroupIMulKHROpGroupFMulKHROpGroupBitwiseAndKHROpGroupBitwiseOrKHROpGroupBitwiseXorKHROpGroupLogicalAndKHROpGroupLogicalOrKHROpGroupLogicalXorKHROpRoundFToTF32INTELOpMaskedGatherINTELOpMaskedScatterINTELOpConvertHandleToImageINTELOpConvertHandleToSamplerINTELOpConvertHandleToSampledImageINTELOpFDot2MixAcc32VALVEOpFDot2MixAcc16VALVEOpFDot4MixAcc32VALVEImageOperandsNoneBiasGradConstOffsetConstOffsetsMinLodMakeTexelAvailableKHRMakeTexelVisibleKHRNonPrivateTexelKHRVolatileTexelKHRSignExtendZeroExtendNontemporalFPFastMathModeNotNaNNotInfNSZAllowRecipAllowContractFastINTELAllowReassocINTELAllowTransformSelectionControlFlattenDontFlattenUnrollDontUnrollDependencyInfiniteDependencyLengthMinIterationsMaxIterationsIterationMultiplePeelCountPartialCountInitiationIntervalINTELInitiationIntervalALTERAMaxConcurrencyINTELMaxConcurrencyALTERADependencyArrayINTELDependencyArrayALTERAPipelineEnableINTELPipelineEnableALTERALoopCoalesceINTELLoopCoalesceALTERAMaxInterleavingINTELMaxInterleavingALTERASpeculatedIterationsINTELSpeculatedIterationsALTERANoFusionINTELNoFusionALTERALoopCountINTELLoopCountALTERAMaxReinvocationDelayINTELMaxReinvocationDelayALTERAMultipleWaitQueuesQCOMFunctionControlInlineDontInlinePureOptNoneINTELOptNoneEXTMemorySemanticsRelaxedAcquireAcquireReleaseSequentiallyConsistentUniformMemorySubgroupMemoryWorkgroupMemoryCrossWorkgroupMemoryAtomicCounterMemoryImageMemoryOutputMemoryKHRMakeAvailableKHRMakeVisibleKHRMemoryAccessAlignedMakePointerAvailableKHRMakePointerVisibleKHRNonPrivatePointerKHRAliasScopeINTELMaskNoAliasINTELMaskKernelProfilingInfoCmdExecTimeNoneKHRNoOpaqueKHRTerminateOnFirstHitKHRSkipClosestHitShaderKHRCullBackFacingTrianglesKHRCullFrontFacingTrianglesKHRCullOpaqueKHRCullNoOpaqueKHRSkipBuiltinPrimitivesNVSkipTrianglesKHRSkipAABBsKHRForceOpacityMicromap2StateEXTForceOpacityMicromap2StateKHRFragmentShadingRateVertical2PixelsVertical4PixelsHorizontal2PixelsHorizontal4PixelsRawAccessChainOperandsRobustnessPerComponentNVRobustnessPerElementNVSourceLanguageUnknownESSLGLSLOpenCL_COpenCL_CPPHLSLCPP_for_OpenCLSYCLHERO_CNZSLWGSLSlangZigRustApilaJaiExecutionModelTessellationControlTessellationEvaluationGLComputeTaskNVMeshNVRayGenerationNVRayGenerationKHRAnyHitNVAnyHitKHRClosestHitNVClosestHitKHRMissKHRTaskEXTMeshEXTAddressingModelPhysical32Physical64PhysicalStorageBuffer64EXTSimpleGLSL450VulkanKHRInvocationsSpacingEqualSpacingFractionalEvenSpacingFractionalOddVertexOrderCwVertexOrderCcwPixelCenterIntegerOriginUpperLeftOriginLowerLeftEarlyFragmentTestsPointModeXfbDepthReplacingDepthGreaterDepthLessDepthUnchangedLocalSizeHintInputPointsInputLinesInputLinesAdjacencyInputTrianglesAdjacencyQuadsIsolinesOutputVerticesOutputPointsOutputLineStripOutputTriangleStripVecTypeHintContractionOffInitializerFinalizerSubgroupSizeSubgroupsPerWorkgroupSubgroupsPerWorkgroupIdLocalSizeIdLocalSizeHintIdNonCoherentColorAttachmentReadEXTNonCoherentDepthAttachmentReadEXTNonCoherentStencilAttachmentReadEXTSubgroupUniformControlFlowKHRPostDepthCoverageDenormPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTERoundingModeRTZNonCoherentTileAttachmentReadQCOMTileShadingRateQCOMEarlyAndLateFragmentTestsAMDStencilRefReplacingEXTCoalescingAMDXIsApiEntryAMDXMaxNodeRecursionAMDXStaticNumWorkgroupsAMDXShaderIndexAMDXMaxNumWorkgroupsAMDXStencilRefUnchangedFrontAMDStencilRefGreaterFrontAMDStencilRefLessFrontAMDStencilRefUnchangedBackAMDStencilRefGreaterBackAMDStencilRefLessBackAMDQuadDerivativesKHRRequireFullQuadsKHRSharesInputWithAMDXArithmeticPoisonKHROutputLinesNVOutputLinesEXTOutputPrimitivesNVOutputPrimitivesEXTDerivativeGroupQuadsNVDerivativeGroupQuadsKHRDerivativeGroupLinearNVDerivativeGroupLinearKHROutputTrianglesNVOutputTrianglesEXTPixelInterlockOrderedEXTPixelInterlockUnorderedEXTSampleInterlockOrderedEXTSampleInterlockUnorderedEXTShadingRateInterlockOrderedEXTShadingRateInterlockUnorderedEXTShader64BitIndexingEXTSharedLocalMemorySizeINTELRoundingModeRTPINTELRoundingModeRTNINTELFloatingPointModeALTINTELFloatingPointModeIEEEINTELMaxWorkgroupSizeINTELMaxWorkDimINTELNoGlobalOffsetINTELNumSIMDWorkitemsINTELSchedulerTargetFmaxMhzINTELMaximallyReconvergesKHRFPFastMathDefaultOpacityMicromapIdKHRStreamingInterfaceINTELRegisterMapInterfaceINTELNamedBarrierCountINTELMaximumRegistersINTELMaximumRegistersIdINTELNamedMaximumRegistersINTELStorageClassUniformConstantPushConstantTileImageEXTTileAttachmentQCOMCallableDataNVCallableDataKHRIncomingCallableDataNVIncomingCallableDataKHRRayPayloadNVRayPayloadKHRHitAttributeNVHitAttributeKHRIncomingRayPayloadNVIncomingRayPayloadKHRShaderRecordBufferNVShaderRecordBufferKHRPhysicalStorageBufferEXTHitObjectAttributeNVTaskPayloadWorkgroupEXTHitObjectAttributeEXTCodeSectionINTELDeviceOnlyINTELDeviceOnlyALTERAHostOnlyINTELHostOnlyALTERA1D3DCubeRectSubpassDataTileImageDataEXTSamplerAddressingModeClampToEdgeRepeatRepeatMirroredSamplerFilterModeNearestImageFormatRgba32fRgba16fR32fRgba8Rgba8SnormRg32fRg16fR11fG11fB10fR16fRgb10A2Rg8R8Rgba16SnormRg16SnormRg8SnormR16SnormR8SnormRgba32iRgba16iRgba8iR32iRg32iRg16iRg8iR16iR8iRgba32uiRgba16uiRgba8uiR32uiRgb10a2uiRg32uiRg16uiRg8uiR16uiR8uiR64uiR64iImageChannelOrderRGRGBRGBABGRAARGBIntensityLuminanceRxRGxRGBxDepthStencilsRGBsRGBxsRGBAsBGRAImageChannelDataTypeSnormInt8SnormInt16UnormInt8UnormInt16UnormShort565UnormShort555UnormInt101010SignedInt8SignedInt16SignedInt32UnsignedInt8UnsignedInt16UnsignedInt32HalfFloatUnormInt24UnormInt101010_2UnormInt10X6EXTUnsignedIntRaw10EXTUnsignedIntRaw12EXTUnormInt2_101010EXTUnsignedInt10X6EXTUnsignedInt12X4EXTUnsignedInt14X2EXTUnormInt12X4EXTUnormInt14X2EXTFPRoundingModeFPDenormModeQuantizationModesTRNTRN_ZERORNDRND_ZERORND_INFRND_MIN_INFRND_CONVRND_CONV_ODDFPOperationModeOverflowModesWRAPSATSAT_ZEROSAT_SYMLinkageTypeExportLinkOnceODRWeakAMDAccessQualifierReadOnlyWriteOnlyReadWriteHostAccessQualifierReadWriteINTELFunctionParameterAttributeZextSextByValSretNoCaptureNoWriteNoReadWriteRuntimeAlignedINTELRuntimeAlignedALTERARelaxedPrecisionSpecIdBufferBlockRowMajorColMajorArrayStrideMatrixStrideGLSLSharedGLSLPackedCPackedBuiltInNoPerspectivePatchCentroidInvariantRestrictAliasedNonWritableNonReadableUniformIdSaturatedConversionLocationDescriptorSetXfbBufferXfbStrideFuncParamAttrLinkageAttributesNoContractionInputAttachmentIndexAlignmentMaxByteOffsetAlignmentIdMaxByteOffsetIdSaturatedToLargestFloat8NormalConversionEXTNoSignedWrapNoUnsignedWrapWeightTextureQCOMBlockMatchTextureQCOMBlockMatchSamplerQCOMExplicitInterpAMDNodeSharesPayloadLimitsWithAMDXNodeMaxPayloadsAMDXTrackFinishWritingAMDXPayloadNodeNameAMDXPayloadNodeBaseIndexAMDXPayloadNodeSparseArrayAMDXPayloadNodeArraySizeAMDXPayloadDispatchIndirectAMDXArrayStrideIdEXTOffsetIdEXTUTFEncodedKHROverrideCoverageNVPassthroughNVViewportRelativeNVSecondaryViewportRelativeNVPerPrimitiveNVPerPrimitiveEXTPerViewNVPerTaskNVPerVertexNVPerVertexKHRNonUniformEXTRestrictPointerEXTAliasedPointerEXTMemberOffsetNVHitObjectShaderRecordBufferNVHitObjectShaderRecordBufferEXTBankNVBindlessSamplerNVBindlessImageNVBoundSamplerNVBoundImageNVCooperativeMatrixTransposeEXTSIMTCallINTELReferencedIndirectlyINTELClobberINTELSideEffectsINTELVectorComputeVariableINTELFuncParamIOKindINTELVectorComputeFunctionINTELStackCallINTELGlobalVariableOffsetINTELHlslCounterBufferGOOGLEHlslSemanticGOOGLEUserSemanticUserTypeGOOGLEFunctionRoundingModeINTELFunctionDenormModeINTELRegisterINTELRegisterALTERAMemoryALTERANumbanksINTELNumbanksALTERABankwidthINTELBankwidthALTERAMaxPrivateCopiesINTELMaxPrivateCopiesALTERASinglepumpINTELSinglepumpALTERADoublepumpINTELDoublepumpALTERAMaxReplicatesINTELMaxReplicatesALTERASimpleDualPortINTELSimpleDualPortALTERAMergeINTELMergeALTERABankBitsINTELBankBitsALTERAForcePow2DepthINTELForcePow2DepthALTERAStridesizeINTELStridesizeALTERAWordsizeINTELWordsizeALTERATrueDualPortINTELTrueDualPortALTERABurstCoalesceINTELBurstCoalesceALTERACacheSizeINTELCacheSizeALTERADontStaticallyCoalesceINTELDontStaticallyCoalesceALTERAPrefetchALTERAStallEnableINTELStallEnableALTERAFuseLoopsInFunctionINTELFuseLoopsInFunctionALTERAMathOpDSPModeINTELMathOpDSPModeALTERABufferLocationINTELBufferLocationALTERAIOPipeStorageINTELIOPipeStorageALTERAFunctionFloatingPointModeINTELSingleElementVectorINTELVectorComputeCallableFunctionINTELMediaBlockIOINTELStallFreeINTELStallFreeALTERAFPMaxErrorDecorationINTELLatencyControlLabelINTELLatencyControlLabelALTERALatencyControlConstraintINTELLatencyControlConstraintALTERAConduitKernelArgumentINTELConduitKernelArgumentALTERARegisterMapKernelArgumentINTELRegisterMapKernelArgumentALTERAMMHostInterfaceAddressWidthINTELMMHostInterfaceAddressWidthALTERAMMHostInterfaceDataWidthINTELMMHostInterfaceDataWidthALTERAMMHostInterfaceLatencyINTELMMHostInterfaceLatencyALTERAMMHostInterfaceReadWriteModeINTELMMHostInterfaceReadWriteModeALTERAMMHostInterfaceMaxBurstINTELMMHostInterfaceMaxBurstALTERAMMHostInterfaceWaitRequestINTELMMHostInterfaceWaitRequestALTERAStableKernelArgumentINTELStableKernelArgumentALTERAHostAccessINTELInitModeINTELInitModeALTERAImplementInRegisterMapINTELImplementInRegisterMapALTERAConditionalINTELCacheControlLoadINTELCacheControlStoreINTELIntrinsicSAMSUNGPointSizeClipDistanceCullDistanceVertexIdPrimitiveIdInvocationIdLayerViewportIndexTessLevelOuterTessLevelInnerTessCoordPatchVerticesFragCoordPointCoordSampleIdSamplePositionSampleMaskFragDepthLocalInvocationIdGlobalInvocationIdLocalInvocationIndexGlobalSizeEnqueuedWorkgroupSizeGlobalLinearIdSubgroupMaxSizeNumEnqueuedSubgroupsSubgroupIdSubgroupLocalInvocationIdVertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMWarpIDARMWarpMaxIDARMSubgroupEqMaskKHRSubgroupGeMaskKHRSubgroupGtMaskKHRSubgroupLeMaskKHRSubgroupLtMaskKHRBaseVertexBaseInstanceDrawIndexPrimitiveShadingRateKHRDeviceIndexViewIndexTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBaryCoordNoPerspAMDBaryCoordNoPerspCentroidAMDBaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAMDBaryCoordSmoothSampleAMDBaryCoordPullModelAMDFragStencilRefEXTRemainingRecursionLevelsAMDXSamplerHeapEXTResourceHeapEXTViewportMaskNVSecondaryPositionNVSecondaryViewportMaskNVPositionPerViewNVViewportMaskPerViewNVFullyCoveredEXTTaskCountNVPrimitiveCountNVPrimitiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayerPerViewNVMeshViewCountNVMeshViewIndicesNVBaryCoordNVBaryCoordKHRBaryCoordNoPerspNVBaryCoordNoPerspKHRFragmentSizeNVFragSizeEXTInvocationsPerPixelNVFragInvocationCountEXTPrimitivePointIndicesEXTPrimitiveLineIndicesEXTPrimitiveTriangleIndicesEXTCullPrimitiveEXTLaunchIdNVLaunchIdKHRLaunchSizeNVLaunchSizeKHRRayTminNVRayTminKHRRayTmaxNVRayTmaxKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexPositionsKHRHitMicroTriangleVertexPositionsNVHitMicroTriangleVertexBarycentricsNVIncomingRayFlagsNVIncomingRayFlagsKHRRayGeometryIndexKHRHitIsSphereNVHitIsLSSNVHitSpherePositionNVWarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTriangleNVHitKindBackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHRCrossDeviceQueueFamilyKHRShaderCallKHRGroupOperationInclusiveScanExclusiveScanClusteredReducePartitionedReduceNVPartitionedReduceEXTPartitionedInclusiveScanNVPartitionedInclusiveScanEXTPartitionedExclusiveScanNVPartitionedExclusiveScanEXTKernelEnqueueFlagsNoWaitWaitKernelWaitWorkGroupAddressesVector16Float16BufferFloat64Int64Int64AtomicsImageBasicImageReadWriteImageMipmapPipesGroupsDeviceEnqueueLiteralSamplerAtomicStorageTessellationPointSizeGeometryPointSizeImageGatherExtendedStorageImageMultisampleUniformBufferArrayDynamicIndexingSampledImageArrayDynamicIndexingStorageBufferArrayDynamicIndexingStorageImageArrayDynamicIndexingImageCubeArraySampleRateShadingImageRectSampledRectGenericPointerSparseResidencySampled1DImage1DSampledCubeArraySampledBufferImageBufferImageMSArrayStorageImageExtendedFormatsDerivativeControlInterpolationFunctionTransformFeedbackGeometryStreamsStorageImageReadWithoutFormatStorageImageWriteWithoutFormatMultiViewportSubgroupDispatchGroupNonUniformVoteGroupNonUniformArithmeticGroupNonUniformShuffleRelativeGroupNonUniformClusteredShaderLayerShaderViewportIndexUniformDecorationCoreBuiltinsARMTileImageColorReadAccessEXTTileImageDepthReadAccessEXTTileImageStencilReadAccessEXTTensorsARMStorageTensorArrayDynamicIndexingARMStorageTensorArrayNonUniformIndexingARMCooperativeMatrixLayoutsARMFloat8EXTFloat8CooperativeMatrixEXTFloat6EXTFloat4EXTFloat8UnsignedE8M0EXTMXInt8EXTFragmentShadingRateKHRDrawParametersWorkgroupMemoryExplicitLayoutKHRWorkgroupMemoryExplicitLayout8BitAccessKHRWorkgroupMemoryExplicitLayout16BitAccessKHRSubgroupVoteKHRStorageUniformBufferBlock16StorageBuffer16BitAccessStorageUniform16UniformAndStorageBuffer16BitAccessStoragePushConstant16StorageInputOutput16DeviceGroupVariablePointersStorageBufferAtomicStorageOpsSampleMaskPostDepthCoverageStorageBuffer8BitAccessUniformAndStorageBuffer8BitAccessStoragePushConstant8RayQueryProvisionalKHRUntypedPointersKHRRayTraversalPrimitiveCullingKHRRayTracingKHRTextureSampleWeightedQCOMTextureBoxFilterQCOMTextureBlockMatchQCOMTileShadingQCOMCooperativeMatrixConversionQCOMTextureBlockMatch2QCOMImageGatherLinearQCOMImageGatherExtendedModesQCOMFloat16ImageAMDImageGatherBiasLodAMDFragmentMaskAMDStencilExportEXTImageReadWriteLodAMDInt64ImageEXTShaderClockKHRShaderEnqueueAMDXQuadControlKHRInt4TypeINTELInt4CooperativeMatrixINTELBFloat16TypeKHRBFloat16DotProductKHRBFloat16CooperativeMatrixKHRDescriptorHeapEXTPoisonFreezeKHRWeakLinkageAMDSampleMaskOverrideCoverageNVGeometryShaderPassthroughNVShaderViewportIndexLayerNVShaderViewportIndexLayerEXTShaderViewportMaskNVShaderStereoViewNVPerViewAttributesNVFragmentFullyCoveredEXTMeshShadingNVImageFootprintNVMeshShadingEXTFragmentBarycentricNVFragmentBarycentricKHRComputeDerivativeGroupQuadsNVComputeDerivativeGroupQuadsKHRShadingRateNVFragmentDensityEXTGroupNonUniformPartitionedNVGroupNonUniformPartitionedEXTShaderNonUniformEXTRuntimeDescriptorArrayEXTInputAttachmentArrayDynamicIndexingEXTUniformTexelBufferArrayDynamicIndexingEXTStorageTexelBufferArrayDynamicIndexingEXTUniformBufferArrayNonUniformIndexingEXTSampledImageArrayNonUniformIndexingEXTStorageBufferArrayNonUniformIndexingEXTStorageImageArrayNonUniformIndexingEXTInputAttachmentArrayNonUniformIndexingEXTUniformTexelBufferArrayNonUniformIndexingEXTStorageTexelBufferArrayNonUniformIndexingEXTRayTracingPositionFetchKHRRayTracingNVRayTracingMotionBlurNVVulkanMemoryModelKHRVulkanMemoryModelDeviceScopeKHRPhysicalStorageBufferAddressesEXTComputeDerivativeGroupLinearNVComputeDerivativeGroupLinearKHRRayTracingProvisionalKHRFragmentShaderSampleInterlockEXTFragmentShaderShadingRateInterlockEXTShaderSMBuiltinsNVFragmentShaderPixelInterlockEXTDisplacementMicromapNVRayTracingOpacityMicromapEXTRayTracingOpacityMicromapKHRShaderInvocationReorderNVShaderInvocationReorderEXTBindlessTextureNVRayQueryPositionFetchKHRAtomicFloat16VectorNVRayTracingDisplacementMicromapNVRawAccessChainsNVRayTracingSpheresGeometryNVRayTracingLinearSweptSpheresGeometryNVPushConstantBanksNVLongVectorEXTCooperativeMatrixConversionsEXTCooperativeMatrixReductionsNVCooperativeMatrixReductionsEXTCooperativeMatrixConversionsNVCooperativeMatrixPerElementOperationsNVCooperativeMatrixPerElementOperationsEXTCooperativeMatrixTensorAddressingNVCooperativeMatrixBlockLoadsNVCooperativeVectorTrainingNVRayTracingClusterAccelerationStructureNVCooperativeMatrixDecodeVectorNVSubgroupBufferBlockIOINTELSubgroupImageBlockIOINTELSubgroupImageMediaBlockIOINTELRoundToInfinityINTELIntegerFunctions2INTELFunctionPointersINTELIndirectReferencesINTELAtomicFloat32MinMaxEXTAtomicFloat64MinMaxEXTAtomicFloat16MinMaxEXTVectorComputeINTELVectorAnyINTELExpectAssumeKHRSubgroupAvcMotionEstimationINTELSubgroupAvcMotionEstimationIntraINTELSubgroupAvcMotionEstimationChromaINTELFunctionFloatControlINTELFPGAMemoryAttributesINTELFPGAMemoryAttributesALTERAFPFastMathModeINTELArbitraryPrecisionIntegersINTELArbitraryPrecisionIntegersALTERAArbitraryPrecisionFloatingPointINTELArbitraryPrecisionFloatingPointALTERAUnstructuredLoopControlsINTELFPGALoopControlsINTELFPGALoopControlsALTERAKernelAttributesINTELFPGAKernelAttributesINTELFPGAMemoryAccessesINTELFPGAMemoryAccessesALTERAFPGAClusterAttributesINTELFPGAClusterAttributesALTERALoopFuseINTELLoopFuseALTERAFPGADSPControlINTELFPGADSPControlALTERAMemoryAccessAliasingINTELFPGAInvocationPipeliningAttributesINTELFPGAInvocationPipeliningAttributesALTERAFPGABufferLocationINTELFPGABufferLocationALTERAArbitraryPrecisionFixedPointINTELArbitraryPrecisionFixedPointALTERAUSMStorageClassesINTELUSMStorageClassesALTERARuntimeAlignedAttributeINTELRuntimeAlignedAttributeALTERAIOPipesINTELIOPipesALTERABlockingPipesINTELBlockingPipesALTERADotProductInputAllKHRDotProductInput4x8BitKHRDotProductInput4x8BitPackedKHRRayCullMaskKHRReplicatedCompositesEXTBitInstructionsFloatControls2FMAKHRRayTracingOpacityMicromapExecutionModeKHRAtomicFloat32AddEXTAtomicFloat64AddEXTLongCompositesINTELAtomicFloat16AddEXTDebugInfoModuleINTELBFloat16ConversionINTELSplitBarrierINTELSplitBarrierEXTFPGAClusterAttributesV2INTELFPGAClusterAttributesV2ALTERAFPGAKernelAttributesv2INTELFPMaxErrorINTELFPGALatencyControlINTELFPGALatencyControlALTERAFPGAArgumentInterfacesINTELFPGAArgumentInterfacesALTERAGlobalVariableHostAccessINTELGlobalVariableFPGADecorationsINTELGlobalVariableFPGADecorationsALTERASubgroupBufferPrefetchINTELSubgroup2DBlockIOINTELSubgroup2DBlockTransformINTELSubgroup2DBlockTransposeINTELTernaryBitwiseFunctionINTELSpecConditionalINTELFunctionVariantsINTELPredicatedIOINTELRoundedDivideSqrtINTELGroupUniformArithmeticKHRTensorFloat32RoundingINTELMaskedGatherScatterINTELCacheControlsINTELRegisterLimitsINTELBindlessImagesINTELDotProductFloat16AccFloat32VALVEDotProductFloat16AccFloat16VALVEDotProductBFloat16AccVALVEDotProductFloat8AccFloat32VALVERayQueryIntersectionRayQueryCandidateIntersectionKHRRayQueryCommittedIntersectionKHRRayQueryCommittedIntersectionTypeRayQueryCommittedIntersectionNoneKHRRayQueryCommittedIntersectionTriangleKHRRayQueryCommittedIntersectionGeneratedKHRRayQueryCandidateIntersectionTypeRayQueryCandidateIntersectionTriangleKHRRayQueryCandidateIntersectionAABBKHRPackedVectorFormatPackedVectorFormat4x8BitKHRCooperativeMatrixOperandsMatrixASignedComponentsKHRMatrixBSignedComponentsKHRMatrixCSignedComponentsKHRMatrixResultSignedComponentsKHRSaturatingAccumulationKHRRowMajorKHRColumnMajorKHRRowBlockedInterleavedARMColumnBlockedInterleavedARMCooperativeMatrixUseMatrixAKHRMatrixBKHRMatrixAccumulatorKHR2x2TensorClampModeUndefinedTensorAddressingOperandsDecodeFuncDecodeVectorFuncInitializationModeQualifierInitOnDeviceReprogramINTELInitOnDeviceReprogramALTERAInitOnDeviceResetINTELInitOnDeviceResetALTERALoadCacheControlUncachedINTELCachedINTELStreamingINTELInvalidateAfterReadINTELConstCachedINTELStoreCacheControlWriteThroughINTELWriteBackINTELNamedMaximumNumberOfRegistersAutoINTELMatrixMultiplyAccumulateOperandsMatrixASignedComponentsINTELMatrixBSignedComponentsINTELMatrixCBFloat16INTELMatrixResultBFloat16INTELMatrixAPackedInt8INTELMatrixBPackedInt8INTELMatrixAPackedInt4INTELMatrixBPackedInt4INTELMatrixATF32INTELMatrixBTF32INTELMatrixAPackedFloat16INTELMatrixBPackedFloat16INTELMatrixAPackedBFloat16INTELMatrixBPackedBFloat16INTELFPEncodingBFloat16KHRFloat8E4M3EXTFloat8E5M2EXTFloat6E2M3EXTFloat6E3M2EXTFloat4E2M1EXTCooperativeVectorMatrixLayoutRowMajorNVColumnMajorNVInferencingOptimalNVTrainingOptimalNVComponentTypeFloat16NVFloat32NVFloat64NVSignedInt8NVSignedInt16NVSignedInt32NVSignedInt64NVUnsignedInt8NVUnsignedInt16NVUnsignedInt32NVUnsignedInt64NVSignedInt8PackedNVUnsignedInt8PackedNVFloatE4M3NVFloatE5M2NVGatherModesGather4x1QCOMGatherDQCOMGatherH2QCOMGatherV2QCOMIdResultTypeIdMemorySemanticsIdScopeIdRefLiteralIntegerLiteralStringLiteralFloatLiteralContextDependentNumberLiteralExtInstIntegerLiteralSpecConstantOpIntegerPairLiteralIntegerIdRefPairIdRefLiteralIntegerPairIdRefIdRefTensorOperandsNoneARMNontemporalARMOutOfBoundsValueARMMakeElementAvailableARMMakeElementVisibleARMNonPrivateElementARMGLSL.std.450RoundEvenFAbsSAbsFSignSSignFloorCeilRadiansDegreesAsinAcosAtanSinhCoshTanhAsinhAcoshAtanhAtan2InverseSqrtDeterminantMatrixInverseModfModfStructFClampUClampSClampFMixIMixStepSmoothStepFrexpFrexpStructLdexpPackSnorm4x8PackUnorm4x8PackSnorm2x16PackUnorm2x16PackHalf2x16PackDouble2x32UnpackSnorm2x16UnpackUnorm2x16UnpackHalf2x16UnpackSnorm4x8UnpackUnorm4x8UnpackDouble2x32NormalizeFaceForwardReflectRefractFindILsbFindSMsbFindUMsbInterpolateAtCentroidInterpolateAtSampleInterpolateAtOffsetNMinNMaxNClampOpenCL.stdacosacoshacospiasinhasinpiatanatan2atanhatanpiatan2picbrtceilcopysignerfcexp2exp10expm1fabsfdimfloorfmafmaxfminfmodfrexphypotilogbldexplgammalgamma_rlog2log10log1pmadmaxmagminmagnextafterpowpownpowrremainderremquorootnroundrsqrtsincostgammatrunchalf_coshalf_dividehalf_exphalf_exp2half_exp10half_loghalf_log2half_log10half_powrhalf_reciphalf_rsqrthalf_sinhalf_sqrthalf_tannative_cosnative_dividenative_expnative_exp2native_exp10native_lognative_log2native_log10native_powrnative_recipnative_rsqrtnative_sinnative_sqrtnative_tanfclampdegreesfmax_commonfmin_commonmixradiansstepsmoothstepcrossdistancelengthnormalizefast_distancefast_lengthfast_normalizes_abss_abs_diffs_add_satu_add_sats_haddu_hadds_rhaddu_rhadds_clampu_clampclzctzs_mad_hiu_mad_sats_mad_sats_maxu_maxs_minu_mins_mul_hirotates_sub_satu_sub_satu_upsamples_upsamplepopcounts_mad24u_mad24s_mul24u_mul24vloadnvstorenvload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_rvloada_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printfprefetchbitselectu_absu_abs_diffu_mul_hiu_mad_hiDebugInfoFlagsFlagIsProtectedFlagIsPrivateFlagIsPublicFlagIsLocalFlagIsDefinitionFlagFwdDeclFlagArtificialFlagExplicitFlagPrototypedFlagObjectPointerFlagStaticMemberFlagIndirectVariableFlagLValueReferenceFlagRValueReferenceFlagIsOptimizedDebugBaseTypeAttributeEncodingUnspecifiedBooleanSignedCharUnsignedCharDebugCompositeTypeUnionDebugTypeQualifierConstTypeVolatileTypeRestrictTypeDebugOperationDerefPlusMinusPlusUconstBitPieceXderefStackValueConstuDebugInfoNoneDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeArrayDebugTypeVectorDebugTypedefDebugTypeFunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugTypeTemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclarationDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDebugInlinedVariableDebugDeclareDebugValueDebugExpressionDebugMacroDefDebugMacroUndefFlagIsEnumClassFlagTypePassByValueFlagTypePassByReferenceAtomicTypeDebugImportedEntityImportedModuleImportedDeclarationOpenCL.DebugInfo.100DebugSourceDebugModuleINTELNonSemantic.Shader.DebugInfo.DebugFunctionDefinitionDebugSourceContinuedDebugLineDebugNoLineDebugBuildIdentifierDebugStoragePathDebugEntryPointDebugTypeMatrixDebugTypeVectorIdEXTDebugTypeCooperativeMatrixKHRNonSemantic.DebugPrintfNonSemantic.DebugBreakNonSemantic.ClspvReflection.ArgumentInfoArgumentStorageBufferArgumentUniformArgumentPodStorageBufferArgumentPodUniformArgumentPodPushConstantArgumentSampledImageArgumentStorageImageArgumentSamplerArgumentWorkgroupSpecConstantWorkgroupSizeSpecConstantGlobalOffsetSpecConstantWorkDimPushConstantGlobalOffsetPushConstantEnqueuedLocalSizePushConstantGlobalSizePushConstantRegionOffsetPushConstantNumWorkgroupsPushConstantRegionGroupOffsetConstantDataStorageBufferConstantDataUniformPropertyRequiredWorkgroupSizeSpecConstantSubgroupMaxSizeArgumentPointerPushConstantArgumentPointerUniformProgramScopeVariablesStorageBufferProgramScopeVariablePointerRelocationImageArgumentInfoChannelOrderPushConstantImageArgumentInfoChannelDataTypePushConstantImageArgumentInfoChannelOrderUniformImageArgumentInfoChannelDataTypeUniformArgumentStorageTexelBufferArgumentUniformTexelBufferConstantDataPointerPushConstantProgramScopeVariablePointerPushConstantPrintfInfoPrintfBufferStorageBufferPrintfBufferPointerPushConstantNormalizedSamplerMaskPushConstantWorkgroupVariableSizeNonSemantic.Graph.DebugInfo.DebugGraphDebugTensorNonSemantic.VkspReflection.ConfigurationStartCounterStopCounterPushConstantsSpecializationMapEntryDescriptorSetBufferDescriptorSetImageDescriptorSetSamplerSPV_AMD_gcn_shaderCubeFaceIndexAMDCubeFaceCoordAMDTimeAMDSPV_AMD_shader_ballotSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvocationAMDMbcntAMDSPV_AMD_shader_explicit_vertex_parameterInterpolateAtVertexAMDSPV_AMD_shader_trinary_minmaxFMin3AMDUMin3AMDSMin3AMDFMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDTOSA.001000.1ARGMAXAVG_POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMULMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOIDTANHADDARITHMETIC_RIGHT_SHIFTBITWISE_ANDBITWISE_ORBITWISE_XORINTDIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XORMAXIMUMMINIMUMPOWSUBTABLEABSBITWISE_NOTCEILCLZCOSEXPFLOORLOGICAL_NOTNEGATERECIPROCALRSQRTSINSELECTEQUALGREATERGREATER_EQUALREDUCE_ALLREDUCE_ANYREDUCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCATPADRESHAPEREVERSESLICETILEGATHERSCATTERRESIZECASTRESCALEArm.MotionEngine.100MIN_SADMIN_SAD_COSTRAW_SADArm.ExperimentalMLOperations.CALLSPV_GOOGLE_hlsl_functionality1SPV_KHR_terminate_invocationSPV_KHR_shader_ballotSPV_KHR_subgroup_voteSPV_KHR_relaxed_extended_instructionSPV_KHR_ray_tracingSPV_KHR_ray_querySPV_KHR_integer_dot_productSPV_AMD_shader_fragment_maskSPV_NV_shader_image_footprintSPV_NV_mesh_shaderSPV_NV_ray_tracingSPV_NV_ray_tracing_motion_blurSPV_NV_displacement_micromapSPV_NV_cooperative_matrixSPV_EXT_fragment_shader_interlockSPV_EXT_demote_to_helper_invocationSPV_INTEL_function_pointersSPV_KHR_expect_assumeSPV_GOOGLE_decorate_stringSPV_INTEL_unstructured_loop_controlsSPV_INTEL_memory_access_aliasingSPV_EXT_shader_atomic_float_addSPV_KHR_vulkan_memory_modelSPV_EXT_physical_storage_bufferSPV_KHR_physical_storage_bufferSPV_KHR_subgroup_uniform_control_flowSPV_KHR_post_depth_coverageSPV_KHR_float_controlsSPV_AMD_shader_early_and_late_fragment_testsSPV_EXT_shader_stencil_exportSPV_EXT_mesh_shaderSPV_NV_compute_shader_derivativesSPV_KHR_compute_shader_derivativesSPV_INTEL_kernel_attributesSPV_KHR_maximal_reconvergenceSPV_KHR_storage_buffer_storage_classSPV_KHR_variable_pointersSPV_KHR_linkonce_odrSPV_KHR_no_integer_wrap_decorationSPV_QCOM_image_processingSPV_QCOM_image_processing2SPV_NV_sample_mask_override_coverageSPV_NV_geometry_shader_passthroughSPV_NV_stereo_view_renderingSPV_NV_fragment_shader_barycentricSPV_KHR_fragment_shader_barycentricSPV_EXT_descriptor_indexingSPV_GOOGLE_user_typeSPV_KHR_shader_draw_parametersSPV_KHR_fragment_shading_rateSPV_KHR_device_groupSPV_KHR_multiviewSPV_NV_viewport_array2SPV_NVX_multiview_per_view_attributesSPV_EXT_fragment_fully_coveredSPV_EXT_fragment_invocation_densitySPV_NV_shading_rateSPV_NV_linear_swept_spheresSPV_NV_shader_sm_builtinsSPV_NV_cluster_acceleration_structureSPV_KHR_ray_cull_maskSPV_ARM_core_builtinsSPV_EXT_shader_tile_imageSPV_ARM_tensorsSPV_ARM_graphSPV_ARM_cooperative_matrix_layoutsSPV_EXT_float8SPV_EXT_ocp_microscaling_typesSPV_KHR_workgroup_memory_explicit_layoutSPV_KHR_16bit_storageSPV_KHR_shader_atomic_counter_opsSPV_KHR_8bit_storageSPV_KHR_untyped_pointersSPV_QCOM_tile_shadingSPV_QCOM_cooperative_matrix_conversionSPV_QCOM_multiple_wait_queuesSPV_QCOM_image_processing3SPV_AMD_gpu_shader_half_float_fetchSPV_AMD_texture_gather_bias_lodSPV_AMD_shader_image_load_store_lodSPV_EXT_shader_image_int64SPV_KHR_shader_clockSPV_AMDX_shader_enqueueSPV_KHR_quad_controlSPV_INTEL_int4SPV_KHR_bfloat16SPV_KHR_abortSPV_EXT_descriptor_heapSPV_KHR_constant_dataSPV_KHR_poison_freezeSPV_AMD_weak_linkageSPV_EXT_shader_viewport_index_layerSPV_NV_shader_subgroup_partitionedSPV_EXT_shader_subgroup_partitionedSPV_KHR_ray_tracing_position_fetchSPV_KHR_opacity_micromapSPV_EXT_opacity_micromapSPV_NV_shader_invocation_reorderSPV_EXT_shader_invocation_reorderSPV_NV_bindless_textureSPV_NV_cooperative_vectorSPV_NV_shader_atomic_fp16_vectorSPV_NV_raw_access_chainsSPV_NV_push_constant_bankSPV_EXT_long_vectorSPV_EXT_shader_64bit_indexingSPV_EXT_cooperative_matrix_maintenance1SPV_NV_cooperative_matrix2SPV_NV_tensor_addressingSPV_NV_cooperative_matrix_decode_vectorSPV_INTEL_subgroupsSPV_INTEL_media_block_ioSPV_INTEL_float_controls2SPV_INTEL_shader_integer_functions2SPV_INTEL_inline_assemblySPV_EXT_shader_atomic_float_min_maxSPV_INTEL_vector_computeSPV_INTEL_device_side_avc_motion_estimationSPV_INTEL_variable_length_arraySPV_ALTERA_fpga_memory_attributesSPV_INTEL_fpga_memory_attributesSPV_INTEL_fp_fast_math_modeSPV_ALTERA_arbitrary_precision_integersSPV_INTEL_arbitrary_precision_integersSPV_ALTERA_arbitrary_precision_floating_pointSPV_INTEL_arbitrary_precision_floating_pointSPV_ALTERA_fpga_loop_controlsSPV_INTEL_fpga_loop_controlsSPV_ALTERA_fpga_memory_accessesSPV_INTEL_fpga_memory_accessesSPV_ALTERA_fpga_cluster_attributesSPV_INTEL_fpga_cluster_attributesSPV_ALTERA_loop_fuseSPV_INTEL_loop_fuseSPV_ALTERA_fpga_dsp_controlSPV_INTEL_fpga_dsp_controlSPV_ALTERA_fpga_invocation_pipelining_attributesSPV_INTEL_fpga_invocation_pipelining_attributesSPV_ALTERA_fpga_buffer_locationSPV_INTEL_fpga_buffer_locationSPV_ALTERA_arbitrary_precision_fixed_pointSPV_INTEL_arbitrary_precision_fixed_pointSPV_ALTERA_usm_storage_classesSPV_INTEL_usm_storage_classesSPV_ALTERA_runtime_alignedSPV_INTEL_runtime_alignedSPV_ALTERA_io_pipesSPV_INTEL_io_pipesSPV_ALTERA_blocking_pipesSPV_INTEL_blocking_pipesSPV_ALTERA_fpga_regSPV_INTEL_fpga_regSPV_KHR_cooperative_matrixSPV_EXT_replicated_compositesSPV_KHR_bit_instructionsSPV_KHR_subgroup_rotateSPV_KHR_float_controls2SPV_KHR_fmaSPV_INTEL_long_compositesSPV_EXT_optnoneSPV_INTEL_optnoneSPV_EXT_shader_atomic_float16_addSPV_INTEL_debug_moduleSPV_INTEL_bfloat16_conversionSPV_EXT_split_barrierSPV_INTEL_split_barrierSPV_EXT_arithmetic_fenceSPV_ALTERA_task_sequenceSPV_INTEL_task_sequenceSPV_INTEL_fp_max_errorSPV_ALTERA_fpga_latency_controlSPV_INTEL_fpga_latency_controlSPV_ALTERA_fpga_argument_interfacesSPV_INTEL_fpga_argument_interfacesSPV_INTEL_global_variable_host_accessSPV_ALTERA_global_variable_fpga_decorationsSPV_INTEL_global_variable_fpga_decorationsSPV_INTEL_subgroup_buffer_prefetchSPV_INTEL_2d_block_ioSPV_INTEL_subgroup_matrix_multiply_accumulateSPV_INTEL_ternary_bitwise_functionSPV_INTEL_function_variantsSPV_INTEL_predicated_ioSPV_INTEL_rounded_divide_sqrtSPV_KHR_uniform_group_instructionsSPV_INTEL_tensor_float32_conversionSPV_INTEL_masked_gather_scatterSPV_INTEL_cache_controlsSPV_INTEL_maximum_registersSPV_INTEL_bindless_imagesSPV_VALVE_mixed_float_dot_productSPV_SAMSUNG_intrinsic"

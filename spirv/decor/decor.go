@@ -18,7 +18,7 @@ var (
 	valued = [...]uint32{
 		spirv.DecorationOffset, spirv.DecorationArrayStride, spirv.DecorationMatrixStride, spirv.DecorationBinding,
 		spirv.DecorationDescriptorSet, spirv.DecorationLocation, spirv.DecorationBuiltIn, spirv.DecorationComponent,
-		spirv.DecorationIndex, spirv.DecorationSpecId, spirv.DecorationInputAttachmentIndex,
+		spirv.DecorationIndex, spirv.DecorationSpecId, spirv.DecorationInputAttachmentIndex, spirv.DecorationStream,
 	}
 	extended = [...]uint32{
 		spirv.DecorationArrayStrideIdEXT, spirv.DecorationOffsetIdEXT, spirv.DecorationPassthroughNV,

@@ -21,7 +21,7 @@ func (v *Validator) checkPreamble() {
 		case spirv.OpExtInstImport:
 			v.require(!spirv.Set(n.count).IsNonSemantic() || v.since(6) || v.hasExtension("SPV_KHR_non_semantic_info"),
 				"it needs the extension SPV_KHR_non_semantic_info")
-			v.require(spirv.Set(n.count) != spirv.SetUnknown || spirv.HasTextPrefix(v.args, "Arm."), "this instruction set is unknown")
+			v.require(spirv.Set(n.count) != spirv.SetUnknown, "this instruction set is unknown")
 		case spirv.OpSource:
 			if len(v.args) > 2 {
 				v.requireOf(v.arg(2), v.arg(2).index < n.index, "is used before its definition")
@@ -30,7 +30,7 @@ func (v *Validator) checkPreamble() {
 			v.checkMember(0)
 		case spirv.OpDecorate, spirv.OpDecorateId, spirv.OpDecorateString:
 			v.checkDecoration(v.arg(0), v.args[1])
-		case spirv.OpMemberDecorate, spirv.OpMemberDecorateString, spirv.OpMemberDecorateIdEXT:
+		case spirv.OpMemberDecorate, spirv.OpMemberDecorateIdEXT:
 			v.checkMember(0)
 			v.checkCompatible(v.decorations.Member(v.args[0], int(v.args[1])), v.args[2])
 			v.require(!isOnlyForIDs(v.args[2]), "this decoration cannot apply to a member")
@@ -67,7 +67,7 @@ func isOnlyForIDs(decoration uint32) bool {
 
 // checkCompatible checks a decoration against the others on its target.
 func (v *Validator) checkCompatible(others *decor.Set, decoration uint32) {
-	v.require(!others.Repeats(decoration) || decoration == spirv.DecorationFuncParamAttr, "the decoration is applied more than once")
+	v.require(!others.Repeats(decoration) || decoration == spirv.DecorationFuncParamAttr || v.op == spirv.OpDecorateId, "the decoration is applied more than once")
 	switch decoration {
 	case spirv.DecorationBlock, spirv.DecorationRowMajor, spirv.DecorationRestrict, spirv.DecorationRestrictPointer:
 		v.require(!others.Has(decoration+1), "its target also has the opposite decoration") // each one's opposite follows it
@@ -99,6 +99,7 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 	case spirv.DecorationBuiltIn:
 		if ok = target.isVariable(); v.args[2] == spirv.BuiltInWorkgroupSize && v.shader {
 			ok = target.is(isConstant)
+			v.checkWorkgroupSize(target)
 		}
 	case spirv.DecorationNoPerspective, spirv.DecorationFlat, spirv.DecorationPatch, spirv.DecorationCentroid, spirv.DecorationSample,
 		spirv.DecorationRestrict, spirv.DecorationAliased, spirv.DecorationVolatile, spirv.DecorationCoherent,
@@ -113,7 +114,7 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 		spirv.DecorationBinding, spirv.DecorationDescriptorSet, spirv.DecorationInputAttachmentIndex:
 		ok = target.isVariable()
 	case spirv.DecorationRelaxedPrecision:
-		ok = !target.is(isType) || target.op == spirv.OpTypeStruct
+		ok = !target.is(isType)
 	case spirv.DecorationUniform, spirv.DecorationUniformId:
 		ok = target.typ != v.none && target.typ.op != spirv.OpTypeVoid || target.op == spirv.OpFunction
 	case spirv.DecorationNoSignedWrap, spirv.DecorationNoUnsignedWrap:
@@ -121,6 +122,15 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 	}
 	if !ok {
 		v.failOn(target, "cannot have the decoration "+spirv.KindDecoration.Name(decoration))
+	}
+}
+
+func (v *Validator) checkWorkgroupSize(size *node) {
+	if size.op == spirv.OpConstantComposite {
+		for _, id := range v.operands(size) {
+			value, known := v.integer(v.node(id))
+			v.require(value != 0 || !known, "a workgroup cannot be empty")
+		}
 	}
 }
 

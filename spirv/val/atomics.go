@@ -53,7 +53,8 @@ func (v *Validator) checkScope(i int) (scope uint32, known bool) {
 }
 
 func (v *Validator) checkMemoryScope(i int) {
-	scope, _ := v.checkScope(i)
+	scope, known := v.checkScope(i)
+	v.require(!known || scope != spirv.ScopeCrossDevice || !v.options.Env.vulkan, "Vulkan lacks the CrossDevice scope")
 	if v.has(spirv.CapabilityVulkanMemoryModel) {
 		v.require(scope != spirv.ScopeDevice || v.has(spirv.CapabilityVulkanMemoryModelDeviceScope),
 			"the Device scope needs the capability VulkanMemoryModelDeviceScope")

@@ -132,6 +132,6 @@ func (v *Validator) checkBitcast(t *node) {
 		v.require(other.isPointer() || other.fits(integer), "a pointer can be cast only to or from a pointer or integers")
 	default:
 		v.match(numeric, numeric)
-		v.require(t.width()*t.count == from.width()*from.count, "its operand and result must have the same number of bits")
+		v.require(t.width()*t.count == from.width()*from.count || (t.shape|from.shape)&bitsOther != 0, "its operand and result must have the same number of bits")
 	}
 }

@@ -31,10 +31,15 @@ func (v *Validator) checkConstant(t *node) {
 	}
 }
 
+func isSpecConstant(op spirv.Op) bool {
+	return op >= spirv.OpSpecConstantTrue && op <= spirv.OpSpecConstantOp || op == spirv.OpSpecConstantCompositeReplicateEXT
+}
+
 func (v *Validator) checkConstantArgs() {
 	for i := range v.args {
 		part := v.arg(i)
 		v.requireOf(part, part.is(isConstant) || part.op == spirv.OpUndef || part.op == spirv.OpPoisonKHR, "is not a constant")
+		v.requireOf(part, !isSpecConstant(part.op) || isSpecConstant(v.op), "is a specialization constant, so the composite must be one too")
 	}
 }
 

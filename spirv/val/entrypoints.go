@@ -26,13 +26,11 @@ const (
 	callable
 	task
 	mesh
-	// computeWithQuads is a compute shader that groups its invocations for derivatives.
-	computeWithQuads
 
 	allStages        = ^stages(0)
 	tessellation     = tessControl | tessEvaluation
-	workgroupStages  = compute | computeWithQuads | task | mesh
-	derivativeStages = fragment | computeWithQuads | task | mesh
+	workgroupStages  = compute | task | mesh
+	derivativeStages = fragment | workgroupStages
 )
 
 func stageOf(model uint32) stages {
@@ -51,7 +49,8 @@ func stageOf(model uint32) stages {
 type modes uint64
 
 const (
-	derivativeGroups modes = 1 << (63 - iota)
+	meshShape modes = 1 << (63 - iota)
+	meshPrimitives
 	tileShading
 
 	origins       modes = 1<<spirv.ExecutionModeOriginUpperLeft | 1<<spirv.ExecutionModeOriginLowerLeft
@@ -145,11 +144,13 @@ func (v *Validator) checkMode() {
 	v.require(takesIDs == (v.op == spirv.OpExecutionModeId), "modes that take ids, and only they, need OpExecutionModeId")
 	switch mode {
 	case spirv.ExecutionModeLocalSize:
-		v.require(!slices.Contains(v.args[2:], 0), "a workgroup cannot be empty")
+		v.require(!slices.Contains(v.args[2:], 0) || v.hasWorkgroupSizeConstant(), "a workgroup cannot be empty")
 	case spirv.ExecutionModeLocalSizeId:
 		v.match(anything, anything, anything, constant, constant, constant)
-	case spirv.ExecutionModeDerivativeGroupQuadsKHR, spirv.ExecutionModeDerivativeGroupLinearKHR:
-		f.modes |= derivativeGroups
+	case spirv.ExecutionModeOutputLinesEXT, spirv.ExecutionModeOutputTrianglesEXT:
+		f.modes |= meshShape
+	case spirv.ExecutionModeOutputPrimitivesEXT:
+		f.modes |= meshPrimitives
 	case spirv.ExecutionModeTileShadingRateQCOM:
 		f.modes |= tileShading
 	}
@@ -162,15 +163,16 @@ func (v *Validator) checkMode() {
 func (v *Validator) checkEntryPoint(stage stages, f *function, listed []uint32) {
 	count := func(group modes) int { return bits.OnesCount64(uint64(f.modes & group)) }
 	switch {
-	case !v.shader:
+	case !v.shader || v.op != spirv.OpEntryPoint:
 	case stage == fragment:
 		v.require(count(origins) == 1 && count(depthBounds) <= 1, "a fragment shader needs one origin mode, and at most one bound on depth")
 	case stage&tessellation != 0:
 		v.require(count(spacings) <= 1 && count(domains) <= 1 && count(vertexOrders) <= 1, "its tessellation modes contradict each other")
 	case stage == geometry:
 		v.require(count(inputShapes) == 1 && count(outputShapes) == 1, "a geometry shader needs one input mode and one output mode")
-	case stage == compute && f.modes&derivativeGroups != 0:
-		stage = computeWithQuads
+	case v.args[0] == spirv.ExecutionModelMeshEXT:
+		v.require(count(outputShapes|meshShape) == 1 && count(1<<spirv.ExecutionModeOutputVertices|meshPrimitives) == 2,
+			"a mesh shader needs one output shape, OutputVertices and OutputPrimitivesEXT")
 	}
 	stamp := v.newStamp()
 	for _, id := range listed {
@@ -181,11 +183,13 @@ func (v *Validator) checkEntryPoint(stage stages, f *function, listed []uint32) 
 		} else {
 			v.requireOf(n, isStageIO(n.typ.storage()), "is not an input or output, so before SPIR-V 1.4 it cannot be listed")
 		}
+		if t := n.typ.elem; t.is(isBuiltIns) {
+			v.requireOf(t, v.isBlock(t), "holds built-ins, so it must be a Block")
+		}
 		n.mark = stamp
 	}
-	entry := v.at
 	v.walkCalls(stage, f, stamp)
-	if v.visit(entry); v.options.Env.vulkan {
+	if v.options.Env.vulkan && v.op == spirv.OpEntryPoint {
 		v.checkVulkanEntryPoint(stage, f, listed)
 	}
 }
@@ -218,7 +222,7 @@ func (v *Validator) walkCalls(stage stages, root *function, stamp uint32) {
 		case stages(n.count)&stage == 0:
 			model := spirv.KindExecutionModel.Name(v.args[0])
 			v.visit(n)
-			v.fail("an entry point of the model " + model + " runs it, which its model or modes do not allow")
+			v.fail("an entry point of the model " + model + " cannot run it")
 		}
 	}
 }

@@ -76,12 +76,14 @@ func (v *Validator) readFeatures() {
 	v.logical = v.args[0] == spirv.AddressingModelLogical || v.args[0] == spirv.AddressingModelPhysicalStorageBuffer64
 	v.require(v.args[1] == spirv.MemoryModelVulkan || !v.has(spirv.CapabilityVulkanMemoryModel),
 		"the capability VulkanMemoryModel needs the Vulkan memory model")
-	v.require(v.logical || !v.options.Env.vulkan, "Vulkan needs Logical or PhysicalStorageBuffer64 addressing")
+	if v.options.Env.vulkan {
+		v.checkVulkanFeatures()
+	}
 }
 
 // checkAvailable checks that the module may use an opcode.
 func (v *Validator) checkAvailable(op spirv.Op) {
-	if e := op.Entry(); len(e.Capabilities()) > 0 {
+	if e := op.Entry(); len(e.Capabilities()) > 0 && op != spirv.OpTerminateInvocation {
 		v.checkCapabilities(e)
 	} else if e.Version != 0 || e.LastVersion != spirv.NoVersion {
 		v.checkVersion(e)

@@ -64,7 +64,6 @@ func (v *Validator) target(i int) uint32 {
 	if label.op != spirv.OpLabel || !v.inFunction(label) {
 		v.fail(name(v.args[i]) + " is not a label in this function")
 	}
-	v.requireOf(label, label.block != v.function.firstBlock, "is the function's first block, which nothing may branch to")
 	return label.block
 }
 
@@ -91,6 +90,7 @@ func (v *Validator) addEdges(from uint32) {
 	b.firstBranch = uint32(len(v.edges))
 	branch := func(i int) {
 		to := v.target(i)
+		v.require(to != v.function.firstBlock, "nothing may branch to a function's first block")
 		if last := &v.blocks[to].lastIncoming; v.edges[*last].from != from {
 			v.edges = append(v.edges, edge{from, to, *last})
 			*last = uint32(len(v.edges) - 1)

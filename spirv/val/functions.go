@@ -5,6 +5,7 @@ import "github.com/shaderopt/shaderopt/spirv"
 type function struct {
 	node, end            uint32 // its OpFunction and OpFunctionEnd
 	firstBlock, endBlock uint32
+	parameters           int
 	// Validator.uses[firstUse:endUse] are the nodes of the global variables and functions that it names,
 	// and of its instructions that only some stages allow.
 	firstUse, endUse uint32
@@ -80,7 +81,6 @@ func (v *Validator) checkSignature(f *function, hasBody bool) {
 		}
 	}
 	v.visit(header)
-	v.require(len(types) == 0, "it has fewer parameters than its type")
 	v.require(hasBody || v.decorationsOf(header).Has(spirv.DecorationLinkageAttributes), "a function without a body must be imported")
 }
 
@@ -110,7 +110,7 @@ func (v *Validator) checkCall(t *node) {
 	callee := v.arg(0)
 	v.requireOf(callee, callee.op == spirv.OpFunction && callee.elem == t, "is not a function that returns the result type")
 	types := v.parameterTypes(callee)
-	v.require(len(types) == len(v.args)-1, "it needs one argument for each parameter")
+	v.require(len(types) == len(v.args)-1 && len(types) == v.functions[callee.count].parameters, "it needs one argument for each parameter")
 	v.noteUse(callee)
 	callee.flags |= isCalled
 	for i, id := range types {

@@ -156,7 +156,7 @@ func (v *Validator) checkImageAccess(a access, texel *node) {
 	axes, want, next := m.axes()+m.arrayed, numeric|vec4, 2
 	switch {
 	case a&(read|write) != 0:
-		v.require(m.sampled != 1, "its image must be a storage image")
+		v.checkStorageImage(&m)
 		if want, coordinate = numeric, numeric; m.dim == spirv.DimCube {
 			axes = 3
 		}
@@ -196,6 +196,28 @@ func (v *Validator) checkImageAccess(a access, texel *node) {
 	v.require(a&sampling == 0 || m.multisampled == 0, "a multisampled image cannot be sampled")
 	v.checkCoordinate(coordinate, axes)
 	v.checkImageOperands(a, &m, next)
+}
+
+func (v *Validator) checkStorageImage(m *image) {
+	v.require(m.sampled != 1, "its image must be a storage image")
+	var capability uint32
+	switch {
+	case m.sampled != 2:
+		return
+	case m.dim == spirv.Dim1D:
+		capability = spirv.CapabilityImage1D
+	case m.dim == spirv.DimRect:
+		capability = spirv.CapabilityImageRect
+	case m.dim == spirv.DimBuffer:
+		capability = spirv.CapabilityImageBuffer
+	case m.dim == spirv.DimCube && m.arrayed == 1:
+		capability = spirv.CapabilityImageCubeArray
+	default:
+		return
+	}
+	if !v.has(capability) {
+		v.fail("it needs the capability " + spirv.KindCapability.Name(capability))
+	}
 }
 
 // checkImageOperands checks the optional operands, whose mask is at args[i].
@@ -252,7 +274,7 @@ func (v *Validator) checkTexelPointer(t *node) {
 	pointee := v.pointerArg(0).elem
 	v.requireOf(v.arg(0), pointee.op == spirv.OpTypeImage, "does not point to an image")
 	m := v.imageOf(pointee)
-	v.require(t.isPointer() && t.storage() == spirv.StorageClassImage && (t.elem.scalar() == m.texel || t.elem == v.none),
+	v.require(t.isPointer() && t.storage() == spirv.StorageClassImage && (t.elem == m.texel || t.elem == v.none || t.elem.fits(float|bits16|vector)),
 		"its result must be an Image pointer to the image's sampled type")
 	v.match(anything, anything, integer, integer|scalar)
 	v.require(v.argType(1).count == min(m.axes()+m.arrayed, 3), "its coordinate has the wrong number of components")

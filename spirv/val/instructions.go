@@ -113,6 +113,10 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpCopyObject, spirv.OpFreezeKHR:
 		v.match(anything, sameType)
 		v.require(t.op != spirv.OpTypeVoid, "its result cannot be void")
+	case spirv.OpExpectKHR:
+		v.match(boolean|integer, sameType, sameType)
+	case spirv.OpAssumeTrueKHR:
+		v.match(anything, bool1)
 	case spirv.OpCopyLogical:
 		v.require(t != v.argType(0) && v.matchLogically(t, v.argType(0)), "its result must have another type of the same structure as its operand")
 	case spirv.OpUndef:

@@ -8,12 +8,12 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/decor"
 )
 
-// checkBlockVariable checks the layout of a global variable's block, if it has one.
-func (v *Validator) checkBlockVariable(storage uint32, data *node) {
+// checkBlockLayout checks the layout of data in a storage class, if it is a block or an array of them.
+func (v *Validator) checkBlockLayout(storage uint32, data *node) {
 	if data.isArray() {
 		data = data.elem
 	}
-	if data.op != spirv.OpTypeStruct || !v.isBlock(data) {
+	if data.op != spirv.OpTypeStruct || !v.isBlock(data) || v.options.SkipBlockLayout {
 		return
 	}
 	o := &v.options
@@ -38,7 +38,7 @@ func (v *Validator) checkBlockVariable(storage uint32, data *node) {
 
 // checkExplicit checks that decorations give the place of everything in a type.
 func (v *Validator) checkExplicit(t *node) {
-	if t.is(isLaidOut) {
+	if t.is(isLaidOut) || t.isPointer() {
 		return
 	}
 	t.flags |= isLaidOut
@@ -97,7 +97,7 @@ func (v *Validator) measure(t *node, member *decor.Set, rules layoutRules) (size
 	case spirv.OpTypeStruct:
 		for i := range int(t.count) {
 			d := v.decorations.Member(t.id, i)
-			memberSize, memberAlignment := v.measure(v.member(t, i), d, rules)
+			memberSize, memberAlignment := v.measureMember(v.member(t, i), d, rules)
 			size, alignment = uint64(d.Value(spirv.DecorationOffset))+memberSize, max(alignment, memberAlignment)
 		}
 	default:
@@ -105,6 +105,13 @@ func (v *Validator) measure(t *node, member *decor.Set, rules layoutRules) (size
 	}
 	if rules.extended {
 		alignment = roundUp(alignment, 16)
+	}
+	return size, alignment
+}
+
+func (v *Validator) measureMember(t *node, member *decor.Set, rules layoutRules) (size, alignment uint64) {
+	if size, alignment = v.measure(t, member, rules); rules.relaxed && t.op == spirv.OpTypeVector {
+		alignment = size / uint64(t.count)
 	}
 	return size, alignment
 }
@@ -126,19 +133,16 @@ func (v *Validator) checkOffsets(t *node, base uint64, rules layoutRules) {
 			continue
 		}
 		offset := base + uint64(offsetOf(i))
-		size, alignment := v.measure(member, d, rules)
-		fault := ""
-		if rules.relaxed && !rules.scalar && member.op == spirv.OpTypeVector {
-			if alignment = size / uint64(member.count); offset%16 != 0 && offset%16+size > 16 {
-				fault = "straddles a 16-byte boundary"
-			}
-		}
+		size, alignment := v.measureMember(member, d, rules)
+		var fault string
 		switch {
 		case offset%alignment != 0:
 			fault = "is not aligned to " + number(uint32(alignment)) + " bytes"
 		case offset < free:
 			fault = "overlaps the member before it, or its padding"
-		case fault == "":
+		case !rules.scalar && member.op == spirv.OpTypeVector && offset%16 != 0 && offset%16+size > 16:
+			fault = "straddles a 16-byte boundary"
+		default:
 			fault = v.strideFault(member, d, offset, rules)
 		}
 		if fault != "" {

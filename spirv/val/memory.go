@@ -36,6 +36,9 @@ func (v *Validator) checkPointerSource(t *node) {
 
 func (v *Validator) checkPointerUse(pointer *node) {
 	switch v.op {
+	case spirv.OpPtrAccessChain, spirv.OpReturnValue:
+		v.requireOf(pointer, !pointer.typ.is(hasPointer) || v.options.RelaxLogicalPointer || v.mayVary(pointer.typ),
+			"is a logical pointer, which this instruction takes only as the capabilities for variable pointers allow")
 	case spirv.OpCompositeConstruct, spirv.OpCompositeInsert, spirv.OpBitcast, spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
 		v.requireOf(pointer, !pointer.typ.is(hasPointer) || v.options.RelaxLogicalPointer, "is a logical pointer, which this instruction cannot take")
 	}
@@ -68,7 +71,7 @@ func (v *Validator) checkVariable() {
 		v.require(storage != spirv.StorageClassInput && storage != spirv.StorageClassTaskPayloadWorkgroupEXT, "this storage class takes no initializer")
 	}
 	if data.is(hasPointer) && data.isPointer() && !v.options.RelaxLogicalPointer {
-		v.require(v.variablePointers && (storage == spirv.StorageClassFunction || storage == spirv.StorageClassPrivate),
+		v.require(v.mayVary(data) && (storage == spirv.StorageClassFunction || storage == spirv.StorageClassPrivate),
 			"only a Function or Private variable may hold a logical pointer, and only with variable pointers")
 	}
 	switch storage {
@@ -100,10 +103,23 @@ func (v *Validator) checkStore() {
 	switch pointer.storage() {
 	case spirv.StorageClassUniformConstant, spirv.StorageClassInput, spirv.StorageClassPushConstant, spirv.StorageClassShaderRecordBufferKHR:
 		v.fail("its pointer's storage class is read-only")
+	case spirv.StorageClassUniform:
+		if v.options.Env.vulkan {
+			v.require(!v.decorationsOf(v.rootOf(v.arg(0)).typ.elem.withoutArrays()).Has(spirv.DecorationBlock), "in Vulkan a uniform block is read-only")
+		}
 	case spirv.StorageClassHitAttributeKHR:
 		v.onlyIn(^(anyHit | closestHit))
 	}
 	v.checkAccess(pointer, t, 2, spirv.MemoryAccessMakePointerVisible)
+}
+
+// rootOf follows a pointer back through access chains.
+func (v *Validator) rootOf(pointer *node) *node {
+	for pointer.op == spirv.OpAccessChain || pointer.op == spirv.OpInBoundsAccessChain {
+		v.step(1)
+		pointer = v.node(v.operands(pointer)[0])
+	}
+	return pointer
 }
 
 func (v *Validator) checkCopyMemory() {
@@ -124,6 +140,10 @@ func (v *Validator) checkAccess(pointer, t *node, i int, forbidden uint32) {
 		v.require(bits.OnesCount32(v.args[i]) == 1, "its alignment must be a power of two")
 	} else {
 		v.require(pointer.storage() != spirv.StorageClassPhysicalStorageBuffer, "an access through a physical pointer must be Aligned")
+	}
+	switch pointer.storage() {
+	case spirv.StorageClassUniformConstant, spirv.StorageClassInput, spirv.StorageClassOutput, spirv.StorageClassPrivate, spirv.StorageClassFunction:
+		v.require(mask&spirv.MemoryAccessNonPrivatePointer == 0, "NonPrivatePointer needs a storage class that invocations share")
 	}
 	if mask&scoped != 0 {
 		v.require(mask&forbidden == 0 && mask&spirv.MemoryAccessNonPrivatePointer != 0,
@@ -148,6 +168,10 @@ func (v *Validator) checkAccessChain(result *node, base, first int) {
 			s == spirv.StorageClassPhysicalStorageBuffer || s == spirv.StorageClassPushConstant) {
 			v.require(v.decorationsOf(pointer).Has(spirv.DecorationArrayStride), "its base's type needs an ArrayStride")
 		}
+	}
+	if v.options.Env.vulkan && pointer.storage() == spirv.StorageClassPhysicalStorageBuffer && !pointer.is(isLaidOut) {
+		pointer.flags |= isLaidOut
+		v.checkBlockLayout(pointer.storage(), t)
 	}
 	v.limit(len(v.args)-first, MaxIndexes, "indexes")
 	for _, id := range v.args[first:] {

@@ -104,8 +104,8 @@ func (v *Validator) takesNonValue(i int, def *node) bool {
 	}
 	class := v.op.Entry().Class
 	return v.at.is(isType) || class == spirv.ClassVendor || v.op >= spirv.OpSubgroupShuffleINTEL && v.op < spirv.OpRayQueryGetRayTMinKHR ||
-		def.op == spirv.OpFunction && (class == spirv.ClassDeviceSideEnqueue || v.op >= spirv.OpCooperativeMatrixReduceNV) ||
-		def.op >= spirv.OpAliasDomainDeclINTEL && def.op <= spirv.OpAliasScopeListDeclINTEL
+		def.op == spirv.OpFunction && (class == spirv.ClassDeviceSideEnqueue || v.op >= spirv.OpCooperativeMatrixReduceEXT) ||
+		isAliasDeclaration(def.op)
 }
 
 // checkWatchedUse checks a use of a global variable, a logical pointer, a narrow number, a sampled image or a remark.

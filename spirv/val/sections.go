@@ -52,7 +52,7 @@ func classify(op spirv.Op) (section, flags) {
 		return processes, 0
 	case spirv.OpTypeForwardPointer, spirv.OpVariable, spirv.OpUntypedVariableKHR, spirv.OpUndef, spirv.OpPoisonKHR,
 		spirv.OpLine, spirv.OpNoLine, spirv.OpExtInst, spirv.OpExtInstWithForwardRefsKHR, spirv.OpGraphConstantARM,
-		spirv.OpAsmTargetINTEL, spirv.OpAsmINTEL, spirv.OpAliasDomainDeclINTEL, spirv.OpAliasScopeDeclINTEL, spirv.OpAliasScopeListDeclINTEL:
+		spirv.OpAsmTargetINTEL, spirv.OpAsmINTEL:
 		return declarations, 0
 	case spirv.OpGraphEntryPointARM, spirv.OpGraphARM:
 		return graphs, 0
@@ -72,6 +72,10 @@ func classify(op spirv.Op) (section, flags) {
 		}
 	}
 	return code, 0
+}
+
+func isAliasDeclaration(op spirv.Op) bool {
+	return op >= spirv.OpAliasDomainDeclINTEL && op <= spirv.OpAliasScopeListDeclINTEL
 }
 
 // placeInstructions makes the nodes, and checks the order of sections, functions and blocks.
@@ -96,6 +100,9 @@ func (v *Validator) placeInstructions() {
 	for ; int(at) < len(v.nodes); at++ {
 		n := &v.nodes[at]
 		s, flags := classify(n.op)
+		if isAliasDeclaration(n.op) {
+			s = max(current, annotations)
+		}
 		if n.flags = flags; s < current {
 			v.visit(n)
 			v.fail("it stands later than its section of the module")
@@ -170,7 +177,9 @@ func (v *Validator) placeFunction(header *node) uint32 {
 			f.end, f.endBlock = at, uint32(len(v.blocks))
 			v.functions = append(v.functions, f)
 			return at
-		case n.op != spirv.OpFunctionParameter || int(f.firstBlock) != len(v.blocks):
+		case n.op == spirv.OpFunctionParameter && int(f.firstBlock) == len(v.blocks):
+			f.parameters++
+		default:
 			v.visit(n)
 			v.require(v.isRemark(n), "it cannot stand between a function's blocks")
 		}

@@ -103,7 +103,7 @@ func (v *Validator) checkType(t *node) {
 			v.matchArg(i, constant)
 		}
 	}
-	v.require(v.isFirst(), "the same type is already declared")
+	v.require(v.isFirst() || v.hasExtension("SPV_VALIDATOR_ignore_type_decl_unique"), "the same type is already declared")
 }
 
 // typeArg is an operand that must be the type of some data, or void.
@@ -134,7 +134,7 @@ func (v *Validator) checkNumberType(t *node) {
 		spirv.CapabilityStorageInputOutput16, spirv.CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR)
 	switch isFloat := t.op == spirv.OpTypeFloat; {
 	case isFloat && len(v.args) > 1: // the encoding needs its own capability
-		arithmetic = width == 8 && v.args[1] != spirv.FPEncodingBFloat16KHR || width == 16 && v.args[1] == spirv.FPEncodingBFloat16KHR
+		arithmetic = width == 16 && v.args[1] == spirv.FPEncodingBFloat16KHR || width > 0 && width <= 8 && v.args[1] != spirv.FPEncodingBFloat16KHR
 	case width == 32:
 		arithmetic = true
 	case width == 64:
@@ -149,12 +149,15 @@ func (v *Validator) checkNumberType(t *node) {
 		arithmetic = v.has(spirv.CapabilityInt8)
 		storage = v.hasAny(spirv.CapabilityStorageBuffer8BitAccess, spirv.CapabilityStoragePushConstant8,
 			spirv.CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR)
-	case !isFloat && width > 0 && v.hasAny(spirv.CapabilityInt4TypeINTEL, spirv.CapabilityArbitraryPrecisionIntegersALTERA):
-		t.shape |= scalar | bitsOther
-		return
+	case !isFloat:
+		arithmetic = width > 0 && v.hasAny(spirv.CapabilityInt4TypeINTEL, spirv.CapabilityArbitraryPrecisionIntegersALTERA)
 	}
 	v.require(arithmetic || storage, "no declared capability allows this width")
-	if t.shape |= scalar | bits8*rule(width/8); !arithmetic && v.shader {
+	size := bitsOther
+	if width >= 8 && width <= 64 && bits.OnesCount32(width) == 1 {
+		size = bits8 * rule(width/8)
+	}
+	if t.shape |= scalar | size; !arithmetic && v.shader {
 		t.flags |= hasNarrow
 	}
 }

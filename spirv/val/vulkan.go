@@ -7,15 +7,38 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/decor"
 )
 
+func isDescriptor(storage uint32) bool {
+	return storage == spirv.StorageClassUniformConstant || storage == spirv.StorageClassUniform || storage == spirv.StorageClassStorageBuffer ||
+		storage == spirv.StorageClassTileAttachmentQCOM
+}
+
+// checkVulkanFeatures checks for what belongs to other APIs.
+func (v *Validator) checkVulkanFeatures() {
+	for _, c := range [...]uint32{spirv.CapabilityLinkage, spirv.CapabilityKernel, spirv.CapabilityAddresses, spirv.CapabilityAtomicStorage, spirv.CapabilitySampledRect} {
+		if v.has(c) {
+			v.fail("Vulkan forbids the capability " + spirv.KindCapability.Name(c))
+		}
+	}
+}
+
+// checkBinding checks a global variable that an entry point uses or lists.
+func (v *Validator) checkBinding(n *node) {
+	d := v.decorationsOf(n)
+	v.requireOf(n, !isDescriptor(n.typ.storage()) || d.Has(spirv.DecorationDescriptorSet) && d.Has(spirv.DecorationBinding) || d.Has(spirv.DecorationBuiltIn),
+		"needs a DescriptorSet and a Binding")
+}
+
 func (v *Validator) checkVulkanVariable(storage uint32, data *node, initialized bool) {
 	v.require(!initialized || storage == spirv.StorageClassOutput || storage == spirv.StorageClassPrivate || storage == spirv.StorageClassFunction ||
 		storage == spirv.StorageClassWorkgroup && v.arg(len(v.args)-1).op == spirv.OpConstantNull, "in Vulkan this storage class cannot have this initializer")
+	own := v.decorationsOf(v.at)
+	v.require(isDescriptor(storage) || !own.Has(spirv.DecorationBinding) && !own.Has(spirv.DecorationDescriptorSet), "this storage class has no bindings")
+	v.require(!isDescriptor(storage) || own.Has(spirv.DecorationBuiltIn) || own.Has(spirv.DecorationBinding) == own.Has(spirv.DecorationDescriptorSet),
+		"it needs both a DescriptorSet and a Binding")
 	if data == v.none {
 		return
 	}
-	if !v.options.SkipBlockLayout {
-		v.checkBlockVariable(storage, data)
-	}
+	v.checkBlockLayout(storage, data)
 	resource := data
 	if data.isArray() && storage != spirv.StorageClassPushConstant {
 		resource = data.elem
@@ -24,11 +47,9 @@ func (v *Validator) checkVulkanVariable(storage uint32, data *node, initialized 
 	switch storage {
 	case spirv.StorageClassUniformConstant:
 		v.require(resource.shape == 0 && resource.op != spirv.OpTypeStruct && resource.op != spirv.OpTypeMatrix && !resource.isArray() ||
-			v.decorationsOf(v.at).Has(spirv.DecorationBuiltIn), "in Vulkan it must hold images, samplers or acceleration structures")
+			own.Has(spirv.DecorationBuiltIn), "in Vulkan it must hold images, samplers or acceleration structures")
 	case spirv.StorageClassUniform:
-		v.require(v.isBlock(resource), "in Vulkan it must hold a Block or BufferBlock, or an array of them")
-		v.require(!resource.is(hasRuntimeArray) || d.Has(spirv.DecorationBufferBlock) || v.hasExtension("SPV_EXT_uniform_buffer_unsized_array"),
-			"in Vulkan a uniform block cannot hold a runtime array")
+		v.require(resource.is(hasBlock), "in Vulkan it must hold a Block or BufferBlock, or an array of them")
 	case spirv.StorageClassStorageBuffer, spirv.StorageClassPushConstant:
 		v.require(d.Has(spirv.DecorationBlock), "in Vulkan it must hold a Block")
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassInput, spirv.StorageClassOutput:
@@ -40,10 +61,7 @@ func (v *Validator) checkVulkanVariable(storage uint32, data *node, initialized 
 // checkVulkanUse checks a global variable that an entry point uses.
 func (v *Validator) checkVulkanUse(stage stages, n *node, pushConstants **node) {
 	n.count = v.at.index
-	switch d := v.decorationsOf(n); n.typ.storage() {
-	case spirv.StorageClassUniformConstant, spirv.StorageClassUniform, spirv.StorageClassStorageBuffer:
-		v.requireOf(n, d.Has(spirv.DecorationDescriptorSet) && d.Has(spirv.DecorationBinding) || d.Has(spirv.DecorationBuiltIn),
-			"needs a DescriptorSet and a Binding")
+	switch v.checkBinding(n); n.typ.storage() {
 	case spirv.StorageClassPushConstant:
 		v.requireOf(n, *pushConstants == v.none || *pushConstants == n || v.has(spirv.CapabilityPushConstantBanksNV),
 			"is the entry point's second block of push constants")
@@ -56,15 +74,19 @@ func (v *Validator) checkVulkanUse(stage stages, n *node, pushConstants **node) 
 func (v *Validator) checkVulkanEntryPoint(stage stages, f *function, listed []uint32) {
 	v.require(f.modes&(1<<spirv.ExecutionModeOriginLowerLeft|1<<spirv.ExecutionModePixelCenterInteger) == 0,
 		"Vulkan forbids OriginLowerLeft and PixelCenterInteger")
-	v.require(stage&(compute|computeWithQuads) == 0 || f.modes&workgroupSize != 0 || v.hasWorkgroupSizeConstant(), "a compute shader needs a workgroup size")
+	v.require(stage != compute || f.modes&workgroupSize != 0 || v.hasWorkgroupSizeConstant(), "a compute shader needs a workgroup size")
 	v.slots = v.slots[:0]
-	stamp := v.newStamp()
+	stamp, payloads := v.newStamp(), 0
 	for _, id := range listed {
-		if n := v.node(id); isStageIO(n.typ.storage()) && n.mark != stamp {
+		n := v.node(id)
+		if isStageIO(n.typ.storage()) && n.mark != stamp {
 			n.mark = stamp
 			v.checkStageVariable(stage, n)
+		} else if n.typ.storage() == spirv.StorageClassIncomingRayPayloadKHR {
+			payloads++
 		}
 	}
+	v.limit(payloads, 1, "incoming ray payloads")
 	slices.Sort(v.slots)
 	for i := 1; i < len(v.slots); i++ {
 		if slot := v.slots[i]; slot == v.slots[i-1] {
@@ -88,27 +110,21 @@ func (v *Validator) hasWorkgroupSizeConstant() bool {
 func (v *Validator) checkStageVariable(stage stages, n *node) {
 	d, t, input := v.decorationsOf(n), v.variableType(n), n.typ.storage() == spirv.StorageClassInput
 	if stage == fragment && input && !d.Has(spirv.DecorationFlat) && !d.Has(spirv.DecorationPerVertexKHR) {
-		v.requireOf(n, !t.fits(integer) && !t.fits(bits64) || d.Has(spirv.DecorationBuiltIn), "is an integer or a double, so it must be Flat")
+		v.requireOf(n, !t.fits(integer) && !t.fits(bits64|scalar) || d.Has(spirv.DecorationBuiltIn), "is an integer or a double, so it must be Flat")
 	}
 	if d.Has(spirv.DecorationBuiltIn) {
 		v.checkBuiltIn(stage, n, d.Value(spirv.DecorationBuiltIn), t)
 		return
 	}
-	if block := t.withoutArrays(); block.is(isBuiltIns) {
-		for i := range int(block.count) {
-			v.checkBuiltInType(n, v.decorations.Member(block.id, i).Value(spirv.DecorationBuiltIn), v.member(block, i))
-		}
-		return
-	}
-	if stage&(vertex|tessellation|geometry|fragment) == 0 {
+	if t.withoutArrays().is(isBuiltIns) || stage&(vertex|tessellation|geometry|fragment) == 0 {
 		return
 	}
 	perVertex := !d.Has(spirv.DecorationPatch) && (stage == tessControl || input && stage&(tessEvaluation|geometry) != 0) || d.Has(spirv.DecorationPerVertexKHR)
 	if perVertex && t.isArray() {
 		t = t.elem
 	}
-	// Inputs, outputs, patches and the second source of blending each have their own locations.
-	space := uint64(n.typ.storage())<<2 | uint64(min(d.Value(spirv.DecorationIndex), 1))<<1
+	// Inputs, outputs, streams, patches and the second source of blending each have their own locations.
+	space := uint64(uint16(d.Value(spirv.DecorationStream)))<<4 | uint64(n.typ.storage())<<2 | uint64(min(d.Value(spirv.DecorationIndex), 1))<<1
 	if d.Has(spirv.DecorationPatch) {
 		space |= 1
 	}
@@ -188,18 +204,13 @@ func builtInUse(builtIn uint32) (t rule, inputOf, outputOf stages) {
 	return anything, allStages, allStages
 }
 
-func (v *Validator) checkBuiltInType(n *node, builtIn uint32, t *node) {
-	if want, _, _ := builtInUse(builtIn); !t.withoutArrays().fits(want) {
-		v.failOn(n, "holds the built-in "+spirv.KindBuiltIn.Name(builtIn)+", which is made of"+want.String())
-	}
-}
-
+// checkBuiltIn checks a built-in variable, if the current entry point uses it: front ends list some that it does not.
 func (v *Validator) checkBuiltIn(stage stages, n *node, builtIn uint32, t *node) {
-	v.checkBuiltInType(n, builtIn, t)
-	_, allowed, outputOf := builtInUse(builtIn)
+	want, allowed, outputOf := builtInUse(builtIn)
 	if n.typ.storage() == spirv.StorageClassOutput {
 		allowed = outputOf
 	}
-	// Front ends list built-ins that a stage never touches, so only a use counts.
-	v.requireOf(n, allowed&stage != 0 || n.count != v.at.index, "is a built-in that this stage cannot use in this direction")
+	if n.count == v.at.index && (allowed&stage == 0 || !t.withoutArrays().fits(want)) {
+		v.failOn(n, "has the wrong type, stage or direction for the built-in "+spirv.KindBuiltIn.Name(builtIn))
+	}
 }

@@ -46,6 +46,7 @@ var extSets = []extSet{
 	{"DebugPrintf", "NonSemantic.DebugPrintf", "nonsemantic.debugprintf"},
 	{"DebugBreak", "NonSemantic.DebugBreak", "nonsemantic.debugbreak"},
 	{"ClspvReflection", "NonSemantic.ClspvReflection.", "nonsemantic.clspvreflection"},
+	{"GraphDebugInfo", "NonSemantic.Graph.DebugInfo.", "nonsemantic.graph.debuginfo"},
 	{"VkspReflection", "NonSemantic.VkspReflection.", "nonsemantic.vkspreflection"},
 	{"AMDGCNShader", "SPV_AMD_gcn_shader", "spv-amd-gcn-shader"},
 	{"AMDShaderBallot", "SPV_AMD_shader_ballot", "spv-amd-shader-ballot"},
@@ -53,6 +54,7 @@ var extSets = []extSet{
 	{"AMDTrinaryMinMax", "SPV_AMD_shader_trinary_minmax", "spv-amd-shader-trinary-minmax"},
 	{"TOSA", "TOSA.001000.1", "tosa.001000.1"},
 	{"ArmMotionEngine", "Arm.MotionEngine.100", "arm.motion-engine.100"},
+	{"ArmExperimentalML", "Arm.ExperimentalMLOperations.", "arm.experimental-ml-operations"},
 }
 
 func main() {

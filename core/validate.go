@@ -1,0 +1,62 @@
+package core
+
+import (
+	"errors"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/asm"
+	"github.com/shaderopt/shaderopt/spirv/val"
+)
+
+// Validate checks a shader: SPIR-V by the rules that options.Validation chooses, and WGSL as a browser would.
+func Validate(input []byte, options Options) (err error) {
+	defer guard(&err)
+	w, err := acquire(input, &options)
+	if err != nil {
+		return err
+	}
+	defer w.release()
+	return w.check()
+}
+
+// check fills w.binary or w.wgsl.checked with a valid shader.
+func (w *workspace) check() error {
+	if w.from == WGSL {
+		return w.checkWGSL()
+	}
+	err := w.decode()
+	if err == nil {
+		err = w.validate()
+	}
+	return w.locate(err)
+}
+
+func (v *Validation) env() (val.Env, error) {
+	env, ok := val.ParseEnv(v.TargetEnv)
+	if !ok {
+		return env, NewError(BadUsage, "unknown target environment "+v.TargetEnv+"; use one such as vulkan1.3 or spv1.5")
+	}
+	return env, nil
+}
+
+// validate checks w.binary.
+func (w *workspace) validate() error {
+	v := &w.options.Validation
+	env, err := v.env()
+	if err != nil {
+		return err
+	}
+	return w.validator.Validate(&w.binary, val.Options{
+		Env: env, RelaxBlockLayout: v.RelaxBlockLayout, UniformBufferStandardLayout: v.UniformBufferStandard,
+		ScalarBlockLayout: v.ScalarBlockLayout, WorkgroupScalarBlockLayout: v.WorkgroupScalarBlockLayout, SkipBlockLayout: v.SkipBlockLayout,
+		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer, BeforeHLSLLegalization: v.BeforeHLSLLegalization,
+	})
+}
+
+// locate moves an error in assembled words to its place in the text.
+func (w *workspace) locate(err error) error {
+	if fault, ok := errors.AsType[*spirv.Error](err); ok && w.from == Assembly {
+		return w.assemblyError(asm.Locate(w.source, fault))
+	}
+	return err
+}
