@@ -197,7 +197,7 @@ func (m *Module) decodeOperands(in *Inst, operands []Operand, i int) string {
 func (m *Module) recordImport(in *Inst) {
 	var buffer [64]byte
 	if set := SetNamed(string(AppendText(buffer[:0], m.Operands(in)))); set != SetUnknown {
-		m.imports = append(m.imports, importedSet{in.Result, set})
+		m.imports = append(m.imports, importedSet{in.Offset, set})
 	}
 }
 

@@ -1,6 +1,10 @@
 package spirv
 
-import "strconv"
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
 
 const (
 	// Magic is a module's first word.
@@ -37,8 +41,8 @@ type Module struct {
 }
 
 type importedSet struct {
-	id  ID
-	set Set
+	offset uint32 // of the OpExtInstImport
+	set    Set
 }
 
 // An Inst locates one instruction in a Module.
@@ -90,9 +94,10 @@ func (m *Module) Def(id ID) *Inst {
 
 // SetOf is the set that an OpExtInstImport's result names.
 func (m *Module) SetOf(id ID) Set {
-	for _, imported := range m.imports {
-		if imported.id == id {
-			return imported.set
+	if def := m.Def(id); def != nil && def.Op == OpExtInstImport {
+		i, _ := slices.BinarySearchFunc(m.imports, def.Offset, func(s importedSet, offset uint32) int { return cmp.Compare(s.offset, offset) })
+		if i < len(m.imports) && m.imports[i].offset == def.Offset {
+			return m.imports[i].set
 		}
 	}
 	return SetUnknown

@@ -83,7 +83,7 @@ func (v *Validator) matchArg(i int, r rule) {
 		(r&component == 0 || t == result.scalar()) &&
 		(r&likeFirst == 0 || t == v.argType(0)) &&
 		(r&constant == 0 || arg.is(isConstant))
-	if !ok && !t.is(isExotic) && !(result.is(isExotic) && v.op.Entry() == nil) {
+	if !ok && !t.is(isExotic) && !result.is(isExotic) {
 		v.failOn(arg, "must be"+r.String())
 	}
 }
@@ -116,7 +116,7 @@ func (r rule) String() string {
 	default:
 		text += " value"
 	}
-	if strings.Contains("iu8", text[3:4]) {
+	if strings.ContainsAny(text[3:4], "iu8") {
 		text = " an" + text[2:]
 	}
 	return text + list(sameType, "of the result's type") + list(sameCount, "with as many components as the result") +
