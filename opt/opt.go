@@ -33,6 +33,7 @@ func (e UsageError) Error() string { return string(e) }
 func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) error {
 	o.Reset(m, options)
 	o.StripDebug, o.stopped = false, false
+	o.simplifier.Reset(&o.Context)
 	for _, spelling := range passes {
 		switch spelling {
 		case "O":

@@ -79,3 +79,8 @@ func (c *Context) Remark(pass string, loop ir.ID, applied bool, message string) 
 		c.latest[about], c.Said = len(c.Said), append(c.Said, remark)
 	}
 }
+
+// Selects reports whether the user lets a loop be transformed.
+func (c *Context) Selects(loop ir.ID) bool {
+	return c.OnlyLoop == 0 || c.OnlyLoop == c.M.Place(c.M.At(loop).Loc).Header
+}

@@ -91,7 +91,7 @@ func (m *Module) MemoryOf(pointer ID) (mem Memory, volatile bool) {
 	return mem, volatile || root.Op != spirv.OpVariable && m.Traits&HasVolatile != 0
 }
 
-// Effects are those of one instruction. A call has the worst; a construct and an exit have none of their own.
+// Effects are those of one instruction. A call has the worst until SetCallEffects; a construct and an exit have none of their own.
 func (m *Module) Effects(v ID) Effects {
 	op := m.Op(v)
 	switch {
@@ -165,6 +165,10 @@ func (m *Module) otherEffects(v ID) Effects {
 		return BufferMemory.Reads() | Guarded
 	case spirv.OpImageWrite:
 		return BufferMemory.Writes() | Ordered | Guarded
+	case spirv.OpFunctionCall:
+		if summary := m.At(m.Arg(v, 0)).Next; summary != None {
+			return Effects(summary)
+		}
 	case spirv.OpControlBarrier:
 		return synchronizes | Collective
 	case spirv.OpMemoryBarrier:
@@ -185,4 +189,9 @@ func (m *Module) otherEffects(v ID) Effects {
 		return synchronizes | mem.Reads() | mem.Writes()
 	}
 	return Anything
+}
+
+// SetCallEffects records what calling a function does.
+func (m *Module) SetCallEffects(function ID, effects Effects) {
+	m.At(function).Next = ID(effects | Guarded) // a function is in no region, so the field is free
 }

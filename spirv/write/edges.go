@@ -91,6 +91,9 @@ func (w *Writer) arrive(at ir.ID, plain bool) bool {
 		w.emit(code, spirv.OpUnreachable)
 		return false
 	}
+	if l := w.label(at); !plain && l.first == l.last {
+		w.onlyFrom = w.edges[l.first].from
+	}
 	for i, join := 0, m.Next(at); m.IsJoin(join); i, join = i+1, m.Next(join) {
 		id, isNew := w.phi(at, i, m.Type(join))
 		if w.ids[join] = id; isNew {

@@ -11,6 +11,10 @@ type function struct {
 	block   spirv.ID
 	// plain says that the block is no merge block, so it may become a continue target.
 	plain bool
+	// onlyFrom is the block's one predecessor, if the block may become a loop's header while the code
+	// still ends at emptyAt.
+	onlyFrom spirv.ID
+	emptyAt  int
 	// header is the loop whose header is the current block, and whose OpLoopMerge is still to come.
 	header    ir.ID
 	loopDepth int
@@ -65,6 +69,7 @@ func (w *Writer) structured(f ir.ID) {
 func (w *Writer) startBlock(id spirv.ID, plain bool) {
 	w.block, w.plain, w.place = id, plain, ir.Place{}
 	w.emit(code, spirv.OpLabel, id)
+	w.onlyFrom, w.emptyAt = 0, len(w.sections[code])
 	for _, v := range w.sampled {
 		w.ids[v] = 0
 	}

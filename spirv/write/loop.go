@@ -12,9 +12,13 @@ const headerPhiWords = 7
 
 func (w *Writer) loop(loop ir.ID) {
 	m, body := w.m, w.m.Body(loop)
-	header, preheader := w.newID(), w.block
-	w.branch(header)
-	w.startBlock(header, true)
+	header, preheader := w.block, w.onlyFrom
+	if preheader == 0 || w.emptyAt != len(w.sections[code]) || w.CloseLoops {
+		header, preheader = w.newID(), w.block
+		w.branch(header)
+		w.startBlock(header, true)
+	}
+	w.onlyFrom = 0
 	w.openLabel(body)
 	w.label(body).header, w.label(body).phis = header, len(w.sections[code])
 	param := m.Next(body)

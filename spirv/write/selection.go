@@ -48,9 +48,14 @@ func (w *Writer) exitIf(v, exit ir.ID, when bool) bool {
 		w.emit(code, spirv.OpBranchConditional, condition, staying, leaving)
 	}
 	if !ends {
-		w.startBlock(staying, true)
+		w.startArm(staying, w.block)
 	}
 	return !ends
+}
+
+func (w *Writer) startArm(id, from spirv.ID) {
+	w.startBlock(id, true)
+	w.onlyFrom = from
 }
 
 func (w *Writer) mergeSelection(v ir.ID) {
@@ -83,9 +88,10 @@ func (w *Writer) ifElse(v ir.ID) {
 		}
 	}
 	w.emit(code, spirv.OpBranchConditional, w.id(m.Arg(v, 0)), blocks[0], blocks[1])
+	header := w.block
 	for i, arm := range arms {
 		if direct[i] == ir.None {
-			w.startBlock(blocks[i], true)
+			w.startArm(blocks[i], header)
 			w.region(arm)
 		}
 	}

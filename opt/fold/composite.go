@@ -1,0 +1,168 @@
+package fold
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// Extract is a part of a composite.
+func (f *Folder) Extract(x ir.ID, path ...uint32) ir.ID {
+	if len(path) == 0 {
+		return x
+	}
+	t := f.M.Type(x)
+	for _, index := range path {
+		t = f.M.Part(t, index)
+	}
+	return f.OpLits(spirv.OpCompositeExtract, t, []ir.ID{x}, path)
+}
+
+// Replace is a composite with one part changed.
+func (f *Folder) Replace(x, part ir.ID, index uint32) ir.ID {
+	return f.OpLits(spirv.OpCompositeInsert, f.M.Type(x), []ir.ID{part, x}, []uint32{index})
+}
+
+func (f *Folder) extract(v ir.ID) ir.ID {
+	const mostInserts = 64
+	m := f.M
+	x, path := m.Arg(v, 0), m.Lits(v)
+	for n := 0; f.is(x, spirv.OpCompositeInsert) && n < mostInserts; n++ {
+		written := m.Lits(x)
+		common := min(len(written), len(path))
+		if slices.Equal(written[:common], path[:common]) {
+			if len(written) <= len(path) {
+				return f.Extract(m.Arg(x, 0), path[common:]...)
+			}
+			break
+		}
+		x = m.Arg(x, 1)
+	}
+	m.Args(v)[0] = x
+	if m.Count(m.Type(x)) == 0 || !f.is(x, m.Op(x)) && !m.IsConstant(x) {
+		return ir.None
+	}
+	switch op := m.Op(x); {
+	case op == spirv.OpUndef && !m.IsPointer(m.Type(v)):
+		return m.Undef(m.Type(v))
+	case op == spirv.OpConstantNull && !m.Has(m.Type(v), ir.Opaque):
+		return m.Null(m.Type(v))
+	case op == spirv.OpConstantComposite, op == spirv.OpSpecConstantComposite, op == spirv.OpCompositeConstruct && !m.IsVector(m.Type(x)):
+		return f.Extract(m.Arg(x, int(path[0])), path[1:]...)
+	case op == spirv.OpCompositeExtract:
+		var whole [8]uint32
+		return f.Extract(m.Arg(x, 0), append(append(whole[:0], m.Lits(x)...), path...)...)
+	case op == spirv.OpCompositeConstruct, op == spirv.OpVectorShuffle:
+		return f.scalarOf(f.laneOf(x, path[0]), m.Type(v))
+	}
+	return ir.None
+}
+
+func (f *Folder) composite(v ir.ID) ir.ID {
+	m, t := f.M, f.M.Type(v)
+	switch {
+	case m.IsVector(t) && m.Count(t) <= maxLanes && !m.Has(t, ir.Opaque):
+		return f.vector(v)
+	case m.Count(t) == 0 || m.IsVector(t):
+		return ir.None
+	case m.Op(v) == spirv.OpCompositeConstruct:
+		return f.aggregate(v)
+	}
+	return f.insert(v)
+}
+
+// aggregate simplifies the construction of a matrix, array or structure.
+func (f *Folder) aggregate(v ir.ID) ir.ID {
+	m, t := f.M, f.M.Type(v)
+	parts := m.Args(v)
+	if !slices.ContainsFunc(parts, func(part ir.ID) bool { return m.Op(part) != spirv.OpUndef }) {
+		return m.Undef(t)
+	}
+	if !m.Has(t, ir.Opaque) && !slices.ContainsFunc(parts, func(part ir.ID) bool { return !m.IsConstant(part) }) {
+		return m.Composite(t, parts)
+	}
+	if !f.is(parts[0], spirv.OpCompositeExtract) {
+		return ir.None
+	}
+	whole, path := m.Arg(parts[0], 0), m.Lits(parts[0])
+	prefix := path[:len(path)-1]
+	for i, part := range parts {
+		if lits := m.Lits(part); !f.is(part, spirv.OpCompositeExtract) || m.Arg(part, 0) != whole ||
+			!slices.Equal(lits[:len(lits)-1], prefix) || lits[len(prefix)] != uint32(i) {
+			return ir.None
+		}
+	}
+	from := m.Type(whole)
+	for _, index := range prefix {
+		from = m.Part(from, index)
+	}
+	if from != t {
+		return ir.None
+	}
+	return f.Extract(whole, prefix...)
+}
+
+// insert simplifies a change to a matrix, array or structure.
+func (f *Folder) insert(v ir.ID) ir.ID {
+	m, t := f.M, f.M.Type(v)
+	part, whole := f.args2(v)
+	path := m.Lits(v)
+	switch {
+	case f.is(part, spirv.OpCompositeExtract) && m.Arg(part, 0) == whole && slices.Equal(m.Lits(part), path):
+		return whole
+	case f.is(whole, spirv.OpCompositeInsert) && slices.Equal(m.Lits(whole), path):
+		m.Args(v)[1] = m.Arg(whole, 1)
+	case m.Count(t) <= maxLanes && !m.Has(t, ir.Opaque) &&
+		(f.is(whole, spirv.OpCompositeConstruct) || m.IsConstant(whole) || m.Op(whole) == spirv.OpUndef):
+		var parts [maxLanes]ir.ID
+		for i := range m.Count(t) {
+			parts[i] = f.Extract(whole, uint32(i))
+		}
+		if len(path) > 1 {
+			part = f.OpLits(spirv.OpCompositeInsert, m.Part(t, path[0]), []ir.ID{part, parts[path[0]]}, path[1:])
+		}
+		parts[path[0]] = part
+		return f.Op(spirv.OpCompositeConstruct, t, parts[:m.Count(t)]...)
+	}
+	return ir.None
+}
+
+func (f *Folder) dynamicLane(v ir.ID) ir.ID {
+	m, x := f.M, f.M.Arg(v, 0)
+	index, ok := m.Bits(m.Arg(v, m.NumArgs(v)-1))
+	switch {
+	case !ok || index >= uint64(m.Count(m.Type(x))):
+		return ir.None
+	case m.Op(v) == spirv.OpVectorExtractDynamic:
+		return f.Extract(x, uint32(index))
+	}
+	return f.Replace(x, m.Arg(v, 1), uint32(index))
+}
+
+// accessChain gives constant indices one type, so that equal pointers look equal. It also lets a pointer
+// follow its base into another storage class, once inlining or copy propagation has changed the base.
+func (f *Folder) accessChain(v ir.ID) ir.ID {
+	m, base := f.M, f.M.Arg(v, 0)
+	if m.Op(m.Type(base)) != spirv.OpTypePointer || m.Op(m.Type(v)) != spirv.OpTypePointer {
+		return ir.None
+	}
+	if class := m.StorageClass(base); class != m.StorageClass(v) {
+		t := m.Pointer(class, m.Pointee(v))
+		m.At(v).Type = t
+	}
+	if m.NumArgs(v) == 1 && m.Type(base) == m.Type(v) {
+		return base
+	}
+	for i := 1; i < m.NumArgs(v); i++ {
+		index := m.Arg(v, i)
+		if m.Op(index) == spirv.OpConstant && m.Type(index) != f.indexType && m.Width(m.Type(index)) == 32 && m.Lit(index, 0) < 1<<31 {
+			if f.indexType == ir.None {
+				f.indexType = m.Type(index)
+			}
+			index = m.Const(f.indexType, uint64(m.Lit(index, 0)))
+			m.Args(v)[i] = index
+		}
+	}
+	return ir.None
+}

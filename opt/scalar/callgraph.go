@@ -1,0 +1,127 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// A CallGraph says who calls whom.
+type CallGraph struct {
+	// BottomUp lists the functions that are used, callees before their callers.
+	BottomUp []ir.ID
+	// Sites are the calls in those functions.
+	Sites []ir.ID
+
+	m       *ir.Module
+	callees []Callee
+	index   []uint32 // by function
+	path    []*Callee
+}
+
+// A Callee is one function of a CallGraph.
+type Callee struct {
+	Function  ir.ID
+	Calls     int
+	Root      bool // it is used from outside, so its signature is fixed
+	Recursive bool
+
+	inline bool
+
+	seen, done   bool
+	next, finish int // its calls in Sites that the search has yet to follow
+}
+
+// Of is a function's node.
+func (g *CallGraph) Of(f ir.ID) *Callee { return &g.callees[g.index[f]] }
+
+// Build looks at a module.
+func (g *CallGraph) Build(m *ir.Module) {
+	g.m, g.BottomUp, g.Sites, g.callees = m, g.BottomUp[:0], g.Sites[:0], g.callees[:0]
+	if len(m.Functions) > 0 {
+		g.index = slices.Grow(g.index[:0], int(slices.Max(m.Functions))+1)
+		g.index = g.index[:cap(g.index)]
+	}
+	for i, f := range m.Functions {
+		g.index[f] = uint32(i)
+		g.callees = append(g.callees, Callee{Function: f, Root: m.Decoration(f, spirv.DecorationLinkageAttributes) != ir.None})
+	}
+	for _, entry := range m.EntryPoints {
+		g.Of(m.Arg(entry, 0)).Root = true
+	}
+	for _, v := range m.Globals {
+		if op := m.Op(v); op != spirv.OpVariable && !isDebugInfo(m, v) {
+			g.pin(m.Args(v))
+		}
+	}
+	for again := true; again; { // a search may find a function's address taken
+		again = false
+		for i := range g.callees {
+			if c := &g.callees[i]; c.Root && !c.seen {
+				g.search(c)
+				again = true
+			}
+		}
+	}
+}
+
+func (g *CallGraph) pin(operands []ir.ID) {
+	for _, v := range operands {
+		if g.m.Op(v) == spirv.OpFunction {
+			g.Of(v).Root = true
+		}
+	}
+}
+
+func (g *CallGraph) search(root *Callee) {
+	g.enter(root)
+	for len(g.path) > 0 {
+		c := g.path[len(g.path)-1]
+		if c.next == c.finish {
+			c.done, g.path, g.BottomUp = true, g.path[:len(g.path)-1], append(g.BottomUp, c.Function)
+			continue
+		}
+		callee := g.Of(g.m.Arg(g.Sites[c.next], 0))
+		c.next++
+		if callee.Calls++; !callee.seen {
+			g.enter(callee)
+		} else if !callee.done {
+			callee.Recursive = true
+		}
+	}
+}
+
+func (g *CallGraph) enter(c *Callee) {
+	c.seen, c.next = true, len(g.Sites)
+	if len(g.callees) > 1 { // a lone function can only call itself, which is then left as it is
+		g.findCalls(g.m.Body(c.Function))
+	}
+	c.finish, g.path = len(g.Sites), append(g.path, c)
+}
+
+func (g *CallGraph) findCalls(region ir.ID) {
+	m := g.m
+	for v := m.Next(region); v != region; v = m.Next(v) {
+		switch op := m.Op(v); {
+		case op == spirv.OpFunctionCall:
+			g.Sites = append(g.Sites, v)
+		case ir.IsConstruct(op):
+			for _, inner := range m.Regions(v) {
+				g.findCalls(inner)
+			}
+		case op > spirv.OpUnreachable && op < spirv.OpGLSL: // kernels and extensions may name a function
+			g.pin(m.Args(v))
+		}
+	}
+}
+
+// RemoveUnused drops the functions that nothing calls any more.
+func (g *CallGraph) RemoveUnused() {
+	m := g.m
+	if len(m.Functions) == 1 && g.callees[0].Root {
+		return
+	}
+	g.Build(m)
+	m.Functions = slices.DeleteFunc(m.Functions, func(f ir.ID) bool { return !g.Of(f).seen })
+}
