@@ -141,7 +141,9 @@ func isFunctionParam(m *ir.Module, v ir.ID) bool {
 	return m.Op(v) == ir.OpParam && m.Op(m.Parent(m.Parent(v))) == spirv.OpFunction
 }
 
-func (a Aliasing) isAliased(v ir.ID) bool { return a.M.Decoration(v, spirv.DecorationAliased) != ir.None }
+func (a Aliasing) isAliased(v ir.ID) bool {
+	return a.M.Decoration(v, spirv.DecorationAliased) != ir.None
+}
 
 func (a Aliasing) agree(x, y ir.ID, decoration uint32) bool {
 	first, _ := a.M.DecorationValue(x, decoration)

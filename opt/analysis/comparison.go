@@ -60,4 +60,6 @@ func (c Comparison) Swapped() Comparison {
 	return Comparison{c.Holds&Equal | c.Holds&Less<<2 | c.Holds&Greater>>2, c.Signed}
 }
 
-func (c Comparison) String() string { return [...]string{"", "<", "==", "<=", ">", "!=", ">="}[c.Holds] }
+func (c Comparison) String() string {
+	return [...]string{"", "<", "==", "<=", ">", "!=", ">="}[c.Holds]
+}

@@ -70,7 +70,7 @@ func (f *Folder) InScope(v ir.ID) bool {
 func (f *Folder) Add(v ir.ID) ir.ID {
 	const deepest = 16
 	m := f.M
-	if flags := m.At(v).Flags; flags&(ir.Decorated|ir.NonUniform) == 0 && f.depth < deepest {
+	if flags := m.At(v).Flags; flags&(ir.Decorated|ir.NonUniform) == 0 && f.depth < deepest || ir.IsAccessChain(m.Op(v)) {
 		outer := f.Flags
 		f.Flags = flags & (ir.Relaxed | ir.NoContraction)
 		f.depth++

@@ -114,4 +114,3 @@ func (s *Simplifier) unroll(v ir.ID, plan analysis.Trips) bool {
 
 // isLoopBody reports whether new code is being appended directly to the body of a loop.
 func (s *Simplifier) isLoopBody() bool { return s.m.Op(s.m.Parent(s.f.At)) == ir.OpLoop }
-

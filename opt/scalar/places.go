@@ -45,7 +45,7 @@ func (s *Simplifier) variable(v ir.ID) {
 		s.bind(v, s.f.Insert(s.copy(v)))
 		return
 	case constant:
-		s.bind(v, s.table(v, m.Arg(v, 0)))
+		s.bind(v, s.constantTable(v, m.Arg(v, 0)))
 		return
 	case once:
 		p.kind = pending
@@ -83,8 +83,8 @@ func (s *Simplifier) addLeaves(t, variable ir.ID) {
 	}
 }
 
-// table is a variable that always holds a constant. It goes first in the function, so that it is filled once.
-func (s *Simplifier) table(like, contents ir.ID) ir.ID {
+// constantTable is a variable that always holds a constant. It goes first in the function, so that it is filled once.
+func (s *Simplifier) constantTable(like, contents ir.ID) ir.ID {
 	m, at := s.m, s.f.At
 	v := m.Copy(like)
 	m.SetArgs(v, contents)
@@ -100,7 +100,7 @@ func (s *Simplifier) settleOnce(variable, value ir.ID) (stored bool) {
 	m := s.m
 	switch {
 	case m.IsConstant(value):
-		s.bind(variable, s.table(variable, value))
+		s.bind(variable, s.constantTable(variable, value))
 	case m.Op(value) == spirv.OpLoad && m.Effects(value) == ir.Guarded && !m.Has(value, ir.NonUniform) && s.f.InScope(m.Arg(value, 0)):
 		s.bind(variable, m.Arg(value, 0)) // the copy of something that never changes
 	default:

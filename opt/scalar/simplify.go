@@ -80,7 +80,10 @@ func (s *Simplifier) settle(f ir.ID, once bool) {
 	const mostSweeps = 8
 	for range mostSweeps {
 		s.c.Check()
-		s.surveyFunction(f)
+		if s.surveyFunction(f); s.Inline && s.deepest > ir.MaxDepth/2 {
+			s.Inline = false // from here on, lest the result be nested too deeply
+			s.surveyFunction(f)
+		}
 		s.sweepFunction(f)
 		left := s.dead.Function(s.c, f, s.DeleteLoops)
 		if once || !left.Forwarded && (!s.progress || left.Constructs+left.Variables == 0) {

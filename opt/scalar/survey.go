@@ -166,7 +166,7 @@ func (s *Simplifier) use(l *local, v ir.ID, operand int) {
 	case op == spirv.OpStore && operand == 0 && m.Effects(v)&ir.Ordered == 0 && m.Type(m.Arg(v, 1)) == m.Pointee(pointer),
 		op == spirv.OpCopyMemory && s.isPlainCopy(v):
 		s.written(l, v)
-	case op == spirv.OpCopyObject || ir.IsAccessChain(op) && operand == 0:
+	case op == spirv.OpCopyObject && !m.Has(v, ir.NonUniform|ir.Decorated) || ir.IsAccessChain(op) && operand == 0:
 		m.At(v).Mark = m.At(pointer).Mark
 		s.surveyChain(l, v)
 	case op == spirv.OpFunctionCall && s.Inline && s.Calls.Of(m.Arg(v, 0)).inline:

@@ -57,6 +57,11 @@ func (w *Writer) defineForwardPointers() {
 func (w *Writer) global(v ir.ID) {
 	m := w.m
 	w.state[v] = written
+	for note := m.At(v).Notes; note != ir.None; note = m.Next(note) {
+		for _, operand := range m.Args(note) { // which must come before what it decorates
+			w.id(operand)
+		}
+	}
 	switch op := m.Op(v); {
 	case op == spirv.OpString:
 		w.inst(strings, v)
