@@ -7,7 +7,8 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// A fact is the value that a condition has while its holder is in scope: inside a region, or behind a guard.
+// A fact is the value that a condition has inside a region, or behind a guard. In that case its holder
+// is the exit by which control passes the guard, which goes when the guard stops being one.
 // The condition's Mark is the fact's index.
 type fact struct {
 	condition, holder ir.ID
@@ -42,7 +43,7 @@ func (s *Simplifier) known(condition ir.ID) (value, ok bool) {
 	}
 	holder := s.facts[i].holder
 	if m.Op(holder) != ir.OpRegion {
-		holder = m.Parent(holder)
+		holder = m.Parent(m.Parent(m.Parent(holder)))
 	}
 	return s.facts[i].value, m.Has(holder, ir.Open)
 }
@@ -94,10 +95,10 @@ func (s *Simplifier) ifElse(v ir.ID) bool {
 	for _, i := range [2]int{first, 1 - first} {
 		region := m.Lit(construct, i)
 		if i != first && len(fr.exits) == 0 {
-			s.f.In(region).Exit(construct)
+			passing := s.f.In(region).Exit(construct)
 			s.popFrame(fr)
 			s.retire(fr)
-			s.assume(condition, i == 0, construct, factDepth)
+			s.assume(condition, i == 0, passing, factDepth)
 			return s.block(v, arms[i])
 		}
 		s.open(region)
