@@ -14,8 +14,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/shaderopt/shaderopt/internal/generate"
 )
 
 const listed = 20 // failures
@@ -26,7 +24,7 @@ func main() {
 	jobs := flag.Int("jobs", runtime.GOMAXPROCS(0), "how many to work on at once")
 	only := flag.String("ways", strings.Join(defaultWays, ","), "a list of "+strings.Join(wayNames(), ", "))
 	folder := flag.String("out", filepath.Join("build", "soak"), "where shaders are saved")
-	keep := flag.Bool("keep", false, "only save the shaders, for other tools to judge")
+	keep := flag.Bool("keep", false, "only save the first way's shaders, for other tools to judge")
 	flag.Parse()
 
 	names := strings.Split(*only, ",")
@@ -37,7 +35,8 @@ func main() {
 		os.Exit(2)
 	case *keep:
 		for seed := *first; seed < *first+*count && err == nil; seed++ {
-			err = save(filepath.Join(*folder, fmt.Sprint(seed, ".spv")), generate.Shader(seed, generate.Options{WGSL: slices.Contains(names, "wgsl")}))
+			shader, extension := input(seed, names[0])
+			err = save(filepath.Join(*folder, fmt.Sprint(seed, extension)), shader)
 		}
 	default:
 		start := time.Now()
@@ -76,7 +75,8 @@ func report(failures []failure, folder string) error {
 		return cmp.Or(cmp.Compare(len(a.shader), len(b.shader)), cmp.Compare(a.seed, b.seed), cmp.Compare(a.way, b.way))
 	})
 	for _, f := range failures[:min(len(failures), listed)] {
-		path := filepath.Join(folder, fmt.Sprintf("%d-%s.spv", f.seed, f.way))
+		_, extension := input(f.seed, f.way)
+		path := filepath.Join(folder, fmt.Sprintf("%d-%s%s", f.seed, f.way, extension))
 		if err := save(path, f.shader); err != nil {
 			return err
 		}

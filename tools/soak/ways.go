@@ -10,6 +10,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/generate"
+	"github.com/shaderopt/shaderopt/internal/generate/wgslgen"
 )
 
 // ways gives the flags for each way to optimize a shader.
@@ -18,9 +19,23 @@ var ways = map[string]func(*rand.Rand) []string{
 	"O":      func(*rand.Rand) []string { return []string{"-O"} },
 	"Os":     func(*rand.Rand) []string { return []string{"-Os"} },
 	"random": randomFlags,
-	"wgsl": func(random *rand.Rand) []string {
-		return []string{"--to=wgsl", []string{"-O0", "-O", "-Os", "--minify"}[random.IntN(4)]}
-	},
+	"wgsl":   wgslFlags,
+
+	"wgsl-in":        wgslFlags,
+	"wgsl-in-random": randomFlags,
+	"wgsl-in-spv":    func(*rand.Rand) []string { return []string{"--to=spv", "-O"} },
+}
+
+func wgslFlags(random *rand.Rand) []string {
+	return []string{"--to=wgsl", []string{"-O0", "-O", "-Os", "--minify"}[random.IntN(4)]}
+}
+
+// input is the shader that a way starts from, and its file's extension.
+func input(seed uint64, way string) (shader []byte, extension string) {
+	if strings.HasPrefix(way, "wgsl-in") {
+		return []byte(wgslgen.Shader(seed)), ".wgsl"
+	}
+	return generate.Shader(seed, generate.Options{WGSL: way == "wgsl"}), ".spv"
 }
 
 var defaultWays = []string{"O", "Os", "random"}
@@ -73,7 +88,7 @@ type tally struct {
 
 // try optimizes one shader in one way, checking the IR after every pass and verifying the result.
 func (t *tally) try(seed uint64, way string) {
-	shader := generate.Shader(seed, generate.Options{WGSL: way == "wgsl"})
+	shader, _ := input(seed, way)
 	flags := append(ways[way](rand.New(rand.NewPCG(seed, 1))), "--verify", "--validate-after-all")
 	var result core.Result
 	options, err := core.ParseFlags(flags)

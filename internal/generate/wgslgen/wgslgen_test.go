@@ -8,7 +8,7 @@ import (
 
 func TestShadersAreValid(t *testing.T) {
 	var m check.Module
-	for seed := range uint64(3000) {
+	for seed := range uint64(500) {
 		if err := m.Check(Shader(seed)); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
