@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+const (
+	sectionCustom = 0
+	sectionImport = 2
+	sectionCode   = 10
+	sectionData   = 11
+
+	headerBytes = 8
+)
+
+type section struct {
+	id      byte
+	content []byte
+}
+
+// A module is what Go's linker writes: its imports are all functions, and its data is all active.
+type module struct {
+	header   []byte
+	sections []section // without the custom ones
+	imports  int
+	bodies   [][]byte
+	memory   []byte // its initial contents
+	names    map[int]string
+	indices  map[string]int
+}
+
+// A reader takes values off the front of its bytes.
+type reader []byte
+
+func (r *reader) take(n int) []byte {
+	taken := (*r)[:n]
+	*r = (*r)[n:]
+	return taken
+}
+
+func (r *reader) byte() byte { return r.take(1)[0] }
+
+func (r *reader) unsigned() int {
+	value, n := binary.Uvarint(*r)
+	r.take(n)
+	return int(value)
+}
+
+func (r *reader) signed() (value int64) {
+	for shift := 0; ; shift += 7 {
+		b := r.byte()
+		if value |= int64(b&0x7f) << shift; b < 0x80 {
+			unused := max(64-shift-7, 0)
+			return value << unused >> unused
+		}
+	}
+}
+
+func (r *reader) vector() []byte { return r.take(r.unsigned()) }
+
+func appendUnsigned(data []byte, value int) []byte { return binary.AppendUvarint(data, uint64(value)) }
+
+func appendSigned(data []byte, value int64) []byte {
+	for ; value < -64 || value >= 64; value >>= 7 {
+		data = append(data, byte(value)|0x80)
+	}
+	return append(data, byte(value)&0x7f)
+}
+
+func appendVector(data, content []byte) []byte {
+	return append(appendUnsigned(data, len(content)), content...)
+}
+
+func parseModule(data []byte) *module {
+	r := reader(data)
+	m := &module{header: r.take(headerBytes), names: map[int]string{}, indices: map[string]int{}}
+	for len(r) > 0 {
+		s := section{r.byte(), r.vector()}
+		switch content := reader(s.content); s.id {
+		case sectionCustom:
+			if string(content.vector()) == "name" {
+				m.parseNames(content)
+			}
+			continue
+		case sectionImport:
+			m.imports = content.unsigned()
+		case sectionCode:
+			for range content.unsigned() {
+				m.bodies = append(m.bodies, content.vector())
+			}
+		case sectionData:
+			m.parseData(content)
+		}
+		m.sections = append(m.sections, s)
+	}
+	if len(m.names) == 0 {
+		panic("the module has no function names: link it without -s, and tighten it only once")
+	}
+	return m
+}
+
+func (m *module) parseNames(r reader) {
+	r.byte() // the only subsection is that of functions
+	r = r.vector()
+	for range r.unsigned() {
+		index, name := r.unsigned(), string(r.vector())
+		m.names[index], m.indices[name] = name, index
+	}
+}
+
+func (m *module) parseData(r reader) {
+	for range r.unsigned() {
+		r.take(2) // memory 0, i32.const
+		address := int(r.signed())
+		r.byte() // end
+		content := r.vector()
+		m.memory = append(m.memory, make([]byte, max(address+len(content)-len(m.memory), 0))...)
+		copy(m.memory[address:], content)
+	}
+}
+
+func (m *module) encode() []byte {
+	data := bytes.Clone(m.header)
+	for _, s := range m.sections {
+		switch s.id {
+		case sectionCode:
+			s.content = appendUnsigned(nil, len(m.bodies))
+			for _, body := range m.bodies {
+				s.content = appendVector(s.content, body)
+			}
+		case sectionData:
+			s.content = m.encodeData()
+		}
+		data = appendVector(append(data, s.id), s.content)
+	}
+	return data
+}
+
+// encodeData skips only long runs of zeros. The linker skips short ones too, and its tens of thousands
+// of segments compress worse than the zeros would.
+func (m *module) encodeData() []byte {
+	gap := make([]byte, 1024)
+	var segments []byte
+	count := 0
+	for rest := bytes.TrimLeft(m.memory, "\x00"); len(rest) > 0; count++ {
+		content, after, _ := bytes.Cut(rest, gap)
+		segments = appendSigned(append(segments, 0, opI32Const), int64(len(m.memory)-len(rest)))
+		segments = appendVector(append(segments, opEnd), content)
+		rest = bytes.TrimLeft(after, "\x00")
+	}
+	return append(appendUnsigned(nil, count), segments...)
+}

@@ -1,0 +1,110 @@
+package main
+
+import "slices"
+
+func (f *flow) simplify(m *module) {
+	f.code = peephole(f.code)
+	f.shareFaults(m)
+	for size := 0; size != len(f.code); {
+		size = len(f.code)
+		f.threadJumps()
+		f.dropDeadCode()
+		f.code = peephole(f.code)
+	}
+}
+
+// shareFaults sends every failed nil or bounds check to one call of sigpanic. The runtime takes the frame
+// that calls sigpanic for dead, so the return address of any one check will do.
+func (f *flow) shareFaults(m *module) {
+	fault, callLength := int64(f.labels), len(pushReturn)+3
+	var shared, kept []instruction
+	for _, in := range f.code {
+		kept = append(kept, in)
+		call := len(kept) - callLength
+		if in.op != opReturn || call < 0 || !startsWith(kept[call:], pushReturn...) {
+			continue
+		}
+		start := call
+		if callee := m.callee(kept[len(kept)-2]); failsBounds(callee) {
+			start = skipArguments(kept, call)
+		} else if callee != sigpanic {
+			continue
+		}
+		shared = append(slices.Clone(kept[call:len(kept)-2]), is(opCall, int64(m.indices[sigpanic])), in)
+		kept = append(kept[:start], is(opJump, fault))
+	}
+	if shared != nil {
+		f.code = slices.Concat(kept, []instruction{is(opLabel, fault)}, shared)
+		f.labels++
+	}
+}
+
+// skipArguments steps back from a call over the stores of its arguments and the values that they need.
+func skipArguments(code []instruction, at int) int {
+	for {
+		last := code[at-1]
+		start := operandStart(code, at-1)
+		switch {
+		case start >= 0 && last.op == opLocalSet && last.n != localSP:
+			at = start
+		case start > 0 && isStore(last.op) && last.n < 16 && endsWith(code[:start], is(opLocalGet, localSP)):
+			at = start - 1
+		default:
+			return at
+		}
+	}
+}
+
+// operandStart finds where the value on top of the stack at code[end] starts to be computed, or is -1.
+func operandStart(code []instruction, end int) int {
+	for needed := 1; end > 0 && inputs(code[end-1].op) >= 0; {
+		end--
+		if needed += inputs(code[end].op) - 1; needed == 0 {
+			return end
+		}
+	}
+	return -1
+}
+
+func isJump(op int) bool { return op == opJump || op == opJumpIf }
+
+// threadJumps makes a jump to a jump go straight on.
+func (f *flow) threadJumps() {
+	onward := map[int64]int64{}
+	for i, in := range f.code[1:] {
+		if f.code[i].op == opLabel && (in.op == opJump || in.op == opLabel) {
+			onward[f.code[i].n] = in.n
+		}
+	}
+	for i, in := range f.code {
+		if label, ok := onward[in.n]; ok && isJump(in.op) {
+			f.code[i].n = label
+		}
+	}
+}
+
+// dropDeadCode removes the labels that nothing names, and the code that only they led to.
+func (f *flow) dropDeadCode() {
+	named := make([]bool, f.labels)
+	for _, label := range f.resumeAt {
+		named[max(label, 0)] = true
+	}
+	for _, in := range f.code {
+		if isJump(in.op) {
+			named[in.n] = true
+		}
+	}
+	kept, reached, depth := f.code[:0], true, 0
+	for _, in := range f.code {
+		if in.op == opLabel && !named[in.n] {
+			continue
+		}
+		if reached = reached || in.op == opLabel; reached {
+			kept = append(kept, in)
+		}
+		if depth += nesting(in.op); depth == 0 && (in.op == opJump || in.op == opReturn || in.op == opUnreachable) {
+			reached = false
+		}
+	}
+	f.code = kept
+}
