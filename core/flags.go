@@ -37,6 +37,7 @@ var flags = []Flag{
 	{"verify", "", "compare the result with the input", func(o *Options) any { return &o.Verify }},
 	{"exact", "", "when comparing, floats must match bit for bit", func(o *Options) any { return &o.Exact }},
 	{"allow-nontermination", "", "the reducer may make loops that never end", func(o *Options) any { return &o.AllowNontermination }},
+	{"raw-id", "", "disassemble ids as numbers, and keep such numbers when assembling", func(o *Options) any { return &o.RawIDs }},
 	{"validate-after-all", "", "check the program after every pass", func(o *Options) any { return &o.ValidateAfterAll }},
 	{"print-all", "", "print the program after every pass", func(o *Options) any { return &o.PrintAll }},
 	{"time-report", "", "print the time of every pass", func(o *Options) any { return &o.TimeReport }},

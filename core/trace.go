@@ -3,10 +3,15 @@ package core
 import (
 	"cmp"
 	"slices"
-	"time"
+	_ "unsafe" // for go:linkname
 
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
+
+// nanotime stands in for package time, which would add 40 KB to the download.
+//
+//go:linkname nanotime runtime.nanotime
+func nanotime() int64
 
 // watch returns what to do after each step of the pipeline, or nil if the options ask for nothing.
 func (w *workspace) watch(result *Result) func(step string) bool {
@@ -17,11 +22,11 @@ func (w *workspace) watch(result *Result) func(step string) bool {
 	if o.PrintAll {
 		result.Trace = append(result.Trace, PassTrace{Pass: "read", Text: w.module.String()})
 	}
-	start, steps := time.Now(), 0
+	start, steps := nanotime(), 0
 	return func(step string) bool {
 		trace := PassTrace{Pass: step}
 		if o.TimeReport {
-			trace.Nanoseconds = int64(time.Since(start))
+			trace.Nanoseconds = nanotime() - start
 		}
 		if o.ValidateAfterAll {
 			w.checkModule(step)
@@ -32,7 +37,7 @@ func (w *workspace) watch(result *Result) func(step string) bool {
 		if o.PrintAll || o.TimeReport {
 			result.Trace = append(result.Trace, trace)
 		}
-		start, steps = time.Now(), steps+1
+		start, steps = nanotime(), steps+1
 		return steps != o.passLimit
 	}
 }

@@ -1,6 +1,7 @@
 import { methods } from './operations.js';
 import { connect, type Instantiate } from './protocol.js';
-import type { Code, Input, Language, Options, Pass, Result } from './types.js';
+import type { Reflection } from './reflection.js';
+import type { Binary, Code, Comparison, Input, Language, Loop, Options, Pass, Result } from './types.js';
 
 type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 
@@ -8,8 +9,20 @@ type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 export interface Operations<Async extends boolean, Extra> {
   /** Optimizes, minifies or translates a shader. */
   optimize<I extends Input, To extends Language | undefined = undefined>(input: I, options?: Options<To> & Extra): Answer<Result<Code<I, To>>, Async>;
+  /** Checks SPIR-V as spirv-val does, or WGSL as a browser does. It throws for an invalid shader. */
+  validate(input: Input, options?: Options & Extra): Answer<undefined, Async>;
+  /** Describes a shader's entry points, bindings, layouts and constants. */
+  reflect(input: Input, options?: Options & Extra): Answer<Reflection, Async>;
+  /** Lists a shader's loops, outer before inner, in program order. */
+  loops(input: Input, options?: Options & Extra): Answer<Loop[], Async>;
+  /** Runs two shaders on the same inputs, and says whether `b` can replace `a`. Needs the full module. */
+  verify(a: Input, b: Input, options?: Options & Extra): Answer<Comparison, Async>;
+  /** Turns SPIR-V assembly into words, instruction for instruction. */
+  assemble(text: string, options?: Options & Extra): Answer<Uint32Array<ArrayBuffer>, Async>;
+  /** Turns SPIR-V into assembly, instruction for instruction. */
+  disassemble(binary: Binary, options?: Options & Extra): Answer<string, Async>;
   /** Lists what the option `passes` takes. */
-  passes(): Answer<Pass[], Async>;
+  passes(options?: Options & Extra): Answer<Pass[], Async>;
 }
 
 /** A loaded module. Its methods need no `this`. */

@@ -25,6 +25,7 @@ export async function compile(source: WasmSource, expectedExport: string): Promi
   let name = 'the given module';
   try {
     let found = await source;
+    if (typeof found === 'string' && found.startsWith('file:')) found = new URL(found);
     if (typeof found === 'string' || found instanceof URL) {
       name = String(found);
       found = isFile(found) ? await (await importNode<typeof import('node:fs/promises')>('fs/promises')).readFile(found) : await fetch(found);

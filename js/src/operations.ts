@@ -1,7 +1,8 @@
 import { ShaderError } from './error.js';
 import { toFlags } from './flags.js';
 import { decoder, encoder, type Reply, type Request } from './protocol.js';
-import type { Diagnostic, Input, Options, Pass, Result } from './types.js';
+import type { Reflection } from './reflection.js';
+import type { Binary, Comparison, Diagnostic, Input, Loop, Options, Pass, Result } from './types.js';
 
 /** A request, and how to read its reply. The same calls serve this thread and a worker. */
 export interface Call<T> {
@@ -55,6 +56,12 @@ export const OPERATIONS = {
       result.warnings = locate(result.warnings, input);
       return result;
     }),
+  validate: (input: Input, options: Options = {}) => call('validate', [input], options, () => undefined),
+  reflect: (input: Input, options: Options = {}) => call('reflect', [input], options, (reflection: Reflection) => reflection),
+  loops: (input: Input, options: Options = {}) => call('loops', [input], options, (loops: Loop[]) => loops),
+  verify: (a: Input, b: Input, options: Options = {}) => call('verify', [a, b], options, (comparison: Comparison) => comparison),
+  assemble: (text: string, options: Options = {}) => call('assemble', [text], options, (_, reply) => toCode(reply, true)),
+  disassemble: (binary: Binary, options: Options = {}) => call('disassemble', [binary], options, (_, reply) => toCode(reply, false)),
   passes: (options: Options = {}) => call('passes', [], options, (passes: Pass[]) => passes),
 };
 

@@ -19,7 +19,7 @@ export class Queue {
 
   send({ header, inputs }: Request, signal?: AbortSignal): Promise<Reply> {
     // Copies are transferred, so that the caller keeps its own buffers and may change them at once.
-    const copies = inputs.map((input) => (typeof input === 'string' ? input : input.slice()));
+    const copies = inputs.map((input) => (typeof input === 'string' ? input : new Uint8Array(input)));
     const buffers = copies.flatMap((copy) => (typeof copy === 'string' ? [] : [copy.buffer]));
     let running: Thread | undefined;
     const turn = this.#last.then(async () => {

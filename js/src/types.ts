@@ -1,3 +1,5 @@
+export type * from './reflection.js';
+
 /** SPIR-V's words or bytes. */
 export type Binary = Uint32Array | Uint8Array | ArrayBuffer;
 
@@ -126,6 +128,28 @@ export interface MovedBinding {
   /** Null for push constants. */
   from: Binding | null;
   to: Binding;
+}
+
+export interface Loop {
+  /** What remarks call it. */
+  id: number;
+  function: string;
+  /** In the source; 0 if unknown. */
+  line: number;
+  /** 1 for an outermost loop. */
+  depth: number;
+  /** Null unless it is a constant. */
+  tripCount: number | null;
+}
+
+export interface Comparison {
+  verdict: 'same' | 'different' | 'skipped';
+  /** The first difference, or why nothing could be compared, or how much was. */
+  detail: string;
+  /** The instructions that each shader executed on the same inputs. */
+  steps: [number, number];
+  /** The first values of each input on which the shaders differ. */
+  inputs: string[];
 }
 
 export interface Pass {

@@ -42,6 +42,7 @@ function warn(error: ShaderError, { label = 'a shader' }: ShaderDescriptor): voi
 export async function wrapDevice<D extends Device>(device: D, deviceOptions: DeviceOptions = {}): Promise<OptimizingDevice<D>> {
   const { shaderopt: given, wasm, full, cacheSize = 256, onError = warn, onResult, ...options } = deviceOptions;
   const shaderopt = given ?? (await load({ wasm, full: full ?? options.verify }));
+  shaderopt.passes(options); // fails now for a bad option, not later inside the engine
   const cache = new Map<string, Result<string> | ShaderError>(); // least recently used first
 
   function attempt(code: Input): Result<string> | ShaderError {

@@ -13,8 +13,28 @@ var operations = []operation{
 		result.WriteJSON(&d.JSON)
 		return err
 	}},
+	{"validate", func(d *Dispatcher, input, _ []byte) error {
+		d.JSON.Null()
+		return core.Validate(input, d.options)
+	}},
+	{"reflect", func(d *Dispatcher, input, _ []byte) error {
+		reflection, err := core.Reflect(input, d.options)
+		reflection.WriteJSON(&d.JSON)
+		return err
+	}},
+	{"assemble", convert(core.Assemble)},
+	{"disassemble", convert(core.Disassemble)},
 	{"passes", func(d *Dispatcher, _, _ []byte) error {
 		jsonw.List(&d.JSON, core.Passes())
 		return nil
 	}},
+}
+
+// convert makes an operation whose reply is only a shader.
+func convert(operation func([]byte, core.Options) ([]byte, error)) func(d *Dispatcher, input, _ []byte) error {
+	return func(d *Dispatcher, input, _ []byte) (err error) {
+		d.JSON.Null()
+		d.Code, err = operation(input, d.options)
+		return err
+	}
 }

@@ -39,13 +39,15 @@ type Config struct {
 
 // New compiles the reactor, keeping the compiled code in the user's cache folder if there is one.
 func New(ctx context.Context, reactor []byte) (*Host, error) {
-	var config Config
-	if dir, err := os.UserCacheDir(); err == nil {
-		if dir = filepath.Join(dir, "shaderopt", "wazero"); os.MkdirAll(dir, 0o700) == nil {
-			config.CacheDir = dir
-		}
+	return NewWithConfig(ctx, reactor, Config{CacheDir: defaultCacheDir()})
+}
+
+func defaultCacheDir() string {
+	dir, err := os.UserCacheDir()
+	if dir = filepath.Join(dir, "shaderopt", "wazero"); err != nil || os.MkdirAll(dir, 0o700) != nil {
+		return ""
 	}
-	return NewWithConfig(ctx, reactor, config)
+	return dir
 }
 
 // NewWithConfig is New with the choices in config.

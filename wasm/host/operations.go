@@ -20,3 +20,26 @@ func (h *Host) Verify(ctx context.Context, a, b []byte, options core.Options) (c
 	_, err := h.call(ctx, "verify", options, a, b, &comparison)
 	return comparison, err
 }
+
+// Validate is [core.Validate].
+func (h *Host) Validate(ctx context.Context, input []byte, options core.Options) error {
+	_, err := h.call(ctx, "validate", options, input, nil, new(any))
+	return err
+}
+
+// Reflect is [core.Reflect].
+func (h *Host) Reflect(ctx context.Context, input []byte, options core.Options) (core.Reflection, error) {
+	var reflection core.Reflection
+	_, err := h.call(ctx, "reflect", options, input, nil, &reflection)
+	return reflection, err
+}
+
+// Assemble is [core.Assemble].
+func (h *Host) Assemble(ctx context.Context, input []byte, options core.Options) ([]byte, error) {
+	return h.call(ctx, "assemble", options, input, nil, new(any))
+}
+
+// Disassemble is [core.Disassemble].
+func (h *Host) Disassemble(ctx context.Context, input []byte, options core.Options) ([]byte, error) {
+	return h.call(ctx, "disassemble", options, input, nil, new(any))
+}
