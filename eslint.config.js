@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/dist/', 'build/'] },
+  { ignores: ['**/dist/', 'build/', 'js/client.d.ts'] },
   { extends: [js.configs.recommended], rules: { 'no-undef': 'off' } },
   {
     files: ['**/*.ts'],
