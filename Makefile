@@ -2,11 +2,12 @@
 # make demo        optimize an example through the WebAssembly module
 # make test        every test that this machine can run
 # make lint        golangci-lint, tsc and ESLint
-# make bench       speed, size and steps beside spirv-opt; SHADERS=folder chooses the input
+# make bench       speed, size and steps beside spirv-opt; SHADERS=folder chooses the input, BENCH=-all times every operation
 # make soak        optimize and verify random shaders; COUNT, SEED and WAYS choose them
 # make playground  serve the playground; "make site" writes it to build/site
 
-GO_BUILD := go build -trimpath -ldflags='-s -w'
+SHELL := bash
+GO_WASM = GOARCH=wasm go build -trimpath -o $@
 GO_FILES := go.mod $(shell find cmd core internal opt spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
 TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
@@ -22,19 +23,15 @@ all: bin/shaderopt package
 package: $(MODULES) js/dist/index.js js/dist/wasm_exec.js
 
 bin/shaderopt: $(GO_FILES)
-	$(GO_BUILD) -o $@ ./cmd/shaderopt && touch $@
+	go build -trimpath -o $@ ./cmd/shaderopt && touch $@
 
-js/dist/shaderopt.wasm: $(GO_FILES)
-	GOOS=wasip1 GOARCH=wasm $(GO_BUILD) -buildmode=c-shared -tags lean -o $@ ./wasm/reactor && touch $@
-
-js/dist/shaderopt-full.wasm: $(GO_FILES)
-	GOOS=wasip1 GOARCH=wasm $(GO_BUILD) -buildmode=c-shared -o $@ ./wasm/reactor && touch $@
-
-js/dist/shaderopt-gojs.wasm: $(GO_FILES)
-	GOOS=js GOARCH=wasm $(GO_BUILD) -o $@ ./wasm/gojs && touch $@
-
-js/dist/shaderopt-cli.wasm: $(GO_FILES)
-	GOOS=js GOARCH=wasm $(GO_BUILD) -o $@ ./cmd/shaderopt && touch $@
+js/dist/shaderopt.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared -tags lean ./wasm/reactor
+js/dist/shaderopt-full.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared ./wasm/reactor
+js/dist/shaderopt-gojs.wasm: BUILD = GOOS=js $(GO_WASM) ./wasm/gojs
+js/dist/shaderopt-cli.wasm: BUILD = GOOS=js $(GO_WASM) ./cmd/shaderopt
+$(MODULES): $(GO_FILES) $(wildcard tools/tighten/*.go)
+	rm -f $@ && $(BUILD)
+	go run ./tools/tighten $@
 
 js/dist/wasm_exec.js: $(shell go env GOROOT)/lib/wasm/wasm_exec.js
 	mkdir -p $(@D) && cat $< >$@
@@ -49,7 +46,9 @@ demo: js/dist/shaderopt.wasm js/dist/shaderopt-full.wasm js/dist/index.js
 	@node examples/node/build.mjs
 
 test: all
-	@tools/test
+	go generate ./examples/wazero
+	set -o pipefail; go test -v ./... | grep -Ev '^ *(=== |--- PASS|PASS$$|\?)'
+	node --test --test-concurrency=1 --test-reporter=spec js/test/*.test.mjs
 
 lint: package
 	golangci-lint run
@@ -59,7 +58,8 @@ lint: package
 	$(NPX)/eslint
 
 bench: all
-	@go run ./tools/bench $(SHADERS)
+	@peers=$${SHADEROPT_TOOLS:-../shared/tools}/peers; [ ! -x $$peers ] || PATH=$$($$peers)/bin:$$PATH; \
+	go run ./tools/bench $(BENCH) $(SHADERS)
 
 soak:
 	@go run ./tools/soak $(if $(COUNT),-count $(COUNT)) $(if $(SEED),-seed $(SEED)) $(if $(WAYS),-ways $(WAYS))

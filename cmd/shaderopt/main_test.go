@@ -1,0 +1,52 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/shaderopt/shaderopt/internal/testenv"
+)
+
+// TestMain lets a test run this binary as the program.
+func TestMain(m *testing.M) {
+	if os.Getenv("SHADEROPT_TEST_AS_MAIN") != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func TestFullDiskLeavesTheInputWhole(t *testing.T) {
+	shader := testenv.Read(t, "../../examples/shaders/raymarch.spvasm")
+	folder := t.TempDir()
+	path := filepath.Join(folder, "a.spvasm")
+	if err := os.WriteFile(path, shader, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	// A limit on the size of files makes a write fail part-way, as a full disk does.
+	command := exec.Command("sh", "-c", `ulimit -f 1 && exec "$0" "$1" -o "$1"`, os.Args[0], path)
+	command.Env = append(os.Environ(), "SHADEROPT_TEST_AS_MAIN=1")
+	output, _ := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), "a.spvasm: error: file too large") {
+		t.Errorf("%v: %s", command.ProcessState, output)
+	}
+	if entries, _ := os.ReadDir(folder); len(entries) != 1 || !bytes.Equal(testenv.Read(t, path), shader) {
+		t.Errorf("the folder holds %v, or the input changed", entries)
+	}
+}
+
+func TestSucceeds(t *testing.T) {
+	for program, want := range map[string]bool{"true": true, "false": false} {
+		if got, err := succeeds(t.Context(), []string{program}); got != want || err != nil {
+			t.Errorf("%s: %v, %v", program, got, err)
+		}
+	}
+	if _, err := succeeds(t.Context(), []string{"./no such program"}); err == nil {
+		t.Error("a missing program is no error")
+	}
+}
