@@ -24,7 +24,11 @@ var (
 	unwindIf = []instruction{is(opIf, noResult), is(opI32Const, 1), bare(opReturn), bare(opEnd)}
 )
 
-const returnAddressIndex = 6 // in pushReturn
+const (
+	returnAddressIndex = 6 // in pushReturn
+	pcBits             = 16
+	pcMask             = 1<<pcBits - 1
+)
 
 // recoverFlow takes apart the shape that Go gives a function. It fails for any other.
 //
@@ -52,7 +56,7 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 	} else if dispatches {
 		return nil, false
 	}
-	labelOf := func(pc int64) int64 { return int64(segmentOf[min(int(pc), len(segmentOf)-1)]) }
+	labelOf := func(pc int64) int64 { return int64(clamped(segmentOf, int(pc))) }
 
 	f := &flow{code: []instruction{is(opLabel, 0)}, labels: last + 1}
 	segment, depth := 0, 0
@@ -120,10 +124,10 @@ func (f *flow) findResumePoints(m *module, segmentOf []int) {
 	defers, pc := false, 0
 	for i, in := range f.code {
 		if startsWith(f.code[i:], pushReturn...) {
-			pc = int(f.code[i+returnAddressIndex].n & 0xffff)
+			pc = int(f.code[i+returnAddressIndex].n & pcMask)
 		}
 		if in.op == opCallIndirect || in.op == opCall && !neverReturns(m.callee(in)) {
-			resumes[segmentOf[min(pc, len(segmentOf)-1)]] = true
+			resumes[clamped(segmentOf, pc)] = true
 		}
 		defers = defers || m.callee(in) == "runtime.deferreturn"
 	}

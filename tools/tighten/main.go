@@ -43,17 +43,19 @@ func main() {
 
 func tighten(data []byte) []byte {
 	m := parseModule(data)
+	t := findTables(m.memory)
 	for i, body := range m.bodies {
 		f := decodeFunction(body)
 		if neverRuns(m.names[m.imports+i]) {
 			f = function{locals: []byte{0}, code: []instruction{{op: opUnreachable}, {op: opEnd}}}
 		} else if flow, ok := recoverFlow(m, f.code); ok {
 			flow.simplify(m)
+			t.renumber(flow, i)
 			f.code = flow.structure()
 		}
 		m.bodies[i] = f.encode()
 	}
-	dropTraceTables(m.memory)
+	t.shrink()
 	return m.encode()
 }
 

@@ -187,8 +187,11 @@ func (s *structurer) emitDispatch(r *region) {
 			table = append(table, depth)
 		}
 	}
-	s.out = append(s.out, is(opLocalGet, localPC), bare(opI32Eqz), is(opBrIf, 0),
-		is(opLocalGet, localPC), is(opI32Const, int64(pcs[0])), bare(opI32Sub), instruction{op: opBrTable, table: append(table, 0)})
+	s.out = append(s.out, is(opLocalGet, localPC), bare(opI32Eqz), is(opBrIf, 0), is(opLocalGet, localPC))
+	if pcs[0] > 0 {
+		s.out = append(s.out, is(opI32Const, int64(pcs[0])), bare(opI32Sub))
+	}
+	s.out = append(s.out, instruction{op: opBrTable, table: append(table, 0)})
 }
 
 func (s *structurer) emitCode(label int) {

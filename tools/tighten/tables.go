@@ -13,14 +13,16 @@ const (
 
 	// In moduledata, counted in words. Each table is a slice.
 	moduleNames, moduleUnits, moduleFiles, modulePCTables, moduleFuncs, moduleIndex = 1, 4, 7, 10, 13, 16
-	moduleFuncData                                                                  = 40
+	moduleText, moduleFuncData                                                      = 22, 40
 
 	// In _func, counted in 32-bit fields. Then come the offsets of its PC tables and of its data.
-	funcName, funcArgs, funcSP, funcPCTables, funcFlags, funcFields = 1, 2, 4, 7, 10, 11
+	funcEntry, funcName, funcArgs, funcDeferReturn, funcSP, funcPCTables, funcFlags, funcFields = 0, 1, 2, 3, 4, 7, 10, 11
 
-	unknownArgs   = 1 << 31
-	stackMapTable = 1
-	absent        = ^uint32(0)
+	firstFunctionNumber = 0x1000
+	flagAssembly        = 4 << 8
+	unknownArgs         = 1 << 31
+	stackMapTable       = 1
+	absent              = ^uint32(0)
 )
 
 // The kinds of a function's data that only stack traces read: inlining, arguments, their liveness.
@@ -28,50 +30,110 @@ var traceData = []int{3, 5, 6}
 
 var little = binary.LittleEndian
 
-// dropTraceTables zeroes the names, files, lines and inlining records of functions. What the collector
-// and the unwinder need stays: frame sizes and pointer maps.
-func dropTraceTables(memory []byte) {
+// tables are the runtime's description of each function.
+type tables struct {
+	memory     []byte
+	moduleData int
+	records    []record
+	// oldPCs has, for each renumbered function, the old value of each of its PCs.
+	oldPCs map[int][]int
+}
+
+func findTables(memory []byte) *tables {
 	header := bytes.Index(memory, []byte(tableMagic))
 	names := header + int(little.Uint64(memory[header+32:]))
-	moduleData := bytes.Index(memory, little.AppendUint64(little.AppendUint64(nil, uint64(header)), uint64(names)))
-	if moduleData < 0 {
-		panic("the runtime's function tables are not where they should be")
+	start := little.AppendUint64(little.AppendUint64(nil, uint64(header)), uint64(names))
+	t := &tables{memory: memory, moduleData: bytes.Index(memory, start), oldPCs: map[int][]int{}}
+	for i := range t.word(moduleIndex+1) - 1 {
+		offset := little.Uint32(memory[t.word(moduleIndex)+8*i+4:])
+		t.records = append(t.records, memory[t.word(moduleFuncs)+int(offset):])
 	}
-	word := func(i int) int { return int(little.Uint64(memory[moduleData+8*i:])) }
-	slice := func(i int) []byte { return memory[word(i):][:word(i+1)] }
+	return t
+}
 
-	nameTable, pcTable := newPool(slice(moduleNames)), newPool(slice(modulePCTables))
+func (t *tables) word(i int) int     { return int(little.Uint64(t.memory[t.moduleData+8*i:])) }
+func (t *tables) slice(i int) []byte { return t.memory[t.word(i):][:t.word(i+1)] }
+
+// renumber makes a function's PCs consecutive, which shortens its dispatches. Go gives a PC to every
+// block and inlined call, but only return addresses are ever seen, except in assembly and around defers.
+func (t *tables) renumber(f *flow, body int) {
+	number := firstFunctionNumber + body
+	index, found := slices.BinarySearchFunc(t.records, number-t.word(moduleText), func(r record, entry int) int { return int(r.get(funcEntry)) - entry })
+	if !found || t.records[index].get(funcDeferReturn) != 0 || t.records[index].get(funcFlags)&flagAssembly != 0 {
+		return
+	}
+	var addresses []*int64
+	old := []int{0}
+	for i := range f.code {
+		// A frame of 8 bytes that gets a constant looks the same, but for the constant.
+		if startsWith(f.code[i:], pushReturn...) && f.code[i+returnAddressIndex].n>>pcBits == int64(number) {
+			address := &f.code[i+returnAddressIndex].n
+			addresses, old = append(addresses, address), append(old, int(*address&pcMask))
+		}
+	}
+	slices.Sort(old)
+	old = slices.Compact(old)
+	for _, address := range addresses {
+		*address = *address&^pcMask | int64(slices.Index(old, int(*address&pcMask)))
+	}
+	resumeAt := make([]int, len(old))
+	for pc, was := range old {
+		resumeAt[pc] = clamped(f.resumeAt, was)
+	}
+	f.resumeAt, t.oldPCs[index] = resumeAt, old
+}
+
+// clamped indexes a table whose last entry stands for all later ones.
+func clamped(table []int, i int) int { return table[min(i, len(table)-1)] }
+
+// shrink zeroes the names, files, lines and inlining records of functions. What the collector and the
+// unwinder need stays: frame sizes and pointer maps.
+func (t *tables) shrink() {
+	names, pcTables := newPool(t.slice(moduleNames)), newPool(t.slice(modulePCTables))
 	needed := map[int]bool{} // by offset of function data
-	for i := range word(moduleIndex+1) - 1 {
-		f := record(memory[word(moduleFuncs)+int(little.Uint32(memory[word(moduleIndex)+8*i+4:])):])
-		f.set(funcName, nameTable.add(shortName(nameTable.old[f.get(funcName):], f.get(funcArgs))))
-		tables := int(f.get(funcPCTables))
-		for field := funcSP; field < funcFields+tables; field++ {
+	for i, f := range t.records {
+		f.set(funcName, names.add(shortName(names.old[f.get(funcName):], f.get(funcArgs))))
+		firstData := funcFields + int(f.get(funcPCTables))
+		for field := funcSP; field < firstData; field++ {
 			switch {
 			case field == funcSP || field == funcFields+stackMapTable:
-				f.set(field, pcTable.add(pcTableAt(pcTable.old, f.get(field))))
+				values := decodePCTable(pcTables.old, f.get(field))
+				f.set(field, pcTables.add(encodePCTable(renumbered(values, t.oldPCs[i], field != funcSP))))
 			case field != funcPCTables && field != funcFlags:
 				f.set(field, 0)
 			}
 		}
 		for kind := range int(f.get(funcFlags) >> 24) {
-			field := funcFields + tables + kind
-			if offset := f.get(field); offset != absent {
+			if offset := f.get(firstData + kind); offset != absent {
 				needed[int(offset)] = needed[int(offset)] || !slices.Contains(traceData, kind)
 			}
 			if slices.Contains(traceData, kind) {
-				f.set(field, absent)
+				f.set(firstData+kind, absent)
 			}
 		}
 	}
 	offsets := slices.Sorted(maps.Keys(needed))
 	for i, offset := range offsets[:len(offsets)-1] {
 		if !needed[offset] {
-			clear(memory[word(moduleFuncData):][offset:offsets[i+1]])
+			clear(t.memory[t.word(moduleFuncData):][offset:offsets[i+1]])
 		}
 	}
-	clear(slice(moduleFiles))
-	clear(memory[word(moduleUnits):word(moduleFiles)])
+	clear(t.slice(moduleFiles))
+	clear(t.memory[t.word(moduleUnits):t.word(moduleFiles)])
+}
+
+// renumbered is a table's values by new PC. A pointer map is looked up just before a return address.
+func renumbered(values, oldPCs []int, before bool) (result []int) {
+	if values == nil || oldPCs == nil {
+		return values
+	}
+	for pc, old := range oldPCs {
+		if before {
+			old = max(clamped(oldPCs, pc+1)-1, 0)
+		}
+		result = append(result, clamped(values, old))
+	}
+	return result
 }
 
 type record []byte
@@ -91,16 +153,34 @@ func shortName(name []byte, args uint32) []byte {
 	return nil
 }
 
-// pcTableAt is one table: pairs of a change in value and a step in PC, up to a change of zero.
-func pcTableAt(tables []byte, offset uint32) []byte {
-	if offset == 0 {
+// decodePCTable returns a value for each PC. The table is pairs of a change in value, from -1, and the
+// number of PCs that have it, up to a change of zero.
+func decodePCTable(tables []byte, offset uint32) (values []int) {
+	r, value := reader(tables[offset:]), -1
+	for first := true; offset != 0; first = false {
+		change, n := binary.Varint(r)
+		if r.take(n); change == 0 && !first {
+			break
+		}
+		value += int(change)
+		values = append(values, slices.Repeat([]int{value}, r.unsigned())...)
+	}
+	return values
+}
+
+func encodePCTable(values []int) (table []byte) {
+	if values == nil {
 		return nil
 	}
-	r := reader(tables[offset:])
-	for first := true; r.unsigned() != 0 || first; first = false {
-		r.unsigned()
+	for last := -1; len(values) > 0; {
+		run := 1
+		for run < len(values) && values[run] == values[0] {
+			run++
+		}
+		table = appendUnsigned(binary.AppendVarint(table, int64(values[0]-last)), run)
+		last, values = values[0], values[run:]
 	}
-	return tables[offset : len(tables)-len(r)]
+	return append(table, 0)
 }
 
 // A pool refills a table with distinct entries. Offset zero stands for none.
