@@ -24,8 +24,8 @@ export interface Instance {
 
 export type Instantiate = (module: WebAssembly.Module) => Instance;
 
-/** Collecting is slow in WebAssembly and the live heap is small, so collect rarely until memory gets scarce. */
-export const GO_ENVIRONMENT = { GOGC: '400', GOMEMLIMIT: '2GiB' };
+/** Collect rarely until memory gets scarce, and all at once: with one thread, a concurrent collection only keeps write barriers on. */
+export const GO_ENVIRONMENT = { GOGC: '400', GOMEMLIMIT: '2GiB', GODEBUG: 'gcstoptheworld=1' };
 
 export const MAX_IDLE_BYTES = 256 << 20;
 

@@ -37,8 +37,8 @@ type reply struct {
 func (h *Host) instantiate(ctx context.Context) (*instance, error) {
 	in := new(instance)
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").WithStderr(&in.stderr).WithSysNanotime()
-	// Collecting is slow in WebAssembly and the live heap is small, so collect rarely until memory gets scarce.
-	config = config.WithEnv("GOGC", "400").WithEnv("GOMEMLIMIT", "2GiB")
+	// Collect rarely until memory gets scarce, and all at once: with one thread, a concurrent collection only keeps write barriers on.
+	config = config.WithEnv("GOGC", "400").WithEnv("GOMEMLIMIT", "2GiB").WithEnv("GODEBUG", "gcstoptheworld=1")
 	module, err := h.runtime.InstantiateModule(ctx, h.compiled, config)
 	if err != nil {
 		return nil, err
