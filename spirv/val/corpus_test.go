@@ -1,4 +1,4 @@
-package val
+package val_test
 
 import (
 	"flag"
@@ -12,8 +12,10 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/val"
 )
 
 var seed = flag.Uint64("seed", 1, "seed of the mutations")
@@ -31,10 +33,10 @@ func corpus(t testing.TB, folder string) (paths []string, modules []*spirv.Modul
 }
 
 func TestAcceptsCorpus(t *testing.T) {
-	var v Validator
+	var v val.Validator
 	paths, modules := corpus(t, "spirv")
 	for i, m := range modules {
-		if err := v.Validate(m, Options{}); err != nil {
+		if err := v.Validate(m, val.Options{}); err != nil {
 			t.Error(paths[i], err)
 		}
 	}
@@ -159,6 +161,21 @@ func peerFaults(t *testing.T, modules [][]uint32, env string) map[int]string {
 	return faults
 }
 
+// keep saves a mutant where go test -artifacts will leave it.
+func keep(t *testing.T, words []uint32, source string) {
+	if err := os.WriteFile(filepath.Join(t.ArtifactDir(), filepath.Base(source)), spirv.AppendBytes(nil, words, false), 0o600); err != nil {
+		t.Error(err)
+	}
+}
+
+// checkOptimizes checks that the optimizer can rely on what the validator accepts.
+func checkOptimizes(t *testing.T, words []uint32, source string) {
+	if _, err := core.Optimize(spirv.AppendBytes(nil, words, false), core.Options{}); err != nil && core.AsError(err).Kind == core.Internal {
+		keep(t, words, source)
+		t.Errorf("optimize: %v (from %s)", err, source)
+	}
+}
+
 // TestMutantsAgainstSPIRVVal changes each corpus module, and compares verdicts.
 func TestMutantsAgainstSPIRVVal(t *testing.T) {
 	paths, modules := corpus(t, "spirv")
@@ -186,22 +203,22 @@ func TestMutantsAgainstSPIRVVal(t *testing.T) {
 				}
 			}
 			faults, caught := peerFaults(t, mutants, c.env), 0
-			env, _ := ParseEnv(c.env)
-			var v Validator
+			env, _ := val.ParseEnv(c.env)
+			var v val.Validator
 			var m spirv.Module
 			for i, words := range mutants {
 				err := m.DecodeWords(words)
 				if err == nil {
-					err = v.Validate(&m, Options{Env: env})
+					err = v.Validate(&m, val.Options{Env: env})
+				}
+				if err == nil && c.env == "spv1.6" {
+					checkOptimizes(t, words, sources[i])
 				}
 				switch fault, rejected := faults[i]; {
 				case err != nil && rejected:
 					caught++
 				case err != nil:
-					kept := filepath.Join(t.ArtifactDir(), fmt.Sprint(i, ".spv")) // go test -artifacts keeps it
-					if err := os.WriteFile(kept, spirv.AppendBytes(nil, words, false), 0o600); err != nil {
-						t.Error(err)
-					}
+					keep(t, words, sources[i])
 					t.Errorf("rejected what spirv-val accepts: %v (from %s)", err, sources[i])
 				case rejected:
 					t.Logf("missed: %q", fault)
@@ -219,12 +236,12 @@ func BenchmarkCorpus(b *testing.B) {
 	for _, folder := range []string{"spirv/apps", "spirv"} {
 		_, modules := corpus(b, folder)
 		b.Run(filepath.Base(folder), func(b *testing.B) {
-			var v Validator
+			var v val.Validator
 			instructions := 0
 			b.ReportAllocs()
 			for b.Loop() {
 				for _, m := range modules {
-					if err := v.Validate(m, Options{}); err != nil {
+					if err := v.Validate(m, val.Options{}); err != nil {
 						b.Fatal(err)
 					}
 					instructions += len(m.Insts)
