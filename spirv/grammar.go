@@ -210,9 +210,10 @@ func lookup(list []Entry, value uint32) *Entry {
 	return nil
 }
 
-// ExtensionMinor is the lowest minor version of SPIR-V 1 in which a module may declare the named extension.
-func ExtensionMinor(name string) uint8 {
-	switch name {
+// ExtensionMinor is the lowest minor version of SPIR-V 1 in which a module may declare an extension, given as a literal string.
+func ExtensionMinor(name []uint32) uint8 {
+	var buffer [64]byte
+	switch string(AppendText(buffer[:0], name)) {
 	case "SPV_KHR_vulkan_memory_model":
 		return 3
 	case "SPV_KHR_workgroup_memory_explicit_layout", "SPV_EXT_mesh_shader", "SPV_NV_shader_invocation_reorder",

@@ -37,8 +37,8 @@ func neededMinor(m *spirv.Module) uint8 {
 	declared := map[string]bool{}
 	for i := range m.Insts {
 		if in := &m.Insts[i]; in.Op == spirv.OpExtension {
-			name := spirv.Text(m.Operands(in))
-			declared[name], minor = true, max(minor, spirv.ExtensionMinor(name))
+			name := m.Operands(in)
+			declared[spirv.Text(name)], minor = true, max(minor, spirv.ExtensionMinor(name))
 		}
 	}
 	need := func(e *spirv.Entry) {

@@ -16,8 +16,7 @@ func (v *Validator) checkPreamble() {
 		}
 		switch v.checkOperands(n); n.op {
 		case spirv.OpExtension:
-			var buffer [64]byte
-			v.require(v.since(uint32(spirv.ExtensionMinor(string(spirv.AppendText(buffer[:0], v.args))))), "it needs a later version of SPIR-V")
+			v.require(v.since(uint32(spirv.ExtensionMinor(v.args))), "it needs a later version of SPIR-V")
 		case spirv.OpExtInstImport:
 			v.require(!spirv.Set(n.count).IsNonSemantic() || v.since(6) || v.hasExtension("SPV_KHR_non_semantic_info"),
 				"it needs the extension SPV_KHR_non_semantic_info")

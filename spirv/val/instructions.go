@@ -3,8 +3,6 @@ package val
 import "github.com/shaderopt/shaderopt/spirv"
 
 // checkInstruction is the table of each operation's types. The operands of what it lacks are only checked to be in reach.
-//
-//nolint:funlen,gocyclo,cyclop,maintidx // a table
 func (v *Validator) checkInstruction() {
 	const likeResult = sameCount | sameWidth
 	switch t := v.at.typ; v.op {

@@ -23,7 +23,7 @@ const (
 	annotations
 	declarations
 	code
-	graphs // of SPV_ARM_graph, which go unchecked
+	graphs // of SPV_ARM_graph
 	sectionCount
 )
 
@@ -116,9 +116,22 @@ func (v *Validator) placeInstructions() {
 	}
 	advance(code)
 	at = v.placeCode(at)
+	v.blocks = append(v.blocks, block{}) // the "first block" of a last function without a body
 	advance(graphs)
 	at = uint32(len(v.nodes))
 	advance(sectionCount)
+}
+
+// checkGraphs checks that graphs hold nothing else, and that their ids are defined.
+func (v *Validator) checkGraphs() {
+	for i, list := 0, v.section(graphs); i < len(list); i++ {
+		v.visit(&list[i])
+		v.require(v.has(spirv.CapabilityGraphARM) && (v.op.Entry().Class == spirv.ClassGraph || v.op == spirv.OpExtInst ||
+			v.op == spirv.OpCompositeExtract || v.isRemark(v.at)), "it needs the capability GraphARM, or cannot stand in a graph")
+		for j, kind := range v.m.OperandKinds(v.inst(v.at)) {
+			v.require(!kind.IsID() || v.arg(j) != v.none, "an operand is not defined")
+		}
+	}
 }
 
 // otherNonSemantic stands for the non-semantic sets that the grammar lacks.

@@ -114,6 +114,7 @@ func (v *Validator) Validate(m *spirv.Module, options Options) (err error) {
 	v.placeInstructions()
 	v.readFeatures()
 	v.decorations.Build(m)
+	v.checkGraphs()
 	v.checkDeclarations()
 	v.checkFunctions()
 	v.checkPreamble()
