@@ -33,6 +33,9 @@ func (v *Validator) checkPreamble() {
 			v.checkMember(0)
 			v.checkCompatible(v.decorations.Member(v.args[0], int(v.args[1])), v.args[2])
 			v.require(!isOnlyForIDs(v.args[2]), "this decoration cannot apply to a member")
+			if v.args[2] == spirv.DecorationOffsetIdEXT {
+				v.matchArg(3, int32s)
+			}
 		case spirv.OpGroupDecorate, spirv.OpGroupMemberDecorate:
 			v.requireOf(v.arg(0), v.arg(0).op == spirv.OpDecorationGroup, "is not a decoration group")
 			for i := 1; i < len(v.args); i++ {
@@ -79,6 +82,15 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 	takesIDs := slices.ContainsFunc(v.m.OperandKinds(v.inst(v.at))[1:], spirv.Kind.IsID)
 	v.require(takesIDs == (v.op == spirv.OpDecorateId) || decoration > spirv.DecorationUserTypeGOOGLE,
 		"decorations that take ids, and only they, need OpDecorateId")
+	for i := 2; v.op == spirv.OpDecorateId && i < len(v.args); i++ {
+		v.requireOf(v.arg(i), v.arg(i).index < target.index || target.op == spirv.OpDecorationGroup, "must be defined before the target")
+	}
+	switch decoration {
+	case spirv.DecorationArrayStrideIdEXT:
+		v.matchArg(2, int32s)
+	case spirv.DecorationUniformId:
+		v.checkScope(2)
+	}
 	if target.op == spirv.OpDecorationGroup {
 		return
 	}
@@ -91,7 +103,7 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 		ok = target.op >= spirv.OpSpecConstantTrue && target.op <= spirv.OpSpecConstant || target.op > spirv.OpPtrDiff && target.is(isConstant)
 	case spirv.DecorationBlock, spirv.DecorationBufferBlock, spirv.DecorationGLSLShared, spirv.DecorationGLSLPacked, spirv.DecorationCPacked:
 		ok = target.op == spirv.OpTypeStruct
-	case spirv.DecorationArrayStride:
+	case spirv.DecorationArrayStride, spirv.DecorationArrayStrideIdEXT:
 		ok = target.isArray() || target.isPointer() || target.op == spirv.OpTypeNodePayloadArrayAMDX
 	case spirv.DecorationRowMajor, spirv.DecorationColMajor, spirv.DecorationMatrixStride:
 		ok = false

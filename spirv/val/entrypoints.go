@@ -147,6 +147,9 @@ func (v *Validator) checkMode() {
 		v.require(!slices.Contains(v.args[2:], 0) || v.hasWorkgroupSizeConstant(), "a workgroup cannot be empty")
 	case spirv.ExecutionModeLocalSizeId:
 		v.match(anything, anything, anything, constant, constant, constant)
+	case spirv.ExecutionModeFPFastMathDefault:
+		v.requireOf(v.arg(2), v.arg(2).fits(float|scalar), "is not a scalar float type")
+		v.matchArg(3, int32s|constant)
 	case spirv.ExecutionModeOutputLinesEXT, spirv.ExecutionModeOutputTrianglesEXT:
 		f.modes |= meshShape
 	case spirv.ExecutionModeOutputPrimitivesEXT:

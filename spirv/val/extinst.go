@@ -33,7 +33,7 @@ func (v *Validator) checkDebugInfo() {
 		return
 	case spirv.DebugLine:
 		v.requireOf(v.arg(2), isDebug(2, spirv.DebugSource), "is not a DebugSource")
-		v.match(anything, anything, anything, anything, int32s, int32s, int32s, int32s)
+		v.match(anything, anything, anything, anything, int32s|constant, int32s|constant, int32s|constant, int32s|constant)
 	case spirv.DebugDeclare, spirv.DebugValue:
 		v.requireOf(v.arg(2), isDebug(2, spirv.DebugLocalVariable), "is not a DebugLocalVariable")
 		v.requireOf(v.arg(4), isDebug(4, spirv.DebugExpression), "is not a DebugExpression")

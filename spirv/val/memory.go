@@ -70,8 +70,8 @@ func (v *Validator) checkVariable() {
 		v.requireOf(value, value.typ == data, "does not have the variable's type")
 		v.require(storage != spirv.StorageClassInput && storage != spirv.StorageClassTaskPayloadWorkgroupEXT, "this storage class takes no initializer")
 	}
-	if data.is(hasPointer) && data.isPointer() && !v.options.RelaxLogicalPointer {
-		v.require(v.mayVary(data) && (storage == spirv.StorageClassFunction || storage == spirv.StorageClassPrivate),
+	if data.is(hasPointer) && !v.options.RelaxLogicalPointer {
+		v.require(v.variablePointers && (!data.isPointer() || v.mayVary(data)) && (storage == spirv.StorageClassFunction || storage == spirv.StorageClassPrivate),
 			"only a Function or Private variable may hold a logical pointer, and only with variable pointers")
 	}
 	switch storage {
@@ -199,6 +199,6 @@ func (v *Validator) checkArrayLength(block *node) {
 func (v *Validator) checkPointerComparison(result rule) {
 	v.match(result)
 	a, b := v.pointerArg(0), v.pointerArg(1)
-	v.require(a == b || a.storage() == b.storage() && v.op != spirv.OpPtrDiff, "its operands must have the same type")
+	v.require(a == b || a.storage() == b.storage() && (a.elem == v.none || b.elem == v.none) && v.op != spirv.OpPtrDiff, "its operands must have the same type")
 	v.require(!a.is(hasPointer) || v.mayVary(a), "comparing logical pointers needs the capabilities for variable pointers")
 }

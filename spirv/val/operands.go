@@ -53,7 +53,7 @@ func (v *Validator) checkUnusualUse(i int, def *node) {
 	if def == v.none {
 		v.fail(name(v.args[i]) + " is not defined")
 	}
-	if n.index < v.sections[declarations] { // names, decorations and entry points have their own rules
+	if n.index < v.sections[declarations] && !isAliasDeclaration(n.op) { // names, decorations and entry points have their own rules
 		return
 	}
 	if def.index >= n.index {
@@ -76,10 +76,14 @@ func (v *Validator) mayLookAhead(i int, def *node) bool {
 	case spirv.OpPhi, spirv.OpTypeForwardPointer, spirv.OpExtInstWithForwardRefsKHR:
 		return true
 	case spirv.OpExtInst:
+		// The older debug sets name a function's code and a composite's members ahead of time.
 		set := v.setOf(v.at)
-		return i > 0 && (set == spirv.SetDebugInfo || set == spirv.SetOpenCLDebugInfo)
+		return (set == spirv.SetDebugInfo || set == spirv.SetOpenCLDebugInfo) && i >= 10 &&
+			(v.args[1] == spirv.DebugFunction || v.args[1] == spirv.DebugTypeComposite)
+	case spirv.OpBranch, spirv.OpBranchConditional, spirv.OpSwitch, spirv.OpSelectionMerge, spirv.OpLoopMerge:
+		return def.op == spirv.OpLabel
 	}
-	return def.op == spirv.OpLabel || def.op == spirv.OpFunction || def.is(isForward) && v.at.is(isType)
+	return def.op == spirv.OpFunction && (v.at.block != 0 || v.op == spirv.OpConstantFunctionPointerINTEL) || def.is(isForward) && v.at.is(isType)
 }
 
 // takesNonValue reports whether an operand may be a type, a label, a function or a string.
@@ -92,9 +96,11 @@ func (v *Validator) takesNonValue(i int, def *node) bool {
 		return i > 0
 	case spirv.OpPhi:
 		return i%2 == 1
-	case spirv.OpFunctionCall, spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR, spirv.OpUntypedPtrAccessChainKHR,
-		spirv.OpUntypedInBoundsPtrAccessChainKHR, spirv.OpUntypedArrayLengthKHR, spirv.OpUntypedImageTexelPointerEXT, spirv.OpAbortKHR:
+	case spirv.OpFunctionCall:
 		return i == 0
+	case spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR, spirv.OpUntypedPtrAccessChainKHR,
+		spirv.OpUntypedInBoundsPtrAccessChainKHR, spirv.OpUntypedArrayLengthKHR, spirv.OpUntypedImageTexelPointerEXT, spirv.OpAbortKHR:
+		return i == 0 && def.is(isType)
 	case spirv.OpUntypedVariableKHR:
 		return i == 1
 	case spirv.OpExtInst, spirv.OpExtInstWithForwardRefsKHR:

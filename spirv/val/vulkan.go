@@ -124,7 +124,7 @@ func (v *Validator) checkStageVariable(stage stages, n *node) {
 		t = t.elem
 	}
 	// Inputs, outputs, streams, patches and the second source of blending each have their own locations.
-	space := uint64(uint16(d.Value(spirv.DecorationStream)))<<4 | uint64(n.typ.storage())<<2 | uint64(min(d.Value(spirv.DecorationIndex), 1))<<1
+	space := uint64(uint16(d.Value(spirv.DecorationStream)))<<7 | uint64(n.typ.storage())<<5 | uint64(d.Value(spirv.DecorationIndex)%16)<<1
 	if d.Has(spirv.DecorationPatch) {
 		space |= 1
 	}
