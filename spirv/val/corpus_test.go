@@ -1,6 +1,7 @@
 package val_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -235,6 +236,17 @@ func TestMutantsAgainstSPIRVVal(t *testing.T) {
 func BenchmarkCorpus(b *testing.B) {
 	for _, folder := range []string{"spirv/apps", "spirv"} {
 		_, modules := corpus(b, folder)
+		b.Run(filepath.Base(folder)+"+decode", func(b *testing.B) {
+			var v val.Validator
+			var decoded spirv.Module
+			for b.Loop() {
+				for _, m := range modules {
+					if err := errors.Join(decoded.DecodeWords(m.Words), v.Validate(&decoded, val.Options{})); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
 		b.Run(filepath.Base(folder), func(b *testing.B) {
 			var v val.Validator
 			instructions := 0

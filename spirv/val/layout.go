@@ -103,7 +103,7 @@ func (v *Validator) measure(t *node, member *decor.Set, rules layoutRules) (size
 	default:
 		return 0, 1
 	}
-	if rules.extended {
+	if rules.extended && (t.count > 0 || t.isArray()) {
 		alignment = roundUp(alignment, 16)
 	}
 	return size, alignment
