@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -26,6 +28,7 @@ type Loop struct {
 	Trips
 
 	skips, depth int
+	inner *Loop
 	simulation
 }
 
@@ -46,7 +49,7 @@ type Counter struct {
 // Analyze looks at a loop. Set Values.M first.
 func (l *Loop) Analyze(loop ir.ID) {
 	m := l.M
-	l.ID, l.Body, l.Scope = loop, m.Body(loop), m.Body(loop)
+	l.ID, l.Body = loop, m.Body(loop)
 	l.Params = m.Joins(l.Params[:0], l.Body)
 	l.Continues, l.Leaves, l.Tests, l.Counters, l.Inner = l.Continues[:0], l.Leaves[:0], l.Tests[:0], l.Counters[:0], l.Inner[:0]
 	l.Effects, l.Size, l.Words, l.skips, l.depth = 0, 0, 0, 0, 0
@@ -208,4 +211,9 @@ func (l *Loop) Evolution(v ir.ID) (e Evolution, ok bool) {
 		}
 	}
 	return e, true
+}
+
+// InInnerLoop reports whether v is, or lies in, a loop inside this one.
+func (l *Loop) InInnerLoop(v ir.ID) bool {
+	return slices.ContainsFunc(l.Inner, func(inner ir.ID) bool { return l.M.Contains(inner, v) })
 }

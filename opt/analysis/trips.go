@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -216,4 +217,62 @@ func divideModulo(distance, step, mask uint64) uint64 {
 		inverse *= 2 - odd*inverse
 	}
 	return (distance >> twos) * inverse & (mask >> twos)
+}
+
+// Steady reports whether a bound's counter moves one way for as long as the loop runs, without wrapping.
+func (l *Loop) Steady(b *Bound) bool {
+	if own := &l.Bound; l.HasBound && !own.Wraps && (own.Signed == b.Signed || b.IsEquality()) &&
+		own.Start.Equal(&b.Start) && own.Step.Equal(&b.Step) {
+		return true
+	}
+	if b.Step.Width > 32 || l.Max > 1<<32 {
+		return false
+	}
+	travel := Range{0, int64(l.Max)}.times(exactly(b.Step.Const))
+	if b.IsEquality() {
+		return travel.Within(Range{1 - 1<<b.Step.Width, 1<<b.Step.Width - 1})
+	}
+	return l.RangeOfLinear(&b.Start, b.Signed).plus(travel).Within(Domain(b.Step.Width, b.Signed))
+}
+
+// TripsWhile is the number of trips for which a bound holds at first, if that is a constant.
+func (l *Loop) TripsWhile(b Bound) (trips uint64, ok bool) {
+	t := l.tripsWithin(b)
+	return t.Max, t.Min == t.Max
+}
+
+// LimitCondition is the condition of the limiting test, or None.
+func (l *Loop) LimitCondition() ir.ID {
+	if l.Limit.If == ir.None {
+		return ir.None
+	}
+	return l.M.Arg(l.Limit.If, 0)
+}
+
+// TestsFirst reports whether nothing comes before the limiting test but what that test needs.
+func (l *Loop) TestsFirst() bool {
+	m := l.M
+	if m.Parent(l.Limit.If) != l.Body {
+		return false
+	}
+	last := m.Terminator(l.Body)
+	for v := m.AfterJoins(l.Body); v != l.Limit.If; v = m.Next(v) {
+		if m.Op(v) >= ir.OpRegion && m.Op(v) != ir.OpResult && !l.isTest(v) || m.Op(v) < ir.OpRegion && m.Effects(v)&ir.Lasting != 0 ||
+			m.Op(last) == ir.OpExit && slices.Contains(m.Args(last), v) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *Loop) isTest(v ir.ID) bool {
+	return slices.ContainsFunc(l.Tests, func(t Test) bool { return t.If == v })
+}
+
+// TripCount is Max as people count: the trip that leaves counts too, if it has done any work by then.
+func (l *Loop) TripCount() uint64 {
+	if l.Max == Unbounded || l.TestsFirst() {
+		return l.Max
+	}
+	return l.Max + 1
 }

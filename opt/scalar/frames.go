@@ -10,7 +10,6 @@ import (
 // A frame collects the exits to one source label while it is being evaluated.
 type frame struct {
 	label ir.ID // of the new code; None for a Block that may turn out not to be needed
-	after ir.ID // such a Block would hold what follows this instruction
 	start checkpoint
 
 	exits   []ir.ID
@@ -109,11 +108,7 @@ func (s *Simplifier) block(label, region ir.ID) bool {
 	return s.closeBlock(fr, label)
 }
 
-func (s *Simplifier) openBlock(source ir.ID) *frame {
-	fr := s.pushFrame(source, ir.None)
-	fr.after = s.m.Prev(s.f.At)
-	return fr
-}
+func (s *Simplifier) openBlock(source ir.ID) *frame { return s.pushFrame(source, ir.None) }
 
 // closeBlock ends what openBlock began, with a Block only if there is an exit from within a construct.
 // It binds the joins of source, or its value if it is a call, and reports whether any exit came.
@@ -123,8 +118,12 @@ func (s *Simplifier) closeBlock(fr *frame, source ir.ID) bool {
 	if len(fr.exits) == 1 && fr.exits[0] == m.Terminator(region) {
 		m.Remove(fr.exits[0])
 	} else if len(fr.exits) > 0 {
+		first := fr.exits[0]
+		for m.Parent(first) != region {
+			first = m.Parent(first)
+		}
 		fr.label = s.f.Block()
-		m.Move(m.Next(fr.after), fr.label, m.Body(fr.label))
+		m.Move(first, fr.label, m.Body(fr.label))
 		for _, exit := range fr.exits {
 			m.SetTarget(exit, fr.label)
 		}

@@ -195,21 +195,11 @@ func (s *Simplifier) storeMemory(store ir.ID) {
 		if m.Parent(earlier) == s.f.At {
 			stored := analysis.PathOf(m, m.Arg(earlier, 0))
 			if overlap := s.aliasing.Relate(&path, &stored); overlap == analysis.Same || overlap == analysis.Around {
-				s.dropStore(earlier)
+				m.Remove(earlier)
 			}
 		}
 		earlier = m.At(earlier).Mark
 	}
 	m.At(s.f.Insert(store)).Mark = s.slots[mem].value
 	s.set(uint32(mem), store)
-}
-
-// dropStore removes an overwritten store. An open Block may be about to start behind it.
-func (s *Simplifier) dropStore(store ir.ID) {
-	for i := len(s.active) - 1; i >= 0 && s.active[i].label == ir.None; i-- {
-		if s.active[i].after == store {
-			s.active[i].after = s.m.Prev(store)
-		}
-	}
-	s.m.Remove(store)
 }

@@ -31,6 +31,8 @@ type Simplifier struct {
 	m *ir.Module
 	Features
 
+	// HasLoops says that a sweep has left a loop. The caller clears it.
+	HasLoops bool
 	Calls CallGraph
 	survey
 	sweep
@@ -86,6 +88,7 @@ func (s *Simplifier) settle(f ir.ID, once bool) {
 		}
 		s.sweepFunction(f)
 		left := s.dead.Function(s.c, f, s.DeleteLoops)
+		s.HasLoops = s.HasLoops || left.Loops > 0
 		if once || !left.Forwarded && (!s.progress || left.Constructs+left.Variables == 0) {
 			return
 		}

@@ -1,0 +1,64 @@
+package loop
+
+import (
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/pass"
+)
+
+// The cost model of -O, in instructions. It weighs what a transform saves on each trip against the code
+// that it adds, which a driver must compile and a GPU must fetch.
+const (
+	// A loop is unrolled fully if that leaves no more than this.
+	largestUnrolled = 400
+	// It may leave more if it turns indices into local arrays into constants, so that the arrays become values.
+	largestUnrolledForArrays = 1600
+	// Trips that may never run are worth less.
+	largestUnrolledToBound = 160
+
+	largestUnswitched = 160
+	largestPeeled     = 60
+	mostPeeledTrips   = 2
+	largestSplit      = 100
+	largestRotated    = 12 // of the header
+
+	// Partial and runtime unrolling pay only where the test and the branch are much of a trip.
+	largestPartlyUnrolled = 24
+	partialFactor         = 4
+
+	// Above this many live values, fusion stops and fission starts.
+	mostRegisters = 96
+)
+
+// The size budget, which also binds transforms that are asked for by name or by a loop's control.
+const (
+	largestCopy       = 1 << 15
+	mostForcedPeeling = 16
+)
+
+func growthBudget(c *pass.Context) int {
+	const floor, factor = 1 << 16, 4
+	return floor + factor*c.M.Len()
+}
+
+// simulationLimit keeps a level from counting trips that it would not unroll anyway.
+func (e *Engine) simulationLimit() uint64 {
+	if e.forced() {
+		return analysis.MaxSimulatedTrips
+	}
+	return 128
+}
+
+// pays reports whether the goal allows copies of a loop of which the cost model accepts up to a size.
+func (e *Engine) pays(largest int) bool {
+	if e.forced() || e.l.Size <= largest {
+		return true
+	}
+	return e.decline(notWorthIt)
+}
+
+func (e *Engine) registerLimit() int {
+	if e.forced() {
+		return e.Argument
+	}
+	return mostRegisters
+}
