@@ -34,6 +34,7 @@ func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) err
 	o.Reset(m, options)
 	o.StripDebug, o.stopped = false, false
 	o.simplifier.Reset(&o.Context)
+	o.engine.Reset(&o.Context)
 	for _, spelling := range passes {
 		switch spelling {
 		case "O":

@@ -28,7 +28,7 @@ type Loop struct {
 	Trips
 
 	skips, depth int
-	inner *Loop
+	inner        *Loop
 	simulation
 }
 

@@ -32,7 +32,9 @@ func keepHints(m *ir.Module, loop ir.ID, wishes uint32) {
 
 const unrollWishes = spirv.LoopControlUnroll | spirv.LoopControlDontUnroll | spirv.LoopControlPartialCount
 
-func forbidsUnrolling(m *ir.Module, loop ir.ID) bool { return m.Control(loop)&spirv.LoopControlDontUnroll != 0 }
+func forbidsUnrolling(m *ir.Module, loop ir.ID) bool {
+	return m.Control(loop)&spirv.LoopControlDontUnroll != 0
+}
 
 // joinsLike appends joins for a label, one like each of the given values.
 func (e *Engine) joinsLike(label ir.ID, like []ir.ID) []ir.ID {

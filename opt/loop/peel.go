@@ -105,4 +105,3 @@ func (e *Engine) peelBack(trips int, t *turn) bool {
 	e.setCondition(l.Limit.If, l.Limit.LeaveWhen)
 	return e.done("peeled the last " + plural(trips, "trip"))
 }
-

@@ -161,7 +161,9 @@ func (e *Engine) newConstantWords(v ir.ID) (words int) {
 	return words
 }
 
-func (e *Engine) isFreed(pointer ir.ID) bool { return e.l.Contains(pointer) && e.m.At(pointer).Mark == 2 }
+func (e *Engine) isFreed(pointer ir.ID) bool {
+	return e.l.Contains(pointer) && e.m.At(pointer).Mark == 2
+}
 
 func (e *Engine) isLocalArray(pointer ir.ID) bool {
 	m := e.m

@@ -33,7 +33,7 @@ type Simplifier struct {
 
 	// HasLoops says that a sweep has left a loop. The caller clears it.
 	HasLoops bool
-	Calls CallGraph
+	Calls    CallGraph
 	survey
 	sweep
 	dead DeadCode
