@@ -115,11 +115,13 @@ func verifyResult(input []byte, options Options, result *Result) error {
 	if options.FastMath {
 		tolerance = verify.FastMath
 	}
+	var comparison Comparison
 	original, err := newOriginal(input, options, tolerance)
-	if err != nil {
-		return err
+	if err == nil {
+		comparison, err = original.compare(result)
+	} else if refusal := AsError(err); refusal.Kind == BadInput { // valid WGSL that has no form in SPIR-V
+		comparison, err = Comparison{Verdict: Skipped, Detail: refusal.Diagnostics[0].Message}, nil
 	}
-	comparison, err := original.compare(result)
 	switch {
 	case err != nil || comparison.Verdict == Same:
 		return err
