@@ -1,5 +1,5 @@
 // Soak optimizes random shaders in several ways and verifies each result against its input.
-// It saves the shaders that fail and lists them, smallest first.
+// It saves and lists the smallest shaders that fail with each message, smallest first.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,7 +17,11 @@ import (
 	"time"
 )
 
-const listed = 20 // failures
+// listed is how many failures of each kind are saved and shown.
+const listed = 3
+
+// particulars are the parts of a message that differ between failures of one kind.
+var particulars = regexp.MustCompile(`(?s) \((step|A is) .*|\n.*|\d+`)
 
 func main() {
 	count := flag.Uint64("count", 100_000, "how many shaders")
@@ -74,7 +79,12 @@ func report(failures []failure, folder string) error {
 	slices.SortFunc(failures, func(a, b failure) int {
 		return cmp.Or(cmp.Compare(len(a.shader), len(b.shader)), cmp.Compare(a.seed, b.seed), cmp.Compare(a.way, b.way))
 	})
-	for _, f := range failures[:min(len(failures), listed)] {
+	kinds := map[string]int{}
+	for _, f := range failures {
+		kind := particulars.ReplaceAllString(f.err.Error(), "")
+		if kinds[kind]++; kinds[kind] > listed {
+			continue
+		}
 		_, extension := input(f.seed, f.way)
 		path := filepath.Join(folder, fmt.Sprintf("%d-%s%s", f.seed, f.way, extension))
 		if err := save(path, f.shader); err != nil {
