@@ -70,8 +70,9 @@ func (p *pair) newTrial(number int, shared map[key]key) *trial {
 	t.dice = dice{style(number % styles), a.Landmarks}
 	invocations := a.WorkgroupSize[0] * a.WorkgroupSize[1] * a.WorkgroupSize[2]
 	if a.Model == spirv.ExecutionModelGLCompute {
-		if t.groups = [...][3]uint32{{2, 1, 1}, {1, 2, 1}, {2, 1, 1}, {1, 1, 2}, {2, 2, 1}}[number%5]; invocations < 4 {
-			t.groups[0] *= 3
+		// A lone workgroup shows what later ones might overwrite.
+		if t.groups = [...][3]uint32{{2, 1, 1}, {1, 1, 1}, {1, 2, 1}, {1, 1, 2}, {2, 2, 1}}[number%5]; invocations < 4 && t.groups[0] > 1 {
+			t.groups[0] *= 4
 		}
 	} else if number >= 2*styles { // only cheap shaders get this far
 		t.groups[0] = 8

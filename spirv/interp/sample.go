@@ -120,6 +120,7 @@ func (s *sampling) run(t *thread, quad *subgroup) {
 		return
 	}
 	for i, phase := range w.phases[:s.result.cells] {
-		t.set(s.result.at+i, texelValue(s.result.scalar, 2*math.Abs(phase-math.Round(phase)), integerTexels-1), false)
+		level := min(max(float64(2.25*math.Abs(phase-math.Round(phase)))-0.0625, 0), 1) // real texels are often 0 or 1
+		t.set(s.result.at+i, texelValue(s.result.scalar, level, integerTexels-1), false)
 	}
 }
