@@ -68,6 +68,20 @@ func TestErrorLines(t *testing.T) {
 	}
 }
 
+func TestUniformityErrorsNameTheCondition(t *testing.T) {
+	err := new(Module).Check(`
+		fn wait() { workgroupBarrier(); }
+		@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32, @builtin(workgroup_id) g: vec3u) {
+			if i > 1 { _ = i; }
+			if g.x > 0 { if i >
+				2 { return; } }
+			wait();
+		}`)
+	if want := "in 'main' the condition 'i > 2' may differ"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestSuitesAreAccepted(t *testing.T) {
 	var m Module
 	for _, path := range testenv.Corpus(t, "wgsl", ".wgsl") {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -39,6 +40,12 @@ type demand struct {
 	builtin NodeID
 }
 
+// fork is control flow that depends on a condition.
+type fork struct {
+	vertex    vertex
+	condition NodeID
+}
+
 // summary says which of a function's sources matter to its callers.
 type summary struct {
 	demands  []demand
@@ -64,6 +71,7 @@ type uniformity struct {
 	mark    uint32
 	sources vertex
 	demands []demand
+	forks   []fork
 	stack   []vertex
 
 	fn        *Func
@@ -89,7 +97,7 @@ func (u *uniformity) run(m *Module, scope int) {
 func (u *uniformity) function(f *Func, s *summary) {
 	u.sources = firstParam + vertex(2*f.NumParams)
 	u.heads, u.edges, u.demands = cleared(u.heads, int(u.sources)), append(u.edges[:0], edge{}), u.demands[:0]
-	u.fn, u.flow, u.result, u.vars, u.returns = f, callSite, uniform, u.vars[:0], join{}
+	u.fn, u.flow, u.result, u.vars, u.forks, u.returns = f, callSite, uniform, u.vars[:0], u.forks[:0], join{}
 	for i := range f.NumParams {
 		param, source := f.Params+SymbolID(i), firstParam+vertex(2*i)
 		u.of[param], u.slots[param], u.vars = source, int32(i), append(u.vars, source+1)
@@ -107,7 +115,7 @@ func (u *uniformity) function(f *Func, s *summary) {
 		found = u.reach(d.vertex, found[:0])
 		for _, source := range found {
 			if source == nonUniform {
-				panic(u.ErrorAt(d.builtin, u.named(d.builtin)+" needs uniform control flow and may not have it here"))
+				u.fail(d)
 			}
 			s.demands = append(s.demands, demand{source, d.builtin})
 		}
@@ -122,6 +130,23 @@ func (u *uniformity) function(f *Func, s *summary) {
 			s.contents[i] = u.reach(u.returns.vars[i], nil)
 		}
 	}
+}
+
+// fail reports a demand that is not met, with the first condition that is to blame.
+func (u *uniformity) fail(d demand) {
+	u.mark++
+	u.reach(d.vertex, nil)
+	suspects := slices.DeleteFunc(u.forks, func(f fork) bool { return u.marks[f.vertex] != u.mark })
+	u.mark++
+	cause := "a value that it depends on"
+	for _, f := range suspects {
+		if slices.Contains(u.reach(f.vertex, nil), nonUniform) {
+			cause = "the condition '" + strings.Join(strings.Fields(u.Text(f.condition)), " ") + "'"
+			break
+		}
+	}
+	panic(u.ErrorAt(d.builtin, u.named(d.builtin)+" must be called uniformly, but in "+u.named(u.fn.Node)+" "+
+		cause+" may differ between invocations"))
 }
 
 // input returns the uniformity of an entry point's parameter, or of a member of one.
@@ -190,6 +215,17 @@ func (u *uniformity) both(a, b vertex) vertex {
 // here makes a value depend on the current control flow.
 func (u *uniformity) here(v vertex) vertex { return u.both(v, u.flow) }
 
+// under returns the control flow that follows a test of a condition, whose value is v.
+func (u *uniformity) under(condition NodeID, v vertex) vertex {
+	if v == uniform {
+		return u.flow
+	}
+	flow := u.newVertex(v)
+	u.link(flow, u.flow)
+	u.forks = append(u.forks, fork{flow, condition})
+	return flow
+}
+
 // arrive adds the current path to j.
 func (u *uniformity) arrive(j *join) {
 	for i, v := range u.vars {
@@ -235,7 +271,7 @@ func (u *uniformity) statement(id NodeID) {
 	case syntax.Loop, syntax.For, syntax.While:
 		u.loop(id)
 	case syntax.BreakIf:
-		u.flow = u.here(u.value(n.A))
+		u.flow = u.under(n.A, u.value(n.A))
 		u.arrive(u.breaks)
 	case syntax.Break:
 		u.arrive(u.breaks)
@@ -278,7 +314,7 @@ func (u *uniformity) store(target NodeID, t Type, v vertex) {
 func (u *uniformity) branch(id NodeID) {
 	n := &u.Nodes[id]
 	outerFlow, outerBreaks := u.flow, u.breaks
-	condition := u.here(u.value(n.A))
+	condition := u.under(n.A, u.value(n.A))
 	before, end := slices.Clone(u.vars), uniform
 	var after join
 	arm := func(body NodeID) {
@@ -321,7 +357,7 @@ func (u *uniformity) loop(id NodeID) {
 		u.vars[i] = u.newVertex(v)
 	}
 	if u.flow = head; n.B != 0 {
-		u.flow = u.here(u.value(n.B))
+		u.flow = u.under(n.B, u.value(n.B))
 		u.arrive(&breaks)
 	}
 	running := true
@@ -387,7 +423,7 @@ func (u *uniformity) address(id NodeID) vertex {
 	case syntax.Binary:
 		x, outer := u.value(n.A), u.flow
 		if n.Op == syntax.AndAnd || n.Op == syntax.OrOr {
-			u.flow = u.here(x)
+			u.flow = u.under(n.A, x)
 		}
 		y := u.value(n.B)
 		u.flow = outer

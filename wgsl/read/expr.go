@@ -7,14 +7,21 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// Limits on inlining: the depth of calls, and the nesting that a call may start at.
+// How deep in expressions, and in constructs, a call may be and still be inlined.
 const (
-	maxInlined      = 64
+	maxInlineDepth  = 2 * check.MaxExpressionDepth
 	maxInlineNested = ir.MaxDepth / 3
 )
 
 // value evaluates an expression that is not a pointer, and loads from it if it is a reference.
 func (r *Reader) value(id nodeID) ir.ID {
+	r.depth++
+	v := r.evaluate(id)
+	r.depth--
+	return v
+}
+
+func (r *Reader) evaluate(id nodeID) ir.ID {
 	n, info := &r.src.Nodes[id], &r.src.Info[id]
 	switch {
 	case info.Stage == check.Constant:
@@ -190,7 +197,7 @@ func (r *Reader) inlineCall(call nodeID, f *check.Func) ir.ID {
 	for region := r.b.At; region != ir.None; region = r.m.Parent(r.m.Parent(region)) {
 		nested++
 	}
-	if r.inlined > maxInlined || nested > maxInlineNested {
+	if r.depth > maxInlineDepth || nested > maxInlineNested {
 		r.refuse(call, "calls that pass pointers or textures nest too deeply to be inlined")
 	}
 	r.checkSize()
@@ -202,9 +209,7 @@ func (r *Reader) inlineCall(call nodeID, f *check.Func) ir.ID {
 func (r *Reader) inline(f *check.Func) ir.ID {
 	outer, block := r.labels, r.b.Block()
 	r.labels = labels{returnTo: block}
-	r.inlined++
 	r.region(r.m.Body(block), r.src.Nodes[f.Node].D, block)
-	r.inlined--
 	if r.labels = outer; f.Result == check.Void {
 		return ir.None
 	}

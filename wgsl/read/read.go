@@ -42,7 +42,7 @@ type Reader struct {
 	current ir.ID // the function
 	loops   uint32
 	labels  labels
-	inlined int // how many calls enclose the current place
+	depth   int // of expressions, through inlined calls
 	cursor  cursor
 	vulkan  vulkan
 }
@@ -97,7 +97,7 @@ func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
 	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
 	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)
-	r.operands, r.loops, r.inlined, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkan{}
+	r.operands, r.loops, r.depth, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkan{}
 	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters}
 }
 

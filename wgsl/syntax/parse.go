@@ -4,7 +4,7 @@ import "strconv"
 
 const (
 	// MaxSource is the size in bytes of the largest source.
-	MaxSource = 64 << 20
+	MaxSource = 16 << 20
 	// MaxNesting bounds how deeply braces, brackets and prefix operators nest, as Chromium does.
 	// It also bounds a chain of else-ifs.
 	MaxNesting = 128
