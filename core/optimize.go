@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/pass"
@@ -12,7 +13,11 @@ import (
 // Optimize runs the passes that options ask for on a shader, and writes it in the language options.To.
 func Optimize(input []byte, options Options) (result Result, err error) {
 	defer guard(&err)
-	if result, err = transform(input, &options); err == nil && options.Verify {
+	result, err = transform(input, &options)
+	if rejected, ok := errors.AsType[rejectedOutput](err); ok {
+		result, err = rejected.withoutPasses(input, options)
+	}
+	if err == nil && options.Verify {
 		err = verifyResult(input, options, &result)
 	}
 	if err != nil {
@@ -56,7 +61,7 @@ func (w *workspace) read(result *Result) error {
 // write fills result.Code.
 func (w *workspace) write(result *Result) (err error) {
 	if result.Language == WGSL {
-		return NewError(BadInput, "WGSL is not supported")
+		return w.writeWGSL(result)
 	}
 	result.Code, err = w.writeSPIRV(result.Language)
 	return err
@@ -85,4 +90,12 @@ func (w *workspace) poll() {
 	if w.options.Cancelled() {
 		panic(NewError(Cancelled, "cancelled"))
 	}
+}
+
+// specializing keeps the passes that are meant to change the specialization constants.
+func specializing(passes []string) []string {
+	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool {
+		name, _, _ := strings.Cut(pass, "=")
+		return name != "set-spec-const-default-value" && name != "freeze-spec-const"
+	})
 }

@@ -3,10 +3,8 @@
 package core
 
 import (
-	"slices"
 	"sort"
 	"strconv"
-	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/verify"
@@ -42,14 +40,6 @@ func newOriginal(input []byte, options Options, tolerance verify.Tolerance) (o o
 	}
 	o.module, o.language, err = runnable(input, options)
 	return o, err
-}
-
-// specializing keeps the passes that are meant to change the specialization constants.
-func specializing(passes []string) []string {
-	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool {
-		name, _, _ := strings.Cut(pass, "=")
-		return name != "set-spec-const-default-value" && name != "freeze-spec-const"
-	})
 }
 
 // runnable is a shader as valid SPIR-V words. Only WGSL and specializing need a trip through the IR.

@@ -11,6 +11,7 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/read"
 	"github.com/shaderopt/shaderopt/spirv/val"
 	"github.com/shaderopt/shaderopt/spirv/write"
+	"github.com/shaderopt/shaderopt/wgsl"
 )
 
 // A workspace is the storage of one operation. It is reused, so that a warm call allocates little but its result.
@@ -23,6 +24,7 @@ type workspace struct {
 	validator val.Validator
 	reader    read.Reader
 	wgsl      wgslInput
+	text      wgslOutput
 	module    ir.Module
 	optimizer opt.Optimizer
 	exits     lower.Exits
@@ -81,6 +83,9 @@ func (w *workspace) explain(fault any) any {
 	}
 	if limit, ok := errors.AsType[ir.LimitError](err); ok {
 		return NewError(BadInput, string(limit))
+	}
+	if unsupported, ok := errors.AsType[wgsl.Unsupported](err); ok {
+		return NewError(BadInput, unsupported.Error())
 	}
 	if w.from != WGSL && w.options.SkipValidation {
 		if invalid := w.validate(); invalid != nil {

@@ -1,0 +1,78 @@
+package core
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/shaderopt/shaderopt/opt/lower"
+	"github.com/shaderopt/shaderopt/wgsl"
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+	wgslwrite "github.com/shaderopt/shaderopt/wgsl/write"
+)
+
+// wgslOutput is a workspace's storage for writing WGSL.
+type wgslOutput struct {
+	writer  wgslwrite.Writer
+	code    []byte
+	checked check.Module
+}
+
+// writeWGSL fills result.Code, with text that the checker has accepted.
+func (w *workspace) writeWGSL(result *Result) error {
+	if w.from != WGSL {
+		return NewError(BadInput, "SPIR-V cannot be written as WGSL")
+	}
+	out, program := &w.text, &w.wgsl.reader.Program
+	lower.Fallthroughs(&w.module)
+	w.exits.NoBreakInSwitch = true
+	w.exits.Run(&w.module)
+	out.writer.Compact = w.options.Minify
+	out.code = out.writer.Write(out.code[:0], &w.module, program)
+	if err := out.check(program.Filters); err != nil {
+		return err
+	}
+	for _, rename := range out.writer.Renames {
+		result.Renames = append(result.Renames, Rename(rename))
+	}
+	result.Code = slices.Clone(out.code)
+	return nil
+}
+
+// check gives the browser's verdict on the output. Passes keep derivatives where they are defined, but WGSL's
+// coarser analysis may no longer see that; then it is turned off.
+func (out *wgslOutput) check(filters wgsl.Filters) error {
+	for {
+		e, failed := errors.AsType[*syntax.Error](out.checked.Check(string(out.code)))
+		if !failed {
+			return nil
+		}
+		builtin, _, _ := strings.Cut(string(out.code[e.Offset:]), "(")
+		rule, filterable := check.BuiltinNamed(builtin).UniformityRule()
+		if !filterable || filters[rule] != wgsl.Error {
+			at := textDiagnostic(out.code, e.Offset, e.Length, SeverityError, "")
+			return rejectedOutput(e.Message + ", in `" + strings.TrimSpace(at.Source) + "`")
+		}
+		var added wgsl.Filters
+		added[rule], filters[rule] = wgsl.Off, wgsl.Off
+		out.code = slices.Insert(out.code, 0, added.AppendDirectives(nil)...)
+	}
+}
+
+// rejectedOutput is why a browser would not accept the WGSL that was written.
+type rejectedOutput string
+
+func (r rejectedOutput) Error() string { return "a browser would reject the result: " + string(r) }
+
+// withoutPasses writes the shader as it came, with a warning. Inlining can go past WGSL's limits on nesting,
+// and merging branches can hide from its analysis that a barrier is reached by all.
+func (r rejectedOutput) withoutPasses(input []byte, options Options) (Result, error) {
+	options.Level, options.Passes = LevelNone, specializing(options.Passes)
+	result, err := transform(input, &options)
+	result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: NotOptimized + r.Error()})
+	return result, err
+}
+
+// NotOptimized starts the warning about WGSL that had to be written without any pass.
+const NotOptimized = "not optimized: "

@@ -1,0 +1,246 @@
+package write
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// A simple is a statement of one line, which the header of a for loop might take over.
+type simple struct {
+	start, end int
+	declares   ir.ID  // the variable, if it is a declaration
+	newest     uint32 // the position of the latest declaration that it mentions
+}
+
+func (w *Writer) begin(opening string) {
+	w.flow.last, w.flow.newest = simple{start: len(w.out)}, 0
+	w.line(opening)
+}
+
+func (w *Writer) finish() {
+	w.text(";\n")
+	w.flow.last.end, w.flow.last.newest = len(w.out), w.flow.newest
+}
+
+// declare starts the declaration of a let or a variable.
+func (w *Writer) declare(keyword string, v ir.ID) {
+	w.begin(keyword)
+	w.declareLocal(v, cmp.Or(w.values[v].title, v))
+	w.flow.last.declares, w.flow.newest = v, never
+}
+
+// define writes the statement that computes a value.
+func (w *Writer) define(v ir.ID) {
+	m, variable := w.m, w.values[v].variable
+	whole, part := insertion(m, v)
+	switch {
+	case variable == ir.None:
+		w.declare("let ", v)
+		w.text(" = ")
+		w.definition(v, typed)
+		w.finish()
+	case whole == ir.None:
+		w.assignVariable(variable, v, true)
+	default:
+		if w.values[whole].variable != variable {
+			w.assignVariable(variable, whole, false)
+		}
+		w.begin("")
+		w.local(variable)
+		if m.Op(v) == spirv.OpCompositeInsert {
+			w.path(m.Type(v), m.Lits(v))
+		} else {
+			w.index(m.Type(v), m.Arg(v, 2))
+		}
+		w.assignment(part, false, func(old ir.ID) bool {
+			return m.Op(old) == spirv.OpCompositeExtract && w.values[old].role == inline && m.Arg(old, 0) == whole && slices.Equal(m.Lits(old), m.Lits(v))
+		})
+	}
+}
+
+// assignVariable writes an assignment, or a declaration if it is the first. If whole, it defines v.
+func (w *Writer) assignVariable(variable, v ir.ID, whole bool) {
+	if w.values[variable].declared {
+		w.begin("")
+		w.local(variable)
+		w.assignment(v, whole, func(old ir.ID) bool { return w.values[old].variable == variable })
+		return
+	}
+	w.declare("var ", variable)
+	if whole {
+		w.text(" = ")
+		w.definition(v, typed)
+	} else {
+		w.initializer(w.m.Type(variable), v)
+	}
+	w.finish()
+}
+
+// initializer ends a declaration. In a loop a zero is written out, since some drivers clear a variable only once.
+func (w *Writer) initializer(t, v ir.ID) {
+	if v == ir.None || w.m.Op(v) == spirv.OpUndef || isZero(w.m, v) && w.flow.loops == 0 && !w.m.IsScalar(t) {
+		w.text(": ")
+		w.typeName(t, ir.None)
+		return
+	}
+	w.text(" = ")
+	w.expression(v, typed)
+}
+
+// assignment writes what follows the left side. isTarget says whether a value is what that side holds now.
+func (w *Writer) assignment(v ir.ID, whole bool, isTarget func(ir.ID) bool) {
+	m := w.m
+	token, change := syntax.Equal, ir.None
+	if m.Op(v) == opBinary && (whole || w.values[v].role == inline) && syntax.TokenKind(m.Lit(v, 0)) >= syntax.Plus {
+		token = syntax.TokenKind(m.Lit(v, 0))
+		x, y := m.Arg(v, 0), m.Arg(v, 1)
+		hasMatrix := m.Op(m.Type(x)) == spirv.OpTypeMatrix || m.Op(m.Type(y)) == spirv.OpTypeMatrix
+		if isTarget(x) {
+			change = y
+		} else if isTarget(y) && !hasMatrix && (token == syntax.Plus || token == syntax.Star || token >= syntax.And && token <= syntax.Xor) {
+			change = x
+		}
+	}
+	switch {
+	case change == ir.None && whole:
+		w.text(" = ")
+		w.definition(v, loose)
+	case change == ir.None:
+		w.text(" = ")
+		w.expression(v, loose)
+	case token <= syntax.Minus && m.Op(m.Type(v)) == spirv.OpTypeInt && isOne(m, change):
+		w.text(token.String())
+		w.text(token.String())
+	default:
+		w.text(" ")
+		w.text(token.String())
+		w.text("= ")
+		w.expression(change, loose)
+	}
+	w.finish()
+}
+
+// isInitialization reports whether v is a store that gives the variable just before it its first value.
+func (w *Writer) isInitialization(v ir.ID) bool {
+	return w.m.Op(v) == spirv.OpStore && w.m.Arg(v, 0) == w.m.Prev(v) && w.m.Op(w.m.Prev(v)) == spirv.OpVariable
+}
+
+func (w *Writer) variable(v ir.ID) {
+	m, initial := w.m, ir.None
+	if next := m.Next(v); w.isInitialization(next) {
+		initial = m.Arg(next, 1)
+	} else if m.NumArgs(v) > 0 {
+		initial = m.Arg(v, 0)
+	}
+	w.values[v].until = w.allocator.uses[w.values[v].uses].pos
+	w.declare("var ", v)
+	w.initializer(m.Pointee(v), initial)
+	w.finish()
+}
+
+func (w *Writer) store(v ir.ID) {
+	m, pointer := w.m, w.m.Arg(v, 0)
+	w.begin("")
+	w.reference(pointer)
+	w.assignment(m.Arg(v, 1), false, func(old ir.ID) bool {
+		return m.Op(old) == spirv.OpLoad && w.values[old].role == inline && (m.Arg(old, 0) == pointer || w.isSameChain(m.Arg(old, 0), pointer))
+	})
+}
+
+func (w *Writer) isSameChain(a, b ir.ID) bool { return ir.IsAccessChain(w.m.Op(a)) && w.m.Same(a, b) }
+
+// A move is one of the assignments that an exit makes all at once.
+type move struct {
+	variable, from ir.ID
+	reads          [2]int // a span of Writer.read
+	saved          ir.ID  // the join under whose name a let holds the value, if the move was in a cycle
+}
+
+func (w *Writer) needsMove(join, arg ir.ID) bool {
+	variable := w.values[join].variable
+	if !w.values[variable].declared {
+		return true
+	}
+	return w.values[arg].variable != variable && w.values[variable].initial != arg && w.m.Op(arg) != spirv.OpUndef
+}
+
+func (w *Writer) hasMoves(label ir.ID, args []ir.ID) bool {
+	join := label
+	for _, arg := range args {
+		if join = w.m.Next(join); w.needsMove(join, arg) {
+			return true
+		}
+	}
+	return false
+}
+
+// pass assigns arguments to the joins of a label, in an order that overwrites nothing that is still to be read.
+func (w *Writer) pass(label ir.ID, args []ir.ID) {
+	moves, join := w.moves[:0], label
+	w.read = w.read[:0]
+	for _, arg := range args {
+		if join = w.m.Next(join); !w.needsMove(join, arg) {
+			continue
+		}
+		next := move{variable: w.values[join].variable, from: arg}
+		next.reads[0] = len(w.read)
+		w.allocator.leaves = w.appendLeaves(w.allocator.leaves[:0], arg, false)
+		for _, leaf := range w.allocator.leaves {
+			if variable := w.values[leaf].variable; variable != next.variable {
+				w.read = append(w.read, variable)
+				w.values[variable].readers++
+			}
+		}
+		next.reads[1] = len(w.read)
+		moves = append(moves, next)
+	}
+	if i := slices.IndexFunc(moves, func(m move) bool { return m.variable == w.flow.counter }); i >= 0 {
+		counter := moves[i]
+		moves = append(slices.Delete(moves, i, i+1), counter) // last, where a for loop can take it
+	}
+	for w.moves = moves; len(moves) > 0; {
+		waiting := moves[:0]
+		for _, next := range moves {
+			if w.values[next.variable].readers > 0 {
+				waiting = append(waiting, next)
+				continue
+			}
+			w.assignVariable(next.variable, cmp.Or(next.saved, next.from), false)
+			w.stopReading(&next)
+		}
+		if len(waiting) == len(moves) {
+			w.save(&waiting[slices.IndexFunc(waiting, func(m move) bool { return m.reads[0] < m.reads[1] })])
+		}
+		moves = waiting
+	}
+}
+
+func (w *Writer) stopReading(m *move) {
+	for _, variable := range w.read[m.reads[0]:m.reads[1]] {
+		w.values[variable].readers--
+	}
+	m.reads[1] = m.reads[0]
+}
+
+// save breaks a cycle of moves.
+func (w *Writer) save(m *move) {
+	m.saved = w.temporary(m.from, true)
+	w.stopReading(m)
+}
+
+// temporary binds a value, or the opposite of a condition, to a new let.
+func (w *Writer) temporary(v ir.ID, when bool) ir.ID {
+	let := w.m.New(opLet, w.m.Type(v), nil, nil)
+	w.m.At(let).Parent = w.m.Parent(v)
+	w.values = ir.Fit(w.m, w.values)
+	w.values[let] = value{role: statement, pos: never}
+	w.declare("let ", let)
+	w.text(" = ")
+	w.condition(v, when)
+	w.finish()
+	return let
+}

@@ -1,0 +1,252 @@
+package write
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+)
+
+func (w *Writer) directives() {
+	start := len(w.out)
+	for i, name := range wgsl.ExtensionNames {
+		if w.program.Enables>>i&1 != 0 {
+			w.text("enable " + name + ";\n")
+		}
+	}
+	for i, name := range wgsl.FeatureNames {
+		if w.program.Requires>>i&1 != 0 {
+			w.text("requires " + name + ";\n")
+		}
+	}
+	w.out = w.program.Filters.AppendDirectives(w.out)
+	w.paragraph(start)
+}
+
+// types declares the structures that have been mentioned, and those that they mention.
+func (w *Writer) types() {
+	for rest := 0; len(w.structs[rest:]) > 0; rest++ { // the list may grow
+		t := w.structs[rest]
+		w.text("\nstruct ")
+		w.name(t)
+		w.text(" {\n")
+		for member, memberType := range w.m.Args(t) {
+			w.text("  ")
+			w.attributes(t, spirv.OpMemberDecorate, uint32(member))
+			w.memberName(t, uint32(member))
+			w.text(": ")
+			w.typeName(memberType, t)
+			w.text(",\n")
+		}
+		w.text("}\n")
+	}
+}
+
+// need lists a declaration once.
+func (w *Writer) need(v ir.ID, list *[]ir.ID) {
+	if !w.values[v].declared {
+		w.values[v].declared, *list = true, append(*list, v)
+	}
+}
+
+// declarations writes everything at module scope but the directives, types and functions.
+func (w *Writer) declarations() {
+	start := len(w.out)
+	for _, text := range w.program.Verbatim {
+		w.text(text + "\n")
+	}
+	for _, o := range w.program.Overrides {
+		w.override(o)
+	}
+	w.paragraph(start)
+
+	start = len(w.out)
+	for _, v := range w.program.Resources {
+		w.global(v)
+	}
+	w.paragraph(start)
+
+	start = len(w.out)
+	for _, v := range w.m.Globals {
+		if w.m.Op(v) == spirv.OpVariable && !w.values[v].declared && !isTable(w.m, v) && (w.values[v].mentions > 0 || w.program.Library) {
+			w.global(v)
+		}
+	}
+	for rest := 0; len(w.constants[rest:]) > 0; rest++ { // the list may grow
+		w.text("const ")
+		w.name(w.constants[rest])
+		w.text(" = ")
+		w.constructor(w.constants[rest])
+		w.text(";\n")
+	}
+	w.paragraph(start)
+}
+
+func (w *Writer) override(o wgsl.Override) {
+	if o.ID >= 0 {
+		w.attribute("@id(", uint32(o.ID))
+	}
+	w.text("override ")
+	w.name(o.Constant)
+	if o.Default == ir.None || !w.Compact {
+		w.text(": ")
+		w.typeName(w.m.Type(o.Constant), o.Constant)
+	}
+	if o.Default != ir.None {
+		w.text(" = ")
+		w.expression(o.Default, typed)
+	}
+	w.text(";\n")
+}
+
+func (w *Writer) global(v ir.ID) {
+	m := w.m
+	w.values[v].declared = true
+	if group, ok := m.DecorationValue(v, spirv.DecorationDescriptorSet); ok {
+		binding, _ := m.DecorationValue(v, spirv.DecorationBinding)
+		w.attribute("@group(", group)
+		w.attribute("@binding(", binding)
+	}
+	w.text("var")
+	if class := m.StorageClass(v); class != spirv.StorageClassUniformConstant {
+		w.text("<")
+		w.text(addressSpace(class))
+		w.bufferAccess(v)
+		w.text(">")
+	}
+	w.text(" ")
+	w.name(v)
+	w.text(": ")
+	w.typeName(m.Pointee(v), v)
+	if m.NumArgs(v) > 0 && !isZero(m, m.Arg(v, 0)) {
+		w.text(" = ")
+		w.expression(m.Arg(v, 0), loose)
+	}
+	w.text(";\n")
+}
+
+func (w *Writer) attribute(opening string, argument uint32) {
+	w.text(opening)
+	w.number(argument)
+	w.text(") ")
+}
+
+// attributes writes those of a parameter or a function's result, or of the member that prefix names.
+func (w *Writer) attributes(v ir.ID, op spirv.Op, prefix ...uint32) {
+	if !w.m.Has(v, ir.Decorated) {
+		return
+	}
+	interpolation, sampling := "", ""
+	start := len(w.out)
+	for note := w.m.At(v).Notes; note != ir.None; note = w.m.Next(note) {
+		if w.m.Op(note) != op || !slices.Equal(w.m.Lits(note)[:len(prefix)], prefix) {
+			continue
+		}
+		end := len(w.out)
+		switch lits := w.m.Lits(note)[len(prefix):]; lits[0] {
+		case spirv.DecorationBuiltIn:
+			w.text("@builtin(" + wgsl.BuiltinValueOf(lits[1]).Name + ") ")
+		case spirv.DecorationInvariant:
+			w.text("@invariant ")
+		case spirv.DecorationLocation:
+			w.attribute("@location(", lits[1])
+		case spirv.DecorationIndex:
+			w.attribute("@blend_src(", lits[1])
+		case wgsl.DecorationSize:
+			w.attribute("@size(", lits[1])
+		case wgsl.DecorationAlign:
+			w.attribute("@align(", lits[1])
+		case spirv.DecorationFlat:
+			interpolation = "flat"
+		case spirv.DecorationNoPerspective:
+			interpolation = "linear"
+		case spirv.DecorationCentroid:
+			sampling = ", centroid"
+		case spirv.DecorationSample:
+			sampling = ", sample"
+		case wgsl.DecorationEither:
+			sampling = ", either"
+		}
+		w.moveBack(start, end) // notes are newest first
+	}
+	if interpolation == "" && sampling != "" {
+		interpolation = "perspective"
+	}
+	if interpolation != "" {
+		w.text("@interpolate(" + interpolation + sampling + ") ")
+	}
+}
+
+func (w *Writer) function(f ir.ID) {
+	m := w.m
+	w.schedule(f)
+	w.allocate()
+	w.flow = flow{tails: w.flow.tails[:0]}
+	w.names.temporaries = 0
+	scope := len(w.names.scope)
+
+	w.text("\n")
+	entry := slices.IndexFunc(w.program.EntryPoints, func(e wgsl.EntryPoint) bool { return e.Function == f })
+	if entry >= 0 {
+		w.stage(&w.program.EntryPoints[entry])
+	}
+	w.text("fn ")
+	w.name(f)
+	w.text("(")
+	for i, param := 0, m.Next(m.Body(f)); m.Op(param) == ir.OpParam; i, param = i+1, m.Next(param) {
+		w.comma(i)
+		w.attributes(param, spirv.OpDecorate)
+		w.declareLocal(param, param)
+		w.text(": ")
+		w.typeName(m.Type(param), param)
+	}
+	w.text(")")
+	returns := m.Op(m.Type(f)) != spirv.OpTypeVoid
+	if returns {
+		w.text(" -> ")
+		w.attributes(f, spirv.OpDecorate)
+		w.typeName(m.Type(f), f)
+	} else {
+		w.flow.tails = append(w.flow.tails, f)
+	}
+	w.text(" {\n")
+	body := len(w.out)
+	w.indent++
+	if w.statements(m.Next(m.Body(f))) && returns {
+		w.line("return ")
+		w.zero(m.Type(f))
+		w.text(";\n")
+	}
+	if end := len(w.out); entry >= 0 {
+		w.keepLayout(&w.program.EntryPoints[entry])
+		w.moveBack(body, end)
+	}
+	w.layout.endFunction(f)
+	w.close(scope)
+	w.text("\n")
+}
+
+func (w *Writer) stage(entry *wgsl.EntryPoint) {
+	for i, name := range wgsl.StageNames {
+		if entry.Stage == 1<<i {
+			w.text("@")
+			w.text(name)
+		}
+	}
+	if entry.Stage == wgsl.Compute {
+		sizes := entry.WorkgroupSize[:]
+		for ; len(sizes) > 1; sizes = sizes[:len(sizes)-1] {
+			if n, _ := w.m.Bits(sizes[len(sizes)-1]); n != 1 && sizes[len(sizes)-1] != ir.None {
+				break
+			}
+		}
+		w.text(" @workgroup_size")
+		w.arguments(sizes, loose)
+	}
+	if entry.SubgroupSize != ir.None {
+		w.text(" @subgroup_size")
+		w.arguments([]ir.ID{entry.SubgroupSize}, loose)
+	}
+	w.text("\n")
+}

@@ -1,0 +1,362 @@
+package write
+
+import (
+	"math"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// A role says how an instruction is written.
+type role uint8
+
+const (
+	inline    role = iota // inside each expression that uses it, if any does
+	statement             // on a line of its own; a value there gets a name
+	circuit               // an If that is written, with its result, as && or ||
+)
+
+// A value is what is known about an instruction. Positions number a function's instructions in program order.
+type value struct {
+	role     role
+	declared bool
+	name     uint32 // in names.words
+	members  uint32 // where those of a structure start there
+	pos, end uint32 // end is just after everything inside a construct or region
+	loop     ir.ID  // the innermost one around it
+	nesting  uint16
+	users    uint32 // instructions, dead or alive
+
+	mentions  uint32
+	site      site   // the worst of all its mentions
+	nextWrite uint32 // of a variable
+
+	coalescing
+}
+
+// A site is the place where an expression is evaluated.
+type site struct {
+	pos         uint32
+	nesting     uint16
+	loop        ir.ID
+	depth       uint8 // within its statement
+	conditional bool  // it is on the right of && or ||
+	assigned    bool  // it is the whole of what an exit passes on
+}
+
+// A scheduler walks a function backwards, so that it has seen every use of a value, and all that lies
+// between, when it comes to the value.
+type scheduler struct {
+	statements []ir.ID // last first
+	position   uint32
+
+	// The positions of the nearest instructions ahead of some kinds.
+	nextConstruct, nextEffect uint32
+	nextWrite                 [ir.Memories]uint32 // to anything in the memory
+	nextUnknownWrite          [ir.Memories]uint32 // that may change any variable there
+}
+
+const (
+	never = math.MaxUint32
+	// maxDepth keeps expressions well below the browser's limits on nesting.
+	maxDepth      = 32
+	readableDepth = 12
+)
+
+func (w *Writer) schedule(f ir.ID) {
+	s := &w.scheduler
+	*s = scheduler{statements: s.statements[:0], position: s.position, nextConstruct: never, nextEffect: never}
+	for mem := range ir.Memories {
+		s.nextWrite[mem], s.nextUnknownWrite[mem] = never, never
+	}
+	w.numberRegion(w.m.Body(f), ir.None, 0)
+	w.scheduleRegion(w.m.Body(f))
+}
+
+func (w *Writer) numberRegion(region, loop ir.ID, nesting uint16) {
+	m, s := w.m, &w.scheduler
+	for v := region; ; {
+		s.position++
+		info := &w.values[v]
+		info.pos, info.loop, info.nesting = s.position, loop, nesting
+		for _, arg := range m.Args(v) {
+			w.values[arg].users++
+		}
+		if ir.IsConstruct(m.Op(v)) {
+			inner := loop
+			if m.Op(v) == ir.OpLoop {
+				inner = v
+			}
+			for _, r := range m.Regions(v) {
+				w.numberRegion(r, inner, nesting+1)
+			}
+			s.position++
+			info.end = s.position
+		}
+		if v = m.Next(v); v == region {
+			w.values[region].end = s.position
+			return
+		}
+	}
+}
+
+func (w *Writer) scheduleRegion(region ir.ID) {
+	m := w.m
+	for v := m.Prev(region); v != region; v = m.Prev(v) {
+		switch op := m.Op(v); {
+		case op == ir.OpResult && w.isCircuit(m.Prev(v)):
+			v = m.Prev(v)
+			w.scheduleCircuit(v)
+		case m.IsJoin(v):
+			w.makeStatement(v)
+		case ir.IsConstruct(op):
+			w.scheduleConstruct(v)
+		default:
+			w.scheduleInstruction(v)
+		}
+	}
+}
+
+// makeStatement returns the site of the statement's operands.
+func (w *Writer) makeStatement(v ir.ID) site {
+	w.values[v].role = statement
+	w.scheduler.statements = append(w.scheduler.statements, v)
+	return w.siteOf(v)
+}
+
+func (w *Writer) siteOf(v ir.ID) site {
+	info := &w.values[v]
+	return site{pos: info.pos, nesting: info.nesting, loop: info.loop}
+}
+
+func (w *Writer) mention(v ir.ID, at site, times uint32) {
+	info := &w.values[v]
+	worst := &info.site
+	if info.mentions == 0 {
+		*worst = at
+	}
+	if info.mentions = min(info.mentions+times, math.MaxUint16); w.values[at.loop].pos > w.values[worst.loop].pos {
+		worst.loop = at.loop
+	}
+	worst.pos, worst.nesting, worst.depth = max(worst.pos, at.pos), max(worst.nesting, at.nesting), max(worst.depth, at.depth)
+}
+
+// operands are those that are written.
+func (w *Writer) operands(v ir.ID) []ir.ID {
+	switch m := w.m; {
+	case m.Op(v) == ir.OpLoop:
+		return m.Args(m.Body(v))
+	case m.Op(v) == spirv.OpCompositeConstruct && splatOf(m, v) != ir.None:
+		return m.Args(v)[:1]
+	default:
+		return m.Args(v)
+	}
+}
+
+func (w *Writer) mentionOperands(v ir.ID, at site, times uint32) {
+	m := w.m
+	at.depth++
+	at.assigned = m.Op(v) == ir.OpExit || m.Op(v) == ir.OpLoop
+	for i, arg := range w.operands(v) {
+		if i == 1 && m.Op(v) == opBinary && (m.Lit(v, 0) == uint32(syntax.AndAnd) || m.Lit(v, 0) == uint32(syntax.OrOr)) {
+			at.conditional = true
+		}
+		w.mention(arg, at, times)
+	}
+}
+
+func (w *Writer) scheduleConstruct(v ir.ID) {
+	w.scheduleRegions(v)
+	w.mentionOperands(v, w.makeStatement(v), 1)
+}
+
+func (w *Writer) scheduleRegions(v ir.ID) {
+	s, regions := &w.scheduler, w.m.Regions(v)
+	for i := len(regions) - 1; i >= 0; i-- {
+		w.scheduleRegion(regions[i])
+	}
+	s.nextConstruct, s.nextEffect = w.values[v].pos, w.values[v].pos
+}
+
+// circuitParts matches `if a { yield b } else { yield false }` and `if a { yield true } else { yield b }`.
+func (w *Writer) circuitParts(v ir.ID) (token syntax.TokenKind, right ir.ID) {
+	m := w.m
+	then, otherwise := m.Terminator(m.Lit(v, 0)), m.Terminator(m.Lit(v, 1))
+	switch {
+	case !m.IsExitTo(then, v) || !m.IsExitTo(otherwise, v):
+	case m.Op(m.Arg(otherwise, 0)) == spirv.OpConstantFalse:
+		return syntax.AndAnd, m.Arg(then, 0)
+	case m.Op(m.Arg(then, 0)) == spirv.OpConstantTrue:
+		return syntax.OrOr, m.Arg(otherwise, 0)
+	}
+	return 0, ir.None
+}
+
+func (w *Writer) isCircuit(v ir.ID) bool {
+	if w.m.Op(v) != ir.OpIf || w.m.IsJoin(w.m.Next(w.m.Next(v))) {
+		return false
+	}
+	// If both sides could be early, the whole would be a constant expression that nothing has checked.
+	token, _ := w.circuitParts(v)
+	return token != 0 && !w.translator.isEarly(w.m.Arg(v, 0))
+}
+
+// scheduleCircuit makes an expression of an If, unless its arms turn out to need statements.
+func (w *Writer) scheduleCircuit(v ir.ID) {
+	s, result := &w.scheduler, w.m.Next(v)
+	info := &w.values[result]
+	movable := w.goesNext(info) && !w.isNamed(result)
+	w.makeStatement(result)
+	before := len(s.statements)
+	w.scheduleRegions(v)
+	if len(s.statements) > before+2 {
+		w.mentionOperands(v, w.makeStatement(v), 1)
+		return
+	}
+	at := w.siteOf(v)
+	if s.statements, w.values[v].role = s.statements[:before], circuit; movable {
+		s.statements, info.role, at.depth = s.statements[:before-1], inline, info.site.depth
+	}
+	w.mentionOperands(v, at, 1)
+}
+
+// goesNext reports whether a value with effects would still run once, and in its turn, as part of its user.
+func (w *Writer) goesNext(info *value) bool {
+	at := &info.site
+	return info.mentions == 1 && at.pos <= w.scheduler.nextEffect && at.nesting == info.nesting && !at.conditional && at.depth < maxDepth
+}
+
+func (w *Writer) scheduleInstruction(v ir.ID) {
+	m, s, info := w.m, &w.scheduler, &w.values[v]
+	var effects ir.Effects
+	if m.Op(v) != ir.OpExit {
+		effects = effectsOf(m, v)
+	}
+	lasting := effects&(ir.Lasting|ir.Collective) != 0
+	switch {
+	case ir.IsTerminator(m.Op(v)):
+		w.mentionOperands(v, w.makeStatement(v), 1)
+	case info.mentions == 0 && effects&ir.Lasting == 0 || isTable(m, v):
+		return
+	case !w.canInline(v, effects):
+		w.mentionOperands(v, w.makeStatement(v), 1)
+	case lasting:
+		at := w.siteOf(v)
+		at.depth = info.site.depth
+		w.mentionOperands(v, at, 1)
+	default:
+		w.mentionOperands(v, info.site, info.mentions)
+	}
+	if lasting || effects&(ir.ReadsAny|ir.Derivative) != 0 {
+		s.nextEffect = info.pos
+	}
+	if effects&ir.WritesAny != 0 {
+		w.noteWrite(v, effects)
+	}
+}
+
+func (w *Writer) noteWrite(v ir.ID, effects ir.Effects) {
+	s, pos, variable := &w.scheduler, w.values[v].pos, ir.None
+	if w.m.Op(v) == spirv.OpStore {
+		variable = w.ownVariable(w.m.Arg(v, 0))
+		w.values[variable].nextWrite = pos
+	}
+	for mem := range ir.Memories {
+		if effects&mem.Writes() != 0 {
+			if s.nextWrite[mem] = pos; variable == ir.None {
+				s.nextUnknownWrite[mem] = pos
+			}
+		}
+	}
+}
+
+// ownVariable is the variable that a pointer leads into, if no other variable shares its memory.
+func (w *Writer) ownVariable(pointer ir.ID) ir.ID {
+	if root := w.m.Root(pointer); w.m.Op(root) == spirv.OpVariable && w.m.StorageClass(root) != spirv.StorageClassStorageBuffer {
+		return root
+	}
+	return ir.None
+}
+
+func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
+	m, s, info := w.m, &w.scheduler, &w.values[v]
+	op, at := m.Op(v), &info.site
+	switch {
+	case op == spirv.OpVariable || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || m.At(v).Mark&bound != 0:
+		return false
+	case ir.IsAccessChain(op) || m.Op(m.Type(v)) == spirv.OpTypeImage || m.Op(m.Type(v)) == spirv.OpTypeSampler:
+		return true
+	case w.isNamed(v) && (!at.assigned || !w.goesNext(info)):
+		return false
+	case effects&(ir.Lasting|ir.Collective) != 0:
+		return w.goesNext(info)
+	case effects&ir.Derivative != 0 && (at.conditional || at.pos > s.nextConstruct || at.nesting != info.nesting):
+		return false
+	case effects&ir.ReadsAny != 0 && (at.loop != info.loop || at.pos > w.nextChange(v, effects)):
+		return false
+	case info.mentions == 1 && at.loop == info.loop:
+		return at.depth < readableDepth || w.Compact && at.depth < maxDepth
+	}
+	return w.worthRepeating(v)
+}
+
+func (w *Writer) isNamed(v ir.ID) bool { return !w.Compact && w.m.Note(v, spirv.OpName) != ir.None }
+
+// nextChange is the position of the first instruction that may change what v reads.
+func (w *Writer) nextChange(v ir.ID, effects ir.Effects) uint32 {
+	s, next, writes := &w.scheduler, uint32(never), &w.scheduler.nextWrite
+	if w.m.Op(v) == spirv.OpLoad {
+		if variable := w.ownVariable(w.m.Arg(v, 0)); variable != ir.None {
+			// A position that is not ahead was left by another function.
+			if writes = &s.nextUnknownWrite; w.values[variable].nextWrite > w.values[v].pos {
+				next = w.values[variable].nextWrite
+			}
+		}
+	}
+	for mem := range ir.Memories {
+		if effects&mem.Reads() != 0 {
+			next = min(next, writes[mem])
+		}
+	}
+	return next
+}
+
+// worthRepeating reports whether a value is only a short path into something that has a name.
+func (w *Writer) worthRepeating(v ir.ID) bool {
+	const nameLength, declarationLength = 1, len("let a=;")
+	length, times := w.pathLength(v), int(w.values[v].mentions)
+	if w.Compact {
+		return length*times <= declarationLength+length+nameLength*times
+	}
+	return length < maxPath && w.m.Op(v) != spirv.OpLoad
+}
+
+const maxPath = 12
+
+// pathLength is the length of a minified path such as a.b.xy, or more than maxPath for any other expression.
+func (w *Writer) pathLength(v ir.ID) (length int) {
+	m := w.m
+	for first := v; length < maxPath; v = m.Arg(v, 0) {
+		switch op := m.Op(v); {
+		case m.IsJoin(v) || op == spirv.OpVariable:
+			return length + 1
+		case op == spirv.OpLoad && (w.Compact || v == first):
+		case ir.IsAccessChain(op):
+			for _, index := range m.Args(v)[1:] {
+				if length += len(".a"); !m.IsConstant(index) {
+					return math.MaxInt16
+				}
+			}
+		case v != first && (w.values[v].users > 1 || w.isNamed(v)):
+			return length + 1
+		case op == spirv.OpCompositeExtract:
+			length += len(".a") * len(m.Lits(v))
+		case op == spirv.OpVectorShuffle:
+			length += len(".") + len(m.Lits(v))
+		default:
+			return math.MaxInt16
+		}
+	}
+	return math.MaxInt16
+}

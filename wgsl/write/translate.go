@@ -1,0 +1,398 @@
+package write
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// The instructions that translation makes. Their operands are in WGSL's order. Each has two literals: a
+// syntax.TokenKind or a check.BuiltinID if it needs one, and then its ir.Effects.
+const (
+	opUnary = ir.OpCustom + 16 + iota
+	opBinary
+	opBuiltin
+	opConvert // T(x)
+	opLet     // a copy that must be a let, so that it is no constant expression
+)
+
+// The Mark of a translated instruction.
+const (
+	early = 1 << iota // it would be evaluated when the shader or the pipeline is created
+	bound             // it must be a let
+	split             // a construction that translation made, whose parts may be used in its place
+)
+
+// A translator gives instructions the shapes that WGSL has.
+type translator struct {
+	m     *ir.Module
+	at    ir.ID // new instructions go before this one, or are at module scope if it is None
+	forms []form
+	calls [len(check.Builtins)]bool
+}
+
+// A form is the operator or the built-in that an opcode is.
+type form struct {
+	token   syntax.TokenKind
+	builtin check.BuiltinID
+	sign    signedness
+}
+
+// signedness is what an operation needs of its integers.
+type signedness uint8
+
+const (
+	either signedness = iota
+	signed
+	unsigned
+)
+
+// makeForms turns the checker's tables around.
+func makeForms() []form {
+	forms := make([]form, ir.OpRegion)
+	add := func(ops check.Ops, f form) {
+		forms[ops[0]], forms[ops[1]] = f, f
+		if forms[ops[2]] = f; ops[1] != ops[2] {
+			forms[ops[1]].sign, forms[ops[2]].sign = signed, unsigned
+		}
+	}
+	for id := range check.Builtins {
+		add(check.Builtins[id].Ops, form{builtin: check.BuiltinID(id)})
+	}
+	for token := syntax.Less; token <= syntax.ShiftRight; token++ {
+		var ops check.Ops
+		for i, t := range [...]check.Type{check.F32, check.I32, check.U32} {
+			ops[i] = check.BinaryOp(token, t, t)
+		}
+		add(ops, form{token: token})
+	}
+	for op := spirv.OpVectorTimesScalar; op <= spirv.OpMatrixTimesMatrix; op++ {
+		forms[op].token = syntax.Star
+	}
+	forms[spirv.OpLogicalEqual].token, forms[spirv.OpLogicalNotEqual].token = syntax.EqualEqual, syntax.NotEqual
+	forms[0] = form{}
+	return forms
+}
+
+func (t *translator) module(m *ir.Module, program *wgsl.Program) {
+	if t.forms == nil {
+		t.forms = makeForms()
+	}
+	t.m, t.at = m, ir.None
+	clear(t.calls[:])
+	t.calls[check.TextureSampleLevel], t.calls[check.TextureSampleCompareLevel] = true, true // see idleSampling
+	t.calls[check.TextureSampleBaseClampToEdge], t.calls[check.TextureGather] = true, true
+	// An operand is older than its user, and so is translated first.
+	for v := range ir.ID(m.Len()) {
+		m.At(v).Mark = early
+		switch m.Op(v) {
+		case spirv.OpSpecConstantComposite:
+			m.At(v).Op = spirv.OpCompositeConstruct
+		case spirv.OpSpecConstantOp:
+			m.At(v).Op = spirv.Op(m.Lit(v, 0))
+			m.SetLits(v, m.Lits(v)[1:]...)
+			t.instruction(v)
+		}
+	}
+	for _, f := range m.Functions {
+		for v := range m.Inside(f) {
+			t.at = v
+			t.resolveOperands(v)
+			t.instruction(v)
+			t.guard(v)
+		}
+	}
+}
+
+// resolveOperands looks through copies, and replaces what cannot be written where it is used.
+func (t *translator) resolveOperands(v ir.ID) {
+	m := t.m
+	if m.Op(v) == ir.OpRegion {
+		t.at = m.Parent(v)
+	}
+	for i := range m.NumArgs(v) {
+		arg := m.Arg(v, i)
+		if m.Op(arg) == spirv.OpCopyObject {
+			arg = m.Arg(arg, 0)
+		}
+		switch op := m.Op(arg); {
+		case op == spirv.OpUndef && m.Op(v) != ir.OpExit && m.Op(v) != ir.OpRegion:
+			arg = m.Null(m.Type(arg))
+		case op == spirv.OpConstant || op == spirv.OpConstantComposite:
+			arg = t.finite(arg)
+		case hasNamelessType(m, arg) && m.Op(v) != spirv.OpCompositeExtract:
+			arg = t.emit(spirv.OpCompositeConstruct, m.Type(arg), []ir.ID{t.extract(arg, 0), t.extract(arg, 1)})
+		}
+		m.Args(v)[i] = arg
+	}
+}
+
+// hasNamelessType reports whether v is a structure that a built-in returns. Only its members can be passed on.
+func hasNamelessType(m *ir.Module, v ir.ID) bool {
+	return m.Op(v) == opBuiltin && m.Op(m.Type(v)) == spirv.OpTypeStruct && m.Lit(v, 0) != uint32(check.WorkgroupUniformLoad)
+}
+
+// emit adds an instruction, and translates it.
+func (t *translator) emit(op spirv.Op, typ ir.ID, args []ir.ID, lits ...uint32) ir.ID {
+	v := t.m.New(op, typ, args, lits)
+	if t.at == ir.None {
+		t.m.At(v).Mark = early
+		t.instruction(v)
+		return v
+	}
+	t.m.InsertBefore(t.at, v)
+	outer := t.at
+	t.at = v
+	t.instruction(v)
+	t.guard(v)
+	if t.at = outer; t.m.Op(v) == spirv.OpCopyObject {
+		return t.m.Arg(v, 0)
+	}
+	return v
+}
+
+// become changes an instruction into one of translation's own.
+func (t *translator) become(v ir.ID, op spirv.Op, what uint8, args ...ir.ID) {
+	effects := effectsOf(t.m, v)
+	t.m.At(v).Op = op
+	t.m.SetOperands(v, args, []uint32{uint32(what), uint32(effects)})
+}
+
+func (t *translator) call(v ir.ID, builtin check.BuiltinID, args ...ir.ID) {
+	t.calls[builtin] = true
+	t.become(v, opBuiltin, uint8(builtin), args...)
+}
+
+// forward makes v stand for another value.
+func (t *translator) forward(v, to ir.ID) {
+	if t.m.Note(to, spirv.OpName) == ir.None {
+		t.m.InheritDebug(to, v)
+	}
+	t.m.Become(v, to)
+}
+
+func effectsOf(m *ir.Module, v ir.ID) ir.Effects {
+	if m.Op(v) >= opUnary {
+		return ir.Effects(m.Lit(v, 1))
+	}
+	return m.Effects(v)
+}
+
+func (t *translator) instruction(v ir.ID) {
+	m := t.m
+	switch op := m.Op(v); op {
+	case spirv.OpLoad, spirv.OpStore, spirv.OpVariable, spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpFunctionCall,
+		spirv.OpCompositeInsert, spirv.OpVectorInsertDynamic, spirv.OpVectorExtractDynamic, spirv.OpCopyObject, spirv.OpSampledImage,
+		spirv.OpDemoteToHelperInvocation, spirv.OpUnreachable, ir.OpRegion, ir.OpBlock, ir.OpSwitch, ir.OpLoop, ir.OpParam, ir.OpResult,
+		opUnary, opBinary, opBuiltin, opConvert, opLet:
+	case ir.OpIf:
+		t.shapeGuard(v)
+	case ir.OpExit:
+	case spirv.OpUndef:
+		t.forward(v, m.Null(m.Type(v)))
+	case spirv.OpCompositeConstruct:
+		t.mergeSwizzles(v)
+	case spirv.OpCompositeExtract, spirv.OpVectorShuffle:
+		t.selection(v)
+	case spirv.OpFNegate, spirv.OpSNegate:
+		t.integers(v, signed, 1, func(v ir.ID) { t.become(v, opUnary, uint8(syntax.Minus), m.Arg(v, 0)) })
+	case spirv.OpNot:
+		t.integers(v, either, 1, func(v ir.ID) { t.become(v, opUnary, uint8(syntax.Tilde), m.Arg(v, 0)) })
+	case spirv.OpLogicalNot:
+		t.become(v, opUnary, uint8(syntax.Bang), m.Arg(v, 0))
+	case spirv.OpLogicalAnd, spirv.OpLogicalOr:
+		tokens := [2]syntax.TokenKind{syntax.OrOr, syntax.AndAnd}
+		if m.IsVector(m.Type(v)) {
+			tokens = [2]syntax.TokenKind{syntax.Or, syntax.And}
+		}
+		t.become(v, opBinary, uint8(tokens[op-spirv.OpLogicalOr]), m.Args(v)...)
+	case spirv.OpFUnordLessThan, spirv.OpFUnordGreaterThan, spirv.OpFUnordLessThanEqual, spirv.OpFUnordGreaterThanEqual,
+		spirv.OpFUnordEqual, spirv.OpFOrdNotEqual:
+		t.unordered(v)
+	case spirv.OpConvertFToS, spirv.OpConvertSToF:
+		t.integers(v, signed, 1, func(v ir.ID) { t.become(v, opConvert, 0, m.Arg(v, 0)) })
+	case spirv.OpConvertFToU, spirv.OpConvertUToF, spirv.OpFConvert:
+		t.integers(v, unsigned, 1, func(v ir.ID) { t.become(v, opConvert, 0, m.Arg(v, 0)) })
+	case spirv.OpBitcast:
+		t.bitcast(v)
+	case spirv.OpSelect:
+		t.choice(v)
+	case spirv.OpArrayLength:
+		t.call(v, check.ArrayLength, m.Arg(v, 0))
+	case wgsl.OpUniformLoad:
+		t.call(v, check.WorkgroupUniformLoad, m.Arg(v, 0))
+	case spirv.OpControlBarrier:
+		t.barrier(v)
+	default:
+		t.operation(v)
+	}
+}
+
+// operation translates what the table of forms knows, and the families of built-ins.
+func (t *translator) operation(v ir.ID) {
+	m, op := t.m, t.m.Op(v)
+	f := t.forms[op]
+	switch {
+	case op >= spirv.OpImageSampleImplicitLod && op <= spirv.OpImageQuerySamples:
+		t.image(v)
+	case op == spirv.OpAtomicCompareExchangeWeak:
+		t.call(v, check.AtomicCompareExchangeWeak, m.Arg(v, 0), m.Arg(v, 5), m.Arg(v, 4))
+	case f.builtin.IsAtomic():
+		t.call(v, f.builtin, slices.Delete(m.Args(v), 1, 3)...)
+	case f.builtin.IsSubgroup():
+		t.subgroup(v, f)
+	case (op == spirv.OpSDot || op == spirv.OpUDot) && len(m.Lits(v)) > 0:
+		t.call(v, check.Dot4I8Packed+check.BuiltinID(op-spirv.OpSDot), t.withSign(m.Arg(v, 0), unsigned), t.withSign(m.Arg(v, 1), unsigned))
+	case f.token != 0:
+		t.binary(v, f)
+	case f.builtin != 0:
+		t.builtin(v, f)
+	default:
+		panic(wgsl.Unsupported(op.String()))
+	}
+}
+
+func (t *translator) binary(v ir.ID, f form) {
+	m, operands := t.m, 2
+	if f.token >= syntax.ShiftLeft {
+		operands = 1
+	}
+	t.integers(v, f.sign, operands, func(v ir.ID) {
+		x, y := m.Arg(v, 0), m.Arg(v, 1)
+		if f.token >= syntax.Plus && f.token <= syntax.Percent && m.Type(x) == m.Type(y) {
+			if y = t.unsplat(y); m.Type(x) == m.Type(y) {
+				x = t.unsplat(x)
+			}
+		}
+		t.become(v, opBinary, uint8(f.token), x, y)
+	})
+}
+
+func (t *translator) unsplat(v ir.ID) ir.ID {
+	if scalar := splatOf(t.m, v); scalar != ir.None {
+		return scalar
+	}
+	return v
+}
+
+func (t *translator) builtin(v ir.ID, f form) {
+	m, operands := t.m, t.m.NumArgs(v)
+	switch f.builtin {
+	case check.ExtractBits, check.InsertBits:
+		operands -= 2
+	case check.Ldexp:
+		f.sign = signed
+	case check.Unpack2x16float, check.Unpack2x16snorm, check.Unpack2x16unorm, check.Unpack4x8snorm, check.Unpack4x8unorm,
+		check.Pack2x16float, check.Pack2x16snorm, check.Pack2x16unorm, check.Pack4x8snorm, check.Pack4x8unorm:
+		f.sign = unsigned
+	case check.Mix:
+		m.Args(v)[2] = t.unsplat(m.Arg(v, 2))
+	case check.Clamp:
+		if m.Op(v) == spirv.GLSLFClamp && m.IsNull(m.Arg(v, 1)) && isOne(m, m.Arg(v, 2)) {
+			t.call(v, check.Saturate, m.Arg(v, 0))
+			return
+		}
+	}
+	t.integers(v, f.sign, operands, func(v ir.ID) { t.call(v, f.builtin, m.Args(v)...) })
+}
+
+func (t *translator) subgroup(v ir.ID, f form) {
+	m, builtin := t.m, f.builtin
+	args := m.Args(v)[1:] // without the scope
+	switch {
+	case m.Op(v) == spirv.OpGroupNonUniformQuadSwap:
+		direction, _ := m.Bits(args[1])
+		builtin, args = [...]check.BuiltinID{check.QuadSwapX, check.QuadSwapY, check.QuadSwapDiagonal}[direction], args[:1]
+	case len(m.Lits(v)) == 0:
+	case builtin == check.SubgroupAdd || builtin == check.SubgroupInclusiveAdd:
+		builtin = [...]check.BuiltinID{check.SubgroupAdd, check.SubgroupInclusiveAdd, check.SubgroupExclusiveAdd}[m.Lit(v, 0)]
+	case builtin == check.SubgroupMul || builtin == check.SubgroupInclusiveMul:
+		builtin = [...]check.BuiltinID{check.SubgroupMul, check.SubgroupInclusiveMul, check.SubgroupExclusiveMul}[m.Lit(v, 0)]
+	}
+	t.call(v, builtin, args...)
+	t.integers(v, f.sign, 1, func(ir.ID) {})
+}
+
+func (t *translator) barrier(v ir.ID) {
+	semantics, _ := t.m.Bits(t.m.Arg(v, 2))
+	builtin := check.WorkgroupBarrier
+	if semantics&spirv.MemorySemanticsUniformMemory != 0 {
+		builtin = check.StorageBarrier
+	} else if semantics&spirv.MemorySemanticsImageMemory != 0 {
+		builtin = check.TextureBarrier
+	}
+	t.call(v, builtin)
+}
+
+// unordered spells a comparison that differs from WGSL's where an operand is NaN.
+func (t *translator) unordered(v ir.ID) {
+	m := t.m
+	typ, args := m.Type(v), []ir.ID{m.Arg(v, 0), m.Arg(v, 1)}
+	var opposite ir.ID
+	switch op := m.Op(v); op {
+	case spirv.OpFUnordEqual, spirv.OpFOrdNotEqual:
+		less, greater := t.emit(spirv.OpFOrdLessThan, typ, args), t.emit(spirv.OpFOrdGreaterThan, typ, args)
+		if opposite = t.emit(spirv.OpLogicalOr, typ, []ir.ID{less, greater}); op == spirv.OpFOrdNotEqual {
+			t.forward(v, opposite)
+			return
+		}
+	default: // the opcodes come in the order <, >, <=, >=
+		opposite = t.emit(spirv.OpFOrdGreaterThanEqual-(op-spirv.OpFUnordLessThan), typ, args)
+	}
+	t.become(v, opUnary, uint8(syntax.Bang), opposite)
+}
+
+func (t *translator) bitcast(v ir.ID) {
+	m := t.m
+	switch x := m.Arg(v, 0); {
+	case m.Type(x) == m.Type(v):
+		t.forward(v, x)
+	case isInteger(m, m.Type(x)) && isInteger(m, m.Type(v)):
+		t.become(v, opConvert, 0, x)
+	default:
+		t.call(v, check.Bitcast, x)
+	}
+}
+
+func (t *translator) choice(v ir.ID) {
+	m := t.m
+	condition, yes, no := m.Arg(v, 0), m.Arg(v, 1), m.Arg(v, 2)
+	if m.IsNull(no) && isOne(m, yes) && m.Lanes(m.Type(condition)) == m.Lanes(m.Type(v)) {
+		t.become(v, opConvert, 0, condition)
+		return
+	}
+	if condition = t.unsplat(condition); m.Op(condition) == opUnary {
+		condition, yes, no = m.Arg(condition, 0), no, yes
+	}
+	t.call(v, check.Select, no, yes, condition)
+}
+
+// shapeGuard rewrites two kinds of conditional exit.
+func (t *translator) shapeGuard(v ir.ID) {
+	m := t.m
+	exit, when, ok := m.ExitIf(v)
+	if !ok {
+		return
+	}
+	region, label := m.Parent(v), m.Target(exit)
+	leaving, staying := m.Lit(v, 0), m.Lit(v, 1)
+	if !when {
+		leaving, staying = staying, leaving
+	}
+	switch last := m.Terminator(region); {
+	case m.Op(label) == ir.OpIf:
+		// Nothing jumps out of an if: if c { exit }; rest  =>  if c { exit } else { rest }
+		m.Remove(m.Next(staying))
+		m.Move(m.Next(v), region, staying)
+		m.InsertBefore(region, m.New(spirv.OpUnreachable, ir.None, nil, nil))
+	case label == region && m.Next(v) == last && m.IsExitTo(last, m.Parent(region)):
+		// A loop goes on by itself: if c { continue }; break  =>  if !c { break }; continue
+		m.Move(exit, leaving, region)
+		m.Move(m.Next(staying), staying, leaving)
+		m.Move(last, exit, staying)
+	}
+}
