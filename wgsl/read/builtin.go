@@ -55,7 +55,8 @@ func (r *Reader) pure(call nodeID, builtin check.BuiltinID, args []ir.ID) ir.ID 
 	case check.Mix:
 		args[2] = r.spread(args[2], t)
 	case check.Clamp:
-		partial = !r.m.IsConstant(args[1]) || !r.m.IsConstant(args[2])
+		bounds := r.src.Args(call) // the checker has compared them if both are constant expressions
+		partial = max(r.src.Info[bounds[1]].Stage, r.src.Info[bounds[2]].Stage) != check.Constant
 	case check.Smoothstep, check.ExtractBits, check.InsertBits:
 		partial = true
 	case check.CountLeadingZeros:

@@ -1,6 +1,8 @@
 package read
 
 import (
+	"slices"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl/check"
@@ -33,6 +35,16 @@ func (r *Reader) total(differs bool, v ir.ID) ir.ID {
 	return v
 }
 
+// within reports whether v is a constant whose lanes, as unsigned, are at least low and below high. The
+// checker has not vetted every constant: one may come from a let, or be the argument of an inlined call.
+func (r *Reader) within(v ir.ID, low, high uint32) bool {
+	if r.m.Op(v) == spirv.OpConstantComposite {
+		return !slices.ContainsFunc(r.m.Args(v), func(lane ir.ID) bool { return !r.within(lane, low, high) })
+	}
+	bits, ok := r.m.Bits(v)
+	return ok && uint64(low) <= bits && bits < uint64(high)
+}
+
 // checkSize stops a small source from growing without bound by inlining or by copying nested types.
 func (r *Reader) checkSize() {
 	if r.m.Len() > spirv.MaxBound {
@@ -49,7 +61,7 @@ func (r *Reader) extract(v ir.ID, i int) ir.ID {
 
 // component indexes a vector.
 func (r *Reader) component(v, index ir.ID) ir.ID {
-	if i, ok := r.m.Bits(index); ok {
+	if i, ok := r.m.Bits(index); ok && i < uint64(r.m.Count(r.m.Type(v))) {
 		return r.extract(v, int(i))
 	}
 	return r.total(true, r.emit(spirv.OpVectorExtractDynamic, r.m.Part(r.m.Type(v), 0), v, index))

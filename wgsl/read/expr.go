@@ -1,6 +1,8 @@
 package read
 
 import (
+	"math"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl/check"
@@ -115,11 +117,10 @@ func (r *Reader) binary(token syntax.TokenKind, t check.Type, x ir.ID, xt check.
 	}
 	partial := false
 	switch op {
-	case spirv.OpUDiv, spirv.OpUMod, spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic:
-		partial = !r.m.IsConstant(y)
-	case spirv.OpSDiv, spirv.OpSRem:
-		divisor, ok := r.m.SplatBits(y)
-		partial = !ok || int32(divisor) == -1
+	case spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic:
+		partial = !r.within(y, 0, 32)
+	case spirv.OpUDiv, spirv.OpUMod, spirv.OpSDiv, spirv.OpSRem:
+		partial = !r.within(y, 1, math.MaxUint32) // the last is -1
 	}
 	return r.total(partial, r.emit(op, r.typeOf(t), x, y))
 }

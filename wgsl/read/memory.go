@@ -79,7 +79,7 @@ func (r *Reader) walk(id nodeID, p *place) (unbounded bool) {
 	switch {
 	case n.Kind == syntax.Index:
 		index = r.throughSwizzle(swizzle, r.value(n.B))
-		unbounded = unbounded || !r.m.IsConstant(index) || src.Types[t].Count == 0
+		unbounded = unbounded || !r.within(index, 0, src.Types[t].Count)
 	case swizzle != 0:
 		index = r.uint(swizzle.At(0))
 	default:

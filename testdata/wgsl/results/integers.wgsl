@@ -27,4 +27,13 @@ fn main() {
   expect(dot(vec3(zero + 1, 2, 3), vec3(4, -5, 6)) == 12 && bool(bits) && !bool(f32(zero)) && f32(zero == 0) == 1);
   expect(smoothstep(2, f32(zero), 0.5) == 0.84375 && saturate(big) == 1);
   expect(frexp(f32(zero + 12)).exp == 4 && modf(f32(zero) - 1.5).whole == -1 && ldexp(0.75, zero + 4) == 12);
+
+  // A let is no constant, even if its value is known.
+  let none = 0u;
+  let far = 33u;
+  let pair = vec2(0, 2);
+  let steps = vec2(bits, bits);
+  expect(bits / none == bits && bits % none == 0 && all(vec2(lowest, 8) / pair == vec2(lowest, 4)));
+  expect(bits << far == bits * 2 && clamp(bits, far, none) == 0);
+  expect(steps[far] == bits || steps[far] == 0);
 }
