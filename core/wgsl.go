@@ -30,7 +30,7 @@ func (w *workspace) readWGSL(to Language) error {
 	o := &w.options
 	o.PreserveBindings, o.PreserveInterface, o.PreserveSpecConstants = true, true, true
 	options := wgslread.Options{
-		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug),
+		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug) || len(o.KeepNames) > 0,
 		Vulkan: to == SPIRV || to == Assembly, FlipY: o.FlipY,
 		StandardLayout: o.Validation.UniformBufferStandard || o.Validation.ScalarBlockLayout,
 	}

@@ -8,15 +8,17 @@ import (
 	"github.com/shaderopt/shaderopt/opt/lower"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/minify"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 	wgslwrite "github.com/shaderopt/shaderopt/wgsl/write"
 )
 
 // wgslOutput is a workspace's storage for writing WGSL.
 type wgslOutput struct {
-	writer  wgslwrite.Writer
-	code    []byte
-	checked check.Module
+	writer   wgslwrite.Writer
+	minifier minify.Minifier
+	code     []byte
+	checked  check.Module
 }
 
 // writeWGSL fills result.Code, with text that the checker has accepted.
@@ -33,11 +35,43 @@ func (w *workspace) writeWGSL(result *Result) error {
 	if err := out.check(program.Filters); err != nil {
 		return err
 	}
-	for _, rename := range out.writer.Renames {
-		result.Renames = append(result.Renames, Rename(rename))
+	renames := out.writer.Renames
+	if w.options.Minify {
+		var err error
+		if renames, err = w.minify(renames, &result.Stats); err != nil {
+			return err
+		}
+	}
+	for _, rename := range renames {
+		result.Renames = append(result.Renames, Rename{strings.Clone(rename.From), rename.To})
 	}
 	result.Code = slices.Clone(out.code)
 	return nil
+}
+
+// minify replaces the output by its shortest text, or by that of the input, and follows the renames through.
+func (w *workspace) minify(earlier []wgsl.Rename, stats *Stats) ([]wgsl.Rename, error) {
+	out, o := &w.text, &w.options
+	var renames []wgsl.Rename
+	out.code, renames = out.minifier.Append(out.code[:0], &out.checked, o.KeepNames)
+	if err := out.check(wgsl.Filters{}); err != nil {
+		return nil, err
+	}
+	renames = wgsl.Compose(earlier, renames)
+
+	// The input's tokens know nothing of pins, and passes that the user chose are given up only to keep the promise.
+	chosePasses := len(w.pipeline) > 1 && !slices.Equal(w.pipeline, []string{PassSize, passStripDebug})
+	if w.from != WGSL || len(o.Constants) > 0 || o.EntryPoint != "" || chosePasses && len(out.code) <= len(w.source) {
+		return renames, nil
+	}
+	tokens, tokenRenames := out.minifier.Append(nil, &w.wgsl.checked, o.KeepNames)
+	if len(tokens) > len(w.source) || len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil {
+		tokens, tokenRenames = w.source, nil
+	}
+	if stats.TokensOnly = len(tokens) < len(out.code); stats.TokensOnly {
+		out.code, renames = append(out.code[:0], tokens...), tokenRenames
+	}
+	return renames, nil
 }
 
 // check gives the browser's verdict on the output. Passes keep derivatives where they are defined, but WGSL's

@@ -1,5 +1,7 @@
 package wgsl
 
+import "strings"
+
 // Unsupported names a feature that WGSL has no equivalent for.
 type Unsupported string
 
@@ -7,6 +9,22 @@ func (u Unsupported) Error() string { return "WGSL has no equivalent for " + str
 
 // A Rename is a declaration's old and new name. A member's old name is "Structure.member".
 type Rename struct{ From, To string }
+
+// Compose returns the renames that lead from the oldest names to the newest. The first list has no members.
+func Compose(first, second []Rename) []Rename {
+	for _, earlier := range first {
+		renamed := false
+		for i := range second {
+			if name, member, _ := strings.Cut(second[i].From, "."); name == earlier.To {
+				second[i].From, renamed = earlier.From+second[i].From[len(name):], renamed || member == ""
+			}
+		}
+		if !renamed {
+			second = append(second, earlier)
+		}
+	}
+	return second
+}
 
 // AppendDirectives adds a diagnostic directive for each rule that is not an error.
 func (f Filters) AppendDirectives(text []byte) []byte {

@@ -194,8 +194,13 @@ func (w *Writer) function(f ir.ID) {
 	w.text("fn ")
 	w.name(f)
 	w.text("(")
-	for i, param := 0, m.Next(m.Body(f)); m.Op(param) == ir.OpParam; i, param = i+1, m.Next(param) {
+	for i, param := 0, m.Next(m.Body(f)); m.Op(param) == ir.OpParam; param = m.Next(param) {
+		// Merely declaring sample_index makes a shader run once for each sample.
+		if builtIn, ok := m.DecorationValue(param, spirv.DecorationBuiltIn); ok && w.Compact && w.values[param].mentions == 0 && builtIn != spirv.BuiltInSampleId {
+			continue
+		}
 		w.comma(i)
+		i++
 		w.attributes(param, spirv.OpDecorate)
 		w.declareLocal(param, param)
 		w.text(": ")

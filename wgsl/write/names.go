@@ -143,7 +143,7 @@ func (w *Writer) memberName(t ir.ID, member uint32) { w.text(w.memberWord(t, mem
 // declareLocal writes a new name for v, after what the source called another value, if it can.
 func (w *Writer) declareLocal(v, after ir.ID) {
 	n, word := &w.names, ""
-	if !w.Compact {
+	if !w.Compact || w.m.Op(v) == ir.OpParam && w.values[v].variable == ir.None {
 		word = w.suggestion(after)
 	}
 	if word == "" {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/spirv/sem"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
@@ -268,8 +269,24 @@ func (t *translator) binary(v ir.ID, f form) {
 				x = t.unsplat(x)
 			}
 		}
+		if magnitude := t.negated(y); f.token == syntax.Plus && magnitude != ir.None {
+			f.token, y = syntax.Minus, magnitude
+		}
 		t.become(v, opBinary, uint8(f.token), x, y)
 	})
+}
+
+// negated is the magnitude of a negative literal, or None. An unsigned one counts if it is nearly 1 << 32.
+func (t *translator) negated(v ir.ID) ir.ID {
+	m, typ := t.m, t.m.Type(v)
+	switch bits, ok := m.Bits(v); {
+	case !ok || bits <= sem.SignBit(m.Width(typ)):
+	case !isInteger(m, typ):
+		return m.Const(typ, bits^sem.SignBit(m.Width(typ)))
+	case isSigned(m, typ) || bits >= 0xffff0000:
+		return m.Const(typ, -bits)
+	}
+	return ir.None
 }
 
 func (t *translator) unsplat(v ir.ID) ir.ID {

@@ -1,0 +1,187 @@
+package minify
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// A group is the places where one type or literal is written.
+type group struct {
+	nodes  []nodeID
+	length int // of its text
+}
+
+// groups keeps them in the order in which they were first seen.
+type groups[K comparable] struct {
+	index map[K]int
+	list  []group
+}
+
+func (g *groups[K]) add(key K, id nodeID, length int) {
+	i, seen := g.index[key]
+	if !seen {
+		if g.index == nil {
+			g.index = map[K]int{}
+		}
+		i, g.index[key], g.list = len(g.list), len(g.list), append(g.list, group{length: length})
+	}
+	g.list[i].nodes = append(g.list[i].nodes, id)
+}
+
+// abbreviate declares a name for each group whose mentions save more than the declaration costs.
+func (z *Minifier) abbreviate(keyword string, groups []group) {
+	const nameTenths = 12 // most names have one letter
+	for _, g := range groups {
+		if count := len(g.nodes); 10*count*g.length <= (count+1)*nameTenths+10*(len(keyword)+len(" =;")+g.length) {
+			continue
+		}
+		model := &z.src.Nodes[g.nodes[0]]
+		z.entities = append(z.entities, entity{keyword: keyword, first: model.First, last: model.Last})
+		for i, id := range g.nodes {
+			n := &z.src.Nodes[id]
+			z.tokens[n.First].entity, z.tokens[n.First].skipTo = int32(len(z.entities)-1), n.Last
+			if i > 0 {
+				z.drop(n.First+1, n.Last)
+			}
+		}
+	}
+}
+
+// isBuiltinType reports whether a node spells out a predeclared type, with nothing left to infer.
+func (z *Minifier) isBuiltinType(id nodeID) bool {
+	n, t := &z.src.Nodes[id], &z.tokens[z.src.Nodes[id].First]
+	if n.Kind != syntax.Ident || z.src.Info[id].Class != check.IsType || t.dropped || t.entity != 0 {
+		return false
+	}
+	word := z.src.Word(id)
+	return n.A != 0 || word != "array" && (!strings.HasPrefix(word, "vec") && !strings.HasPrefix(word, "mat") || word[len(word)-1] > '9')
+}
+
+func (z *Minifier) shortenTypes() {
+	src := z.src
+	var compound, simple groups[check.Type]
+	inside := tokenID(len(src.Tokens)) // a type comes after the nodes inside it
+	for id := nodeID(len(src.Nodes) - 1); id > 0; id-- {
+		n, t := &src.Nodes[id], src.Info[id].Type
+		if n.First < inside && z.isBuiltinType(id) && src.Types[t].Kind > check.Matrix && z.isFixed(n) {
+			compound.add(t, id, z.estimate(n))
+			inside = n.First
+		}
+	}
+	z.abbreviate("alias", compound.list)
+
+	for id := nodeID(len(src.Nodes) - 1); id > 0; id-- {
+		n, t := &src.Nodes[id], src.Info[id].Type
+		if !z.isBuiltinType(id) || src.Types[t].Kind > check.Matrix {
+			continue
+		}
+		length := len(src.Word(id))
+		if short := shortName(src.Word(id), t); n.A != 0 && t.Scalar() != check.Bool && !z.kept[short] {
+			z.tokens[n.First].text, length = short, len(short)
+			z.drop(n.First+1, n.Last)
+		} else if n.A != 0 {
+			if !z.isBuiltinType(n.A) {
+				continue
+			}
+			length += len("<bool>")
+			z.tokens[n.First].text = src.Word(id) + "<" + src.Word(n.A) + ">"
+			z.drop(n.First+1, n.Last)
+		}
+		simple.add(t, id, length)
+	}
+	z.abbreviate("alias", simple.list)
+}
+
+func shortName(word string, t check.Type) string {
+	switch t.Scalar() {
+	case check.I32:
+		return word + "i"
+	case check.U32:
+		return word + "u"
+	case check.F16:
+		return word + "h"
+	}
+	return word + "f"
+}
+
+// isFixed reports whether a type means the same at module scope, and each time that it is written.
+func (z *Minifier) isFixed(n *syntax.Node) bool {
+	return !slices.ContainsFunc(z.tokens[n.First:n.Last], func(t token) bool {
+		return t.entity != 0 && (t.entity >= int32(z.src.Globals) || z.src.Symbols[t.entity].Kind != syntax.Struct)
+	})
+}
+
+// estimate guesses how long a type will be, once the types inside it have names.
+func (z *Minifier) estimate(n *syntax.Node) int {
+	length := len(z.src.TokenText(n.First))
+	for t := n.First + 1; t <= n.Last; t++ {
+		length += min(len(z.src.TokenText(t)), 2)
+	}
+	return length
+}
+
+func (z *Minifier) shortenLiterals() {
+	src := z.src
+	var literals groups[string]
+	for id := range nodeID(len(src.Nodes)) {
+		n := &src.Nodes[id]
+		if n.Kind != syntax.Literal || z.tokens[n.Token].dropped {
+			continue
+		}
+		text := shortestLiteral(src.Word(id), n.Op, src.Info[id].Type.IsFloat())
+		// A name before < may open a template list.
+		if z.tokens[n.Token].text = text; src.Tokens[n.Token+1].Kind != syntax.Less {
+			literals.add(text, id, len(text))
+		}
+	}
+	z.abbreviate("const", literals.list)
+}
+
+// shortestLiteral keeps a literal's value and type, except that an integer that is used as a float may become one.
+func shortestLiteral(text string, kind syntax.TokenKind, usedAsFloat bool) string {
+	shortest := text
+	try := func(other string) {
+		if len(other) < len(shortest) {
+			shortest = other
+		}
+	}
+	switch {
+	case kind == syntax.IntLiteral:
+		digits := strings.TrimRight(text, "iu")
+		if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
+			try(strconv.FormatInt(n, 10) + text[len(digits):])
+			if usedAsFloat && n < 1<<24 {
+				try(shortestFloat(float64(n), 64, ""))
+			}
+		}
+	case kind == syntax.FloatLiteral && !strings.ContainsAny(text, "xX"):
+		digits, width := strings.TrimRight(text, "fh"), 64
+		if strings.HasSuffix(text, "f") {
+			width = 32
+		}
+		if x, err := strconv.ParseFloat(digits, width); err == nil {
+			try(shortestFloat(x, width, text[len(digits):]))
+		}
+	}
+	return shortest
+}
+
+func shortestFloat(x float64, width int, suffix string) string {
+	plain := strconv.FormatFloat(x, 'f', -1, width)
+	if strings.HasPrefix(plain, "0.") {
+		plain = plain[1:]
+	} else if suffix == "" && !strings.Contains(plain, ".") {
+		plain += "."
+	}
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, width), "e")
+	digits := strings.Replace(mantissa, ".", "", 1)
+	power, _ := strconv.Atoi(exponent)
+	if scientific := digits + "e" + strconv.Itoa(power+1-len(digits)); len(scientific) < len(plain) {
+		return scientific + suffix
+	}
+	return plain + suffix
+}

@@ -1,0 +1,133 @@
+// Package minify shortens checked WGSL as text. It drops what nothing needs, gives short names to declarations
+// and to repeated types and literals, and never changes what an expression computes.
+package minify
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/wgsl"
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// KeepInterface, among the names to keep, stands for all bindings, structures, members and stage inputs.
+const KeepInterface = "interface"
+
+// A Minifier may be used again, and then reuses its memory.
+type Minifier struct {
+	src     *check.Module
+	library bool
+	kept    map[string]bool
+
+	tokens []token // by syntax.TokenID
+	// entities has an entry for each symbol, at its SymbolID, and then those that the minifier adds.
+	entities []entity
+	out      []byte
+}
+
+// A token says what to write for one of the source's.
+type token struct {
+	text    string // if it is spelled differently
+	entity  int32  // if it is a name
+	skipTo  tokenID
+	dropped bool
+}
+
+type (
+	tokenID = syntax.TokenID
+	nodeID  = syntax.NodeID
+)
+
+// An entity is something that has a name.
+type entity struct {
+	name     string
+	mentions []tokenID // in order
+
+	// Where it is visible. At module scope that is everywhere.
+	from, to tokenID
+	function int32
+
+	// Of an alias or constant that the minifier adds: its keyword, and the tokens that it stands for.
+	keyword     string
+	first, last tokenID
+}
+
+// Append adds the shortest text of src, and returns it with the module-scope names and members that changed.
+// Entry points, overrides, the declarations of a library and the names in keep stay as they are.
+func (z *Minifier) Append(out []byte, src *check.Module, keep []string) ([]byte, []wgsl.Rename) {
+	z.src, z.out = src, out
+	z.tokens = append(z.tokens[:0], make([]token, len(src.Tokens))...)
+	z.entities = append(z.entities[:0], make([]entity, len(src.Symbols))...)
+	z.library = !slices.ContainsFunc(src.Funcs, func(f check.Func) bool { return f.Stage != 0 })
+	z.resolve()
+	z.keepNames(keep)
+	z.dropUnused()
+	z.dropPunctuation()
+	z.shortenTypes()
+	z.shortenLiterals()
+	renames := z.rename()
+
+	z.write(0, z.firstDeclaration())
+	for _, e := range z.entities[len(src.Symbols):] {
+		if e.keyword != "" {
+			z.out = append(z.out, e.keyword+" "+e.name+"="...)
+			z.spell(e.first)
+			z.write(e.first+1, e.last+1)
+			z.out = append(z.out, ';')
+		}
+	}
+	z.write(z.firstDeclaration(), tokenID(len(src.Tokens)-1))
+	out, z.src, z.out = z.out, nil, nil
+	return out, renames
+}
+
+// firstDeclaration is the token after the directives.
+func (z *Minifier) firstDeclaration() (first tokenID) {
+	for id := range z.src.List(z.src.Decls) {
+		if n := &z.src.Nodes[id]; n.Kind >= syntax.Enable {
+			first = n.Last + 1
+		}
+	}
+	return first
+}
+
+func (z *Minifier) drop(first, last tokenID) {
+	for t := first; t <= last; t++ {
+		z.tokens[t].dropped = true
+	}
+}
+
+func (z *Minifier) write(first, end tokenID) {
+	for t := first; t < end; t++ {
+		switch token := &z.tokens[t]; {
+		case token.dropped:
+		case token.entity != 0:
+			z.word(z.entities[token.entity].name)
+			t = max(t, token.skipTo)
+		default:
+			z.spell(t)
+		}
+	}
+}
+
+func (z *Minifier) spell(t tokenID) {
+	if text := z.tokens[t].text; text != "" {
+		z.word(text)
+	} else {
+		z.word(z.src.TokenText(t))
+	}
+}
+
+// word adds a token, with a space if it would otherwise run into the one before.
+func (z *Minifier) word(text string) {
+	if len(z.out) > 0 {
+		switch before, after := z.out[len(z.out)-1], text[0]; {
+		case isWordByte(before) && isWordByte(after), before == after && (after == '-' || after == '&'),
+			before == '/' && after == '*', before == '>' && after == '=':
+			z.out = append(z.out, ' ')
+		}
+	}
+	z.out = append(z.out, text...)
+}
+
+func isWordByte(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 || b == '_' || b >= 0x80 }
