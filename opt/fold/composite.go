@@ -155,14 +155,25 @@ func (f *Folder) accessChain(v ir.ID) ir.ID {
 		return base
 	}
 	for i := 1; i < m.NumArgs(v); i++ {
-		index := m.Arg(v, i)
-		if m.Op(index) == spirv.OpConstant && m.Type(index) != f.indexType && m.Width(m.Type(index)) == 32 && m.Lit(index, 0) < 1<<31 {
-			if f.indexType == ir.None {
-				f.indexType = m.Type(index)
-			}
-			index = m.Const(f.indexType, uint64(m.Lit(index, 0)))
+		if m.Op(m.Arg(v, i)) == spirv.OpConstant {
+			index := f.constantIndex(m.Arg(v, i))
 			m.Args(v)[i] = index
 		}
 	}
 	return ir.None
+}
+
+func (f *Folder) constantIndex(index ir.ID) ir.ID {
+	m, t := f.M, f.M.Type(index)
+	bits, _ := m.Bits(index)
+	switch width := m.Width(t); {
+	case bits>>(width-1) != 0:
+		// It is out of range, on a path that a correct shader never takes. Only a signed one is also invalid.
+		return m.Const(m.IntType(uint32(width), false), bits)
+	case width != 32 || t == f.indexType:
+		return index
+	case f.indexType == ir.None:
+		f.indexType = t
+	}
+	return m.Const(f.indexType, bits)
 }

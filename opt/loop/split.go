@@ -85,7 +85,8 @@ func (e *Engine) guardsWork(condition ir.ID) bool {
 // runUntil moves the trips before a turn into a loop of their own.
 func (e *Engine) runUntil(t *turn) {
 	e.before()
-	trips, limited := e.tripsWhile(&t.Bound), e.countsAllTrips()
+	// If the loop ends before the turn, its last trip must still see the first answer.
+	trips, limited := e.tripsWhile(&t.Bound), e.countsAllTrips() && !e.l.RunsOnLastTrip(t.condition)
 	if t.Holds&analysis.Equal != 0 { // which may hold for every value of the counter
 		all := e.f.Op(spirv.OpLogicalAnd, e.m.BoolType(), e.f.Op(spirv.OpIEqual, e.m.BoolType(), trips, e.m.Uint(0)),
 			e.f.Op(t.Op(), e.m.BoolType(), e.compute(e.m.Type(t.Counter), &t.Start), t.End))

@@ -93,11 +93,13 @@ func (r *Reader) module() {
 			r.line(in)
 		case spirv.OpFunction:
 			i = r.function(i)
-		case spirv.OpGraphARM, spirv.OpGraphEntryPointARM:
-			r.fail("graphs are not supported")
-		case spirv.OpDecorationGroup:
+		case spirv.OpDecorationGroup, spirv.OpNop, spirv.OpName, spirv.OpMemberName, spirv.OpEntryPoint, spirv.OpExecutionMode, spirv.OpExecutionModeId:
 		default:
-			if in.Result != 0 && (r.values[in.Result] == ir.None || r.m.Has(r.values[in.Result], ir.Forward)) {
+			switch {
+			case in.Result == 0 && in.Op.Entry().Class == spirv.ClassAnnotation:
+			case in.Result == 0 || in.Op == spirv.OpGraphARM:
+				r.fail("it is not supported outside a function")
+			case r.values[in.Result] == ir.None || r.m.Has(r.values[in.Result], ir.Forward):
 				r.global(in)
 			}
 		}

@@ -13,6 +13,7 @@ type state uint8
 const (
 	unlisted state = iota
 	listed         // among the module's Globals
+	trailing       // to be written after the functions
 	written        // or being written
 )
 
@@ -105,4 +106,11 @@ func (w *Writer) extInst(v ir.ID) {
 		}
 	}
 	w.inst(globals, v)
+}
+
+// followsFunctions reports whether v is a non-semantic instruction that describes a function.
+func (w *Writer) followsFunctions(v ir.ID) bool {
+	return w.m.Op(v) == spirv.OpExtInst && !w.isDebugInfo(v) && slices.ContainsFunc(w.m.Args(v), func(arg ir.ID) bool {
+		return w.m.Op(arg) == spirv.OpFunction || w.state[arg] == trailing
+	})
 }

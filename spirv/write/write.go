@@ -61,12 +61,21 @@ func (w *Writer) Write(words []uint32, m *ir.Module) []uint32 {
 		w.ids[f] = w.newID()
 	}
 	for _, v := range m.Globals {
-		if w.state[v] != written && (!w.StripDebug || !w.isDebugInfo(v)) {
+		switch {
+		case w.state[v] == written || w.StripDebug && w.isDebugInfo(v):
+		case w.followsFunctions(v):
+			w.state[v] = trailing
+		default:
 			w.global(v)
 		}
 	}
 	for _, f := range m.Functions {
 		w.writeFunction(f)
+	}
+	for _, v := range m.Globals {
+		if w.state[v] == trailing {
+			w.inst(functions, v)
+		}
 	}
 	w.heading()
 
