@@ -10,6 +10,7 @@ import (
 type workers struct {
 	simplifier scalar.Simplifier
 	globals    scalar.Globals
+	signatures scalar.Signatures
 	engine     loop.Engine
 }
 
@@ -20,12 +21,21 @@ func (o *Optimizer) everything() scalar.Features {
 // level runs -O or -Os.
 func (o *Optimizer) level(goal pass.Goal) {
 	o.Goal, o.simplifier.HasLoops = goal, false
+	if goal == pass.Size {
+		o.step("pass-by-value", func(o *Optimizer) { o.signatures.PassByValue(o.M, &o.simplifier.Calls) })
+	}
 	o.step("simplify", func(o *Optimizer) { o.simplifier.Module(o.everything()) })
 	o.step("private-to-local", func(o *Optimizer) {
 		if o.globals.Localize(&o.Context, &o.simplifier.Calls) {
 			o.simplifier.Module(o.everything())
 		}
 	})
+	if goal == pass.Size && len(o.M.Functions) > 1 {
+		o.step("drop-parameters", func(o *Optimizer) {
+			o.signatures.DropParameters(o.M, &o.simplifier.Calls)
+			o.simplifier.Module(o.everything())
+		})
+	}
 	switch {
 	case !o.simplifier.HasLoops:
 	case goal == pass.Size:
@@ -36,6 +46,7 @@ func (o *Optimizer) level(goal pass.Goal) {
 		})
 		o.step("loop-unroll-partial", func(o *Optimizer) { o.transformLoops(o.everything(), &loop.UnrollPartial, &loop.UnrollRuntime) })
 	}
+	o.step("shrink", (*Optimizer).shrink)
 	o.step("eliminate-dead-variables", func(o *Optimizer) { o.globals.RemoveUnused(&o.Context) })
 }
 
@@ -52,4 +63,13 @@ func (o *Optimizer) transformLoops(tidy scalar.Features, transforms ...*loop.Tra
 		}
 	}
 	return changed
+}
+
+func (o *Optimizer) shrink() {
+	const mostRounds = 4
+	for _, f := range o.M.Functions {
+		for round := 1; o.M.IsStructured(f) && round <= mostRounds && o.simplifier.Shrink(f); round++ {
+			o.simplifier.Function(f, o.everything())
+		}
+	}
 }

@@ -177,3 +177,11 @@ func (f *Folder) constantIndex(index ir.ID) ir.ID {
 	}
 	return m.Const(f.indexType, bits)
 }
+
+// Index is a constant for an access chain.
+func (f *Folder) Index(i uint32) ir.ID {
+	if f.indexType == ir.None {
+		f.indexType = f.M.IntType(32, false)
+	}
+	return f.M.Const(f.indexType, uint64(i))
+}

@@ -1,6 +1,8 @@
 package fold
 
 import (
+	"math"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -119,15 +121,23 @@ func (f *Folder) product(v ir.ID) ir.ID {
 		return f.Op(spirv.OpFNegate, t, x)
 	case f.is(x, spirv.OpFNegate) && f.is(y, spirv.OpFNegate):
 		return f.Op(op, t, m.Arg(x, 0), m.Arg(y, 0))
+	case known && op == spirv.OpFDiv && m.IsVector(t) && isPowerOfTwo(c):
+		return f.Op(spirv.OpVectorTimesScalar, t, x, f.floatConst(m.Arg(t, 0), 1/c))
 	case op == spirv.OpVectorTimesScalar && f.isFloat(x, 1):
 		return f.Splat(t, y)
 	case op == spirv.OpFMul && m.IsVector(t):
-		if scalar := f.splatOf(y); scalar != ir.None {
+		if scalar := f.SplatOf(y); scalar != ir.None {
 			return f.Op(spirv.OpVectorTimesScalar, t, x, scalar)
 		}
-		if scalar := f.splatOf(x); scalar != ir.None {
+		if scalar := f.SplatOf(x); scalar != ir.None {
 			return f.Op(spirv.OpVectorTimesScalar, t, y, scalar)
 		}
 	}
 	return ir.None
+}
+
+// isPowerOfTwo reports whether x has a reciprocal that is exact and normal at every width.
+func isPowerOfTwo(x float64) bool {
+	fraction, exponent := math.Frexp(x)
+	return math.Abs(fraction) == 0.5 && exponent > -13 && exponent < 15
 }

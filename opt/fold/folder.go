@@ -5,6 +5,7 @@ package fold
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -14,6 +15,8 @@ type Folder struct {
 	ir.Builder
 	// Flags go on the instructions that Op, Extract and their kin make.
 	Flags ir.Flags
+	// MostRaisedCost is the dearest instruction that may run on a path that did not need it, so that two paths share it.
+	MostRaisedCost int
 
 	exactFloats bool // IEEE 754 with its default rounding tells what floats do
 	fastMath    bool
@@ -88,7 +91,7 @@ func (f *Folder) Add(v ir.ID) ir.ID {
 // Number returns an equal instruction that is in scope and has seen the same version of memory, or else inserts v.
 func (f *Folder) Number(v ir.ID, version uint32) ir.ID {
 	s, hash := f.find(v, version)
-	if s.value != ir.None && f.InScope(s.value) {
+	if s.value != ir.None && (f.InScope(s.value) || version == 0 && f.raise(s.value)) {
 		f.M.Discard(v)
 		return s.value
 	}
@@ -100,6 +103,22 @@ func (f *Folder) Number(v ir.ID, version uint32) ir.ID {
 		f.grow()
 	}
 	return f.Insert(v)
+}
+
+// raise brings a value that was computed in a construct into scope, by moving it in front of the construct.
+// Its operands are in scope, since they are wanted again.
+func (f *Folder) raise(v ir.ID) bool {
+	m := f.M
+	if f.MostRaisedCost == 0 || analysis.Cost(m, v) > f.MostRaisedCost || !analysis.CanSpeculate(m, v) {
+		return false
+	}
+	for construct := m.Parent(m.Parent(v)); construct != ir.None; construct = m.Parent(m.Parent(construct)) {
+		if m.Has(m.Parent(construct), ir.Open) {
+			m.Move(v, m.Next(v), construct)
+			return true
+		}
+	}
+	return false
 }
 
 // IsCurrent reports whether v, which is in scope, is what Number would give for itself at a version of memory.

@@ -26,7 +26,7 @@ func (f *Folder) logic(v ir.ID) ir.ID {
 			return f.Not(x)
 		}
 	case spirv.OpAny, spirv.OpAll:
-		return f.splatOf(m.Arg(v, 0))
+		return f.SplatOf(m.Arg(v, 0))
 	default:
 		if op >= spirv.OpIEqual && op <= spirv.OpFUnordGreaterThanEqual {
 			return f.comparison(v, t)
@@ -140,7 +140,7 @@ func (f *Folder) selection(v ir.ID) ir.ID {
 	case m.Type(condition) == t:
 		return f.selectBooleans(condition, x, y)
 	case m.Version >= spirv.Version(4) && m.IsVector(m.Type(condition)):
-		if scalar := f.splatOf(condition); scalar != ir.None {
+		if scalar := f.SplatOf(condition); scalar != ir.None {
 			return f.Op(spirv.OpSelect, t, scalar, x, y)
 		}
 	}

@@ -91,8 +91,8 @@ func (f *Folder) Splat(t, x ir.ID) ir.ID {
 	return f.Op(spirv.OpCompositeConstruct, t, lanes[:f.M.Count(t)]...)
 }
 
-// splatOf is the scalar in every lane of a vector, or None.
-func (f *Folder) splatOf(x ir.ID) ir.ID {
+// SplatOf is the scalar in every lane of a vector, or None.
+func (f *Folder) SplatOf(x ir.ID) ir.ID {
 	m := f.M
 	if op := m.Op(x); op != spirv.OpCompositeConstruct && op != spirv.OpVectorShuffle && op != spirv.OpConstantComposite ||
 		!m.IsVector(m.Type(x)) {

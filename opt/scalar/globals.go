@@ -106,18 +106,23 @@ func isPrivate(m *ir.Module, v ir.ID) bool {
 	return m.Op(v) == spirv.OpVariable && m.StorageClass(v) == spirv.StorageClassPrivate && !m.Has(v, ir.Decorated)
 }
 
+func isShared(m *ir.Module, v ir.ID) bool {
+	return m.Op(v) == spirv.OpVariable && m.StorageClass(v) == spirv.StorageClassWorkgroup && !m.Has(v, ir.Decorated) && m.Traits&ir.SharedAliases == 0
+}
+
 // Localize finds a cheaper home for each private variable: none if it is never read, a constant if it only
-// ever holds one, and the entry point if nothing else uses it. It reports whether a sweep has more to do.
+// ever holds one, and the entry point if nothing else uses it. Workgroup variables that are never read go
+// too. It reports whether a sweep has more to do.
 func (g *Globals) Localize(c *pass.Context, calls *CallGraph) (changed bool) {
 	m := c.M
-	if !slices.ContainsFunc(m.Globals, func(v ir.ID) bool { return isPrivate(m, v) }) {
+	if !slices.ContainsFunc(m.Globals, func(v ir.ID) bool { return isPrivate(m, v) || isShared(m, v) }) {
 		return false
 	}
 	calls.Build(m)
 	g.findUses(m)
 	for i, v := range m.Globals {
 		u := &g.uses[i]
-		if !isPrivate(m, v) || u.pinned || u.escapes || u.user == ir.None {
+		if !isPrivate(m, v) && !(isShared(m, v) && !u.read) || u.pinned || u.escapes || u.user == ir.None {
 			continue
 		}
 		switch initialized := m.NumArgs(v) > 0; {

@@ -101,8 +101,7 @@ func (s *Simplifier) settleOnce(variable, value ir.ID) (stored bool) {
 	switch {
 	case m.IsConstant(value):
 		s.bind(variable, s.constantTable(variable, value))
-	case m.Op(value) == spirv.OpLoad && m.Effects(value) == ir.Guarded && !m.Has(value, ir.NonUniform) && s.f.InScope(m.Arg(value, 0)):
-		s.bind(variable, m.Arg(value, 0)) // the copy of something that never changes
+	case s.viewOriginal(variable, value):
 	default:
 		s.bind(variable, s.f.Insert(s.copy(variable)))
 		return false
@@ -114,7 +113,10 @@ func (s *Simplifier) settleOnce(variable, value ir.ID) (stored bool) {
 func (s *Simplifier) chain(v ir.ID) {
 	m := s.m
 	pointer, indices := s.value(m.Arg(v, 0)), m.Args(v)[1:]
-	if !isPlace(pointer) {
+	if !isPlace(pointer) && s.hasViews {
+		s.define(v, s.f.Add(s.retype(s.copy(v))))
+		return
+	} else if !isPlace(pointer) {
 		s.inst(v)
 		return
 	}

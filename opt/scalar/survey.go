@@ -36,6 +36,7 @@ type local struct {
 	nestedStore bool // it is written in another region than that one
 	escapes     bool // it is used by something other than a load, store or access chain
 	chained     bool
+	readsWhole  bool // a load takes an array or structure from it
 	dynamic     bool // an array or matrix in it has an index that is not a constant
 }
 
@@ -163,6 +164,7 @@ func (s *Simplifier) use(l *local, v ir.ID, operand int) {
 	}
 	switch {
 	case op == spirv.OpLoad && m.Effects(v)&ir.Ordered == 0, op == spirv.OpCopyMemory && operand == 1 && s.isPlainCopy(v):
+		l.readsWhole = l.readsWhole || m.IsAggregate(m.Pointee(pointer))
 	case op == spirv.OpStore && operand == 0 && m.Effects(v)&ir.Ordered == 0 && m.Type(m.Arg(v, 1)) == m.Pointee(pointer),
 		op == spirv.OpCopyMemory && s.isPlainCopy(v):
 		s.written(l, v)
@@ -215,7 +217,7 @@ func (s *Simplifier) passed(l *local, call ir.ID, operand int) {
 	}
 	p := s.local(param)
 	l.escapes, l.chained, l.dynamic = l.escapes || p.escapes, l.chained || p.chained, l.dynamic || p.dynamic
-	if p.stores > 0 {
+	if l.readsWhole = l.readsWhole || p.readsWhole; p.stores > 0 {
 		s.written(l, call)
 		l.nestedStore = true
 	}

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -15,6 +16,7 @@ type sweep struct {
 	firstNew       ir.ID
 	// progress says that another sweep may find more.
 	progress bool
+	hasViews bool // see views.go
 
 	state
 	frames
@@ -35,11 +37,12 @@ type sweep struct {
 
 func (s *Simplifier) sweepFunction(f ir.ID) {
 	m, source := s.m, s.m.Body(f)
-	s.function, s.firstNew, s.progress = f, ir.ID(m.Len()), false
+	s.function, s.firstNew, s.progress, s.hasViews = f, ir.ID(m.Len()), false, false
 	s.places, s.facts, s.stack, s.forced = s.places[:0], s.facts[:0], s.stack[:0], forcedTest{}
 	s.tracksDebug, s.site = m.Traits&(ir.HasDebugInfo|ir.NamedValues) != 0, 0
 	s.resetState()
 	s.f.Forget(s.count / 2)
+	s.f.MostRaisedCost = [...]int{pass.Forced: 0, pass.Speed: 1, pass.Size: 16}[s.c.Goal]
 
 	s.body = m.NewRegion(f)
 	m.SetLits(s.body, m.Lits(source)...)
