@@ -67,7 +67,7 @@ func (w *workspace) write(result *Result) (err error) {
 	return err
 }
 
-func (w *workspace) runPasses(result *Result) error {
+func (w *workspace) passOptions() pass.Options {
 	o := &w.options
 	options := pass.Options{
 		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop,
@@ -76,8 +76,12 @@ func (w *workspace) runPasses(result *Result) error {
 	if o.Cancelled != nil {
 		options.Poll = w.poll
 	}
+	return options
+}
+
+func (w *workspace) runPasses(result *Result) error {
 	w.optimizer.After = w.watch(result)
-	err := w.optimizer.Run(&w.module, w.pipeline, options)
+	err := w.optimizer.Run(&w.module, w.pipeline, w.passOptions())
 	w.optimizer.After = nil
 	if usage, ok := errors.AsType[opt.UsageError](err); ok {
 		return NewError(BadUsage, string(usage))

@@ -31,10 +31,7 @@ func (e UsageError) Error() string { return string(e) }
 
 // Run applies passes to a module. Each is "name" or "name=argument", and the levels are "O" and "Os".
 func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) error {
-	o.Reset(m, options)
-	o.StripDebug, o.stopped = false, false
-	o.simplifier.Reset(&o.Context)
-	o.engine.Reset(&o.Context)
+	o.start(m, options)
 	for _, spelling := range passes {
 		switch spelling {
 		case "O":
@@ -48,6 +45,13 @@ func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) err
 		}
 	}
 	return nil
+}
+
+func (o *Optimizer) start(m *ir.Module, options pass.Options) {
+	o.Reset(m, options)
+	o.StripDebug, o.stopped = false, false
+	o.simplifier.Reset(&o.Context)
+	o.engine.Reset(&o.Context)
 }
 
 func (o *Optimizer) named(spelling string) (err error) {

@@ -1,0 +1,91 @@
+package loop
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/spirv/sem"
+)
+
+// How a Report writes values: by their names in the source where there are any.
+
+func (e *Engine) spell(sum *analysis.Linear) string {
+	text := ""
+	add := func(factor int64, term string) {
+		switch {
+		case factor < 0 && text == "":
+			text = "-"
+		case factor < 0:
+			text += " - "
+		case text != "":
+			text += " + "
+		}
+		switch size := strconv.FormatUint(uint64(max(factor, -factor)), 10); {
+		case term == "":
+			text += size
+		case size == "1":
+			text += term
+		default:
+			text += size + "*" + term
+		}
+	}
+	for _, t := range sum.Terms() {
+		add(t.Factor, e.nameOf(t.Value))
+	}
+	if sum.Const != 0 || text == "" {
+		add(sum.Const, "")
+	}
+	return text
+}
+
+func (e *Engine) nameOf(v ir.ID) string { return e.nameWithin(v, 2) }
+
+func (e *Engine) nameWithin(v ir.ID, depth int) string {
+	m := e.m
+	if bits, ok := m.Bits(v); ok && m.Op(m.Type(v)) == spirv.OpTypeFloat {
+		return strconv.FormatFloat(sem.Float(bits, m.Width(m.Type(v))), 'g', -1, 32)
+	} else if ok {
+		return strconv.FormatInt(sem.Signed(bits, m.Width(m.Type(v))), 10)
+	}
+	switch op := m.Op(v); {
+	case m.Name(v) != "":
+		return m.Name(v)
+	case depth == 0 || op >= ir.OpRegion || m.NumArgs(v) == 0:
+		return "?"
+	case op == spirv.OpLoad:
+		return e.namePathWithin(m.Arg(v, 0), depth-1)
+	case op == spirv.OpCompositeExtract && m.IsVector(m.Type(m.Arg(v, 0))):
+		return e.nameWithin(m.Arg(v, 0), depth) + "[" + strconv.Itoa(int(m.Lit(v, 0))) + "]"
+	}
+	var operands []string
+	for _, arg := range m.Args(v) {
+		operands = append(operands, e.nameWithin(arg, depth-1))
+	}
+	return strings.TrimPrefix(m.Op(v).String(), "Op") + "(" + strings.Join(operands, ", ") + ")"
+}
+
+func (e *Engine) namePath(pointer ir.ID) string { return e.namePathWithin(pointer, 3) }
+
+func (e *Engine) namePathWithin(pointer ir.ID, depth int) string {
+	m := e.m
+	path := analysis.PathOf(m, pointer)
+	text, t := m.Name(path.Root), m.Pointee(path.Root)
+	for _, index := range path.Indices() {
+		member, _ := m.Bits(index)
+		if name := m.Note(t, spirv.OpMemberName, uint32(member)); name != ir.None {
+			text += "." + spirv.Text(m.Lits(name)[1:])
+		} else if sum := e.l.Linear(index); depth > 1 {
+			text += "[" + e.spell(&sum) + "]"
+		} else {
+			text += "[" + e.nameWithin(index, 0) + "]"
+		}
+		t = m.Part(t, uint32(member))
+	}
+	if text == "" {
+		return "?"
+	}
+	return strings.TrimPrefix(text, ".")
+}
