@@ -13,6 +13,7 @@ linters:
             - {pkg: encoding/binary, desc: links reflection}
             - {pkg: regexp, desc: adds to the download}
             - {pkg: os, desc: core does no I/O}
+            - {pkg: time, desc: adds 40 KB to the download}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     gocritic:
