@@ -37,8 +37,8 @@ export class Thread {
 
   async #startNode(script?: string | URL): Promise<void> {
     const threads = await importNode<typeof import('node:worker_threads')>('worker_threads');
-    const name = './worker-main.js'; // apart, so that a bundler does not copy the file a second time
-    const worker = new threads.Worker(script ?? new URL(name, import.meta.url), { execArgv: [] });
+    script ??= new URL(/* webpackIgnore: true */ /* @vite-ignore */ './worker-main.js', import.meta.url);
+    const worker = new threads.Worker(script, { execArgv: [] });
     worker.on('message', (reply: Reply) => this.#waiting?.resolve(reply)).on('error', (error) => this.#waiting?.reject(error));
     this.#post = (message, transfer) => { worker.postMessage(message, transfer); };
     this.#terminate = () => void worker.terminate();
