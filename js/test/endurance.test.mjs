@@ -26,11 +26,14 @@ test('100,000 good and bad calls leave memory flat', async (t) => {
   assert.equal(instances.mock.callCount(), 1);
 });
 
-/** Optimizes an input that is too much for a Node with these limits, and then a small one. */
+/**
+ * Optimizes an input that is too much for a Node with these limits, and then a small one.
+ * It tries a few times, because Go unwinds WebAssembly's stack whenever its own has to grow.
+ */
 function exhaust(limit, input) {
   const script = `
     const shaderopt = await (await import('shaderopt')).load();
-    try { shaderopt.optimize(${input}) } catch (error) { console.log(error.kind, error.message) }
+    try { for (let i = 0; i < 3; i++) shaderopt.optimize(${input}) } catch (error) { console.log(error.kind, error.message) }
     console.log(shaderopt.optimize(${JSON.stringify(SMALL)}).language);`;
   return execFileSync(process.execPath, [limit, '--input-type=module', '-e', script], { cwd: ROOT, encoding: 'utf8' });
 }
