@@ -54,7 +54,9 @@ func (w *workspace) read(result *Result) error {
 		return w.readWGSL(result.Language)
 	}
 	err := w.readSPIRV()
-	result.Stats.Fallbacks = w.reader.Carried
+	if result.Stats.Fallbacks = w.reader.Carried; err == nil && result.Language == WGSL {
+		w.planConversion()
+	}
 	return err
 }
 

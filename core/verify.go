@@ -23,7 +23,18 @@ func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	return original.compare(&Result{Code: b, Language: options.From})
+	candidate := Result{Code: b, Language: options.From}
+	if _, language, _ := detect(b, options.From); language == WGSL && original.language != WGSL {
+		// B is taken to be our own translation, whose new bindings and names depend on A alone.
+		options.Level, options.Passes, options.Minify, options.To = LevelNone, nil, false, WGSL
+		translation, err := transform(a, &options)
+		if err != nil {
+			options.Level = LevelSpeed
+			translation, _ = transform(a, &options) // without one, nothing is taken to have moved
+		}
+		candidate.MovedBindings, candidate.Renames = translation.MovedBindings, translation.Renames
+	}
+	return original.compare(&candidate)
 }
 
 // An original is a shader that others are compared with.
@@ -79,6 +90,7 @@ func (o *original) compare(candidate *Result) (Comparison, error) {
 		Tolerance: o.tolerance, EntryPoint: options.EntryPoint, Cancelled: options.Cancelled,
 		AssumeNoAlias: options.AssumeNoAlias || o.language == WGSL || language == WGSL,
 		FlipY:         options.FlipY && (o.language == WGSL) != (language == WGSL),
+		UnitPoints:    language == WGSL,
 		Renamed:       map[string]string{}, Moved: map[verify.Binding]verify.Binding{},
 	}
 	for _, rename := range candidate.Renames {

@@ -22,22 +22,24 @@ type wgslOutput struct {
 }
 
 // writeWGSL fills result.Code, with text that the checker has accepted.
-func (w *workspace) writeWGSL(result *Result) error {
-	if w.from != WGSL {
-		return NewError(BadInput, "SPIR-V cannot be written as WGSL")
-	}
+func (w *workspace) writeWGSL(result *Result) (err error) {
 	out, program := &w.text, &w.wgsl.reader.Program
+	var renames []wgsl.Rename
+	if w.from != WGSL {
+		if program, renames, err = w.convert(result); err != nil {
+			return err
+		}
+	}
 	lower.Fallthroughs(&w.module)
 	w.exits.NoBreakInSwitch = true
 	w.exits.Run(&w.module)
 	out.writer.Compact = w.options.Minify
 	out.code = out.writer.Write(out.code[:0], &w.module, program)
-	if err := out.check(program.Filters); err != nil {
+	if err = out.check(program.Filters); err != nil {
 		return err
 	}
-	renames := out.writer.Renames
+	renames = wgsl.Compose(renames, out.writer.Renames)
 	if w.options.Minify {
-		var err error
 		if renames, err = w.minify(renames, &result.Stats); err != nil {
 			return err
 		}

@@ -20,17 +20,18 @@ type workspace struct {
 	source  []byte // the input, without a byte-order mark
 	from    Language
 
-	binary    spirv.Module
-	validator val.Validator
-	reader    read.Reader
-	wgsl      wgslInput
-	text      wgslOutput
-	module    ir.Module
-	optimizer opt.Optimizer
-	exits     lower.Exits
-	writer    write.Writer
-	words     []uint32
-	pipeline  []string
+	binary     spirv.Module
+	validator  val.Validator
+	reader     read.Reader
+	wgsl       wgslInput
+	text       wgslOutput
+	conversion conversion
+	module     ir.Module
+	optimizer  opt.Optimizer
+	exits      lower.Exits
+	writer     write.Writer
+	words      []uint32
+	pipeline   []string
 }
 
 // idle is not a sync.Pool, which every garbage collection would empty.

@@ -59,6 +59,8 @@ func (t *trial) observe(r *result, o output) observation {
 	switch {
 	case o.kind == discarding:
 		return observation{bits: bit(invocation.Discarded), astray: invocation.Astray}
+	case at < 0 && t.UnitPoints && t.programs[0].Outputs[o.at[0]].Place == pointSize:
+		return observation{bits: sem.FloatBits(1, 32)}
 	case invocation.Discarded || at < 0:
 		return observation{undefined: true, absent: true}
 	}
@@ -69,7 +71,10 @@ func (t *trial) observe(r *result, o output) observation {
 	return observation{bits: bits, undefined: invocation.Undefined[at], astray: invocation.Astray}
 }
 
-var positionY = interp.Place{BuiltIn: true, Location: spirv.BuiltInPosition, Component: 1}
+var (
+	positionY = interp.Place{BuiltIn: true, Location: spirv.BuiltInPosition, Component: 1}
+	pointSize = interp.Place{BuiltIn: true, Location: spirv.BuiltInPointSize}
+)
 
 // outputs yields all that either side did.
 func (t *trial) outputs(a, b *result, yield func(output)) {

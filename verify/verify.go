@@ -48,9 +48,10 @@ type Options struct {
 	EntryPoint string
 
 	// These undo what a translation changed in the second module.
-	Renamed map[string]string   // entry points, from the first module's name to the second's
-	Moved   map[Binding]Binding // resources, from the second module's binding to the first's
-	FlipY   bool                // the position's Y is negated
+	Renamed    map[string]string   // entry points, from the first module's name to the second's
+	Moved      map[Binding]Binding // resources, from the second module's binding to the first's
+	FlipY      bool                // the position's Y is negated
+	UnitPoints bool                // points have the size 1, as in WebGPU
 
 	// Cancelled, if not nil, is polled before each run. Once it is true, the verdict is Skipped.
 	Cancelled func() bool

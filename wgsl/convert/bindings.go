@@ -1,0 +1,128 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// A Binding is a descriptor set or bind group, and a number in it.
+type Binding struct{ Group, Number uint32 }
+
+// A Move is a resource that needs a binding which the module did not give it.
+type Move struct {
+	Kind     MoveKind
+	Name     string
+	From, To Binding // push constants come from nowhere
+
+	variable ir.ID
+}
+
+// A MoveKind says why a resource moves.
+type MoveKind string
+
+// The kinds of move.
+const (
+	Sampler       MoveKind = "sampler"       // it was combined with its image
+	PushConstants MoveKind = "push-constant" // they become a uniform buffer
+	Resource      MoveKind = "resource"      // another has the same binding
+)
+
+// New bindings depend on the resource alone while they are free, so that stages that are converted apart agree.
+const (
+	pushConstantBinding = 255
+	samplerOffset       = 256
+	duplicateOffset     = 512
+)
+
+// Plan chooses the new bindings. Call it before any pass, so that they do not depend on what passes remove.
+func Plan(m *ir.Module) (moves []Move) {
+	taken, seen := map[Binding]bool{}, map[Binding]bool{}
+	for _, v := range m.Globals {
+		if m.Decoration(v, spirv.DecorationBinding) != ir.None {
+			taken[bindingOf(m, v)] = true
+		}
+	}
+	for _, v := range m.Globals {
+		from := bindingOf(m, v)
+		move := func(kind MoveKind, number uint32) {
+			to := Binding{from.Group, number}
+			for ; taken[to]; to.Number++ {
+			}
+			taken[to], moves = true, append(moves, Move{kind, nameOfVariable(m, v), from, to, v})
+		}
+		switch {
+		case m.Op(v) != spirv.OpVariable:
+		case m.StorageClass(v) == spirv.StorageClassPushConstant:
+			move(PushConstants, pushConstantBinding)
+		case m.Decoration(v, spirv.DecorationBinding) != ir.None:
+			if seen[from] && len(m.EntryPoints) == 1 {
+				move(Resource, duplicateOffset+from.Number%samplerOffset)
+			}
+			if seen[from] = true; m.Op(m.Pointee(v)) == spirv.OpTypeSampledImage {
+				move(Sampler, samplerOffset+from.Number%samplerOffset)
+			}
+		}
+	}
+	return moves
+}
+
+func bindingOf(m *ir.Module, v ir.ID) (b Binding) {
+	b.Group, _ = m.DecorationValue(v, spirv.DecorationDescriptorSet)
+	b.Number, _ = m.DecorationValue(v, spirv.DecorationBinding)
+	return b
+}
+
+// nameOfVariable falls back on the name of the type, since GLSL's blocks need none of their own.
+func nameOfVariable(m *ir.Module, v ir.ID) string {
+	if name := m.Name(v); name != "" || m.Name(m.Pointee(v)) == "" {
+		return name
+	}
+	return m.Name(m.Pointee(v)) + "_data"
+}
+
+// resource declares a variable at the binding of another, or of the sampler that is split from it.
+func (c *converter) resource(source ir.ID, class uint32, t ir.ID, isSplit bool) ir.ID {
+	name, binding := identifier(nameOfVariable(c.from, source)), bindingOf(c.from, source)
+	if isSplit {
+		name = cmp.Or(name, "texture") + "_sampler"
+	}
+	if i := slices.IndexFunc(c.options.Moves, func(m Move) bool { return m.variable == source && (m.Kind == Sampler) == isSplit }); i >= 0 {
+		move := c.options.Moves[i]
+		move.Name, binding = name, move.To
+		c.Moves = append(c.Moves, move)
+	}
+	v := c.variable(class, t, ir.None, name)
+	c.m.Decorate(v, spirv.DecorationDescriptorSet, binding.Group)
+	c.m.Decorate(v, spirv.DecorationBinding, binding.Number)
+	c.Program.Resources = append(c.Program.Resources, v)
+	return v
+}
+
+func (c *converter) variable(class uint32, t, initializer ir.ID, name string) ir.ID {
+	var args []ir.ID
+	if initializer != ir.None {
+		args = []ir.ID{initializer}
+	}
+	v := c.m.Add(c.m.New(spirv.OpVariable, c.m.Pointer(class, t), args, []uint32{class}))
+	if name != "" {
+		c.m.SetName(v, name)
+	}
+	return v
+}
+
+func (c *converter) declareResource(v ir.ID) {
+	if c.from.StorageClass(v) != spirv.StorageClassUniformConstant {
+		c.place(v)
+		return
+	}
+	h := c.handle(v)
+	if h.image != ir.None {
+		c.texture(h.image)
+	}
+	if h.sampler != ir.None {
+		c.sampler(h.sampler)
+	}
+}

@@ -1,0 +1,256 @@
+package convert
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+)
+
+// maxNesting bounds the depth of calls and constructs together.
+const maxNesting = ir.MaxDepth / 2
+
+func (c *converter) nest() func() {
+	if c.depth++; c.depth > maxNesting {
+		refuse("calls and branches that nest so deeply")
+	}
+	return func() { c.depth-- }
+}
+
+func (c *converter) named(v, source ir.ID) ir.ID {
+	if name := identifier(c.from.Name(source)); name != "" && name != "param" && c.m.Parent(v) != ir.None && c.m.At(v).Notes == ir.None {
+		c.m.SetName(v, name)
+	}
+	return v
+}
+
+// code converts the instructions from first to the end of their region into another.
+func (c *converter) code(first, region ir.ID) {
+	defer c.nest()()
+	outer := c.b.At
+	c.b.At = region
+	for v := first; c.from.Op(v) != ir.OpRegion; v = c.from.Next(v) {
+		if result := c.instruction(v); result != ir.None {
+			c.values[v] = c.named(result, v)
+		}
+	}
+	c.b.At = outer
+}
+
+func (c *converter) construct(v ir.ID) {
+	m, from, selector := c.m, c.from, ir.None
+	if from.NumArgs(v) > 0 {
+		selector = c.value(from.Arg(v, 0))
+	}
+	made := c.b.Insert(m.NewConstruct(from.Op(v), selector, len(from.Regions(v))))
+	c.values[v], m.At(made).Flags = made, from.At(v).Flags&ir.Continuing
+	for i, region := range from.Regions(v) {
+		c.values[region] = m.Lit(made, i)
+		m.SetOperands(c.values[region], c.operands(region), from.Lits(region))
+		m.At(c.values[region]).Flags |= from.At(region).Flags & ir.Default
+	}
+	for _, region := range from.Regions(v) {
+		c.code(from.Next(region), c.values[region])
+	}
+}
+
+// instruction returns the value that stands for v, if one does.
+func (c *converter) instruction(v ir.ID) ir.ID {
+	from := c.from
+	switch op := from.Op(v); {
+	case ir.IsConstruct(op):
+		c.construct(v)
+	case op == ir.OpExit:
+		c.b.Exit(c.values[from.Target(v)], c.operands(v)...)
+	case op == spirv.OpKill || op == spirv.OpTerminateInvocation:
+		c.emit(spirv.OpDemoteToHelperInvocation, ir.None)
+		c.killed = append(c.killed, c.b.Exit(c.entry.Function))
+	case op == spirv.OpFunctionCall:
+		return c.call(v)
+	case op == spirv.OpControlBarrier || op == spirv.OpMemoryBarrier:
+		c.barrier(v)
+	case op == spirv.OpExtInst:
+		if !from.SetOf(from.Arg(v, 0)).IsNonSemantic() {
+			refuse("the instruction set " + spirv.Text(from.Lits(from.Arg(v, 0))))
+		}
+	case op == spirv.OpImageTexelPointer:
+		refuse("atomics on images")
+	case c.isHandle(from.Type(v)):
+		c.handles[v] = c.newHandle(v)
+	case op >= spirv.OpImageSampleImplicitLod && op <= spirv.OpImageQuerySamples:
+		return c.image(v)
+	case op >= spirv.OpAtomicLoad && op <= spirv.OpAtomicXor:
+		return c.atomic(v)
+	default:
+		return c.access(v)
+	}
+	return ir.None
+}
+
+// access converts what takes or makes a pointer, and passes the rest on.
+func (c *converter) access(v ir.ID) ir.ID {
+	m, from := c.m, c.from
+	switch op := from.Op(v); {
+	case op == spirv.OpVariable:
+		initializer := ir.None
+		if from.NumArgs(v) > 0 {
+			initializer = c.value(from.Arg(v, 0))
+		}
+		local := c.named(c.b.Variable(c.typeOf(from.Pointee(v)), initializer), v)
+		m.At(local).Flags |= from.At(v).Flags & ir.ReadOnly
+		c.places[v] = place{pointer: local, variable: v}
+	case ir.IsAccessChain(op) || op == spirv.OpCopyObject && from.IsPointer(from.Type(v)):
+		p := c.place(from.Arg(v, 0))
+		for _, index := range from.Args(v)[1:] {
+			p = c.step(p, c.value(index))
+		}
+		c.places[v] = p
+	case op == spirv.OpLoad:
+		return c.load(c.place(from.Arg(v, 0)), c.typeOf(from.Type(v)))
+	case op == spirv.OpStore:
+		c.store(c.place(from.Arg(v, 0)), c.value(from.Arg(v, 1)))
+	case op == spirv.OpCopyMemory:
+		c.store(c.place(from.Arg(v, 0)), c.load(c.place(from.Arg(v, 1)), c.typeOf(from.Pointee(from.Arg(v, 1)))))
+	case op == spirv.OpArrayLength:
+		return c.arrayLength(c.place(from.Arg(v, 0)), from.Lit(v, 0))
+	case op == spirv.GLSLModf || op == spirv.GLSLFrexp:
+		first, second := c.split(op+1, c.value(from.Arg(v, 0)))
+		c.store(c.place(from.Arg(v, 1)), c.cast(second, c.typeOf(from.Pointee(from.Arg(v, 1)))))
+		return first
+	case slices.ContainsFunc(from.Args(v), func(arg ir.ID) bool { return from.IsPointer(from.Type(arg)) || c.isHandle(from.Type(arg)) }):
+		refuse(op.String() + " of a pointer or texture")
+	default:
+		result := c.compute(op, c.typeOf(from.Type(v)), c.operands(v), from.Lits(v))
+		if m.Parent(result) != ir.None {
+			m.At(result).Flags |= from.At(v).Flags & ir.NoContraction
+		}
+		return result
+	}
+	return ir.None
+}
+
+func (c *converter) call(v ir.ID) ir.ID {
+	from, f, args := c.from, c.from.Arg(v, 0), c.from.Args(v)[1:]
+	if !c.mustInline(f, args) {
+		converted := []ir.ID{c.function(f)}
+		for _, arg := range args {
+			if from.IsPointer(from.Type(arg)) {
+				converted = append(converted, c.place(arg).pointer)
+			} else {
+				converted = append(converted, c.value(arg))
+			}
+		}
+		return c.emit(spirv.OpFunctionCall, c.typeOf(from.Type(v)), converted...)
+	}
+	for i, param := range from.Joins(nil, from.Body(f)) {
+		switch t := from.Type(param); {
+		case c.isHandle(t):
+			c.handles[param] = c.handle(args[i])
+		case from.IsPointer(t):
+			c.places[param] = c.place(args[i])
+		default:
+			c.values[param] = c.value(args[i])
+		}
+	}
+	if c.inline(f); from.Op(from.Type(v)) == spirv.OpTypeVoid {
+		return ir.None
+	}
+	return c.emit(ir.OpResult, c.typeOf(from.Type(v)))
+}
+
+// mustInline reports whether a call passes what WGSL cannot, or cannot be seen to be safe, or may end the invocation.
+func (c *converter) mustInline(f ir.ID, args []ir.ID) bool {
+	from := c.from
+	for i, arg := range args {
+		if t := from.Type(arg); c.isHandle(t) || from.IsPointer(t) && (from.StorageClass(arg) != spirv.StorageClassFunction ||
+			from.Root(arg) != arg || slices.ContainsFunc(args[:i], func(other ir.ID) bool { return other == arg })) {
+			return true
+		}
+	}
+	return c.mayKill(f)
+}
+
+func (c *converter) mayKill(f ir.ID) bool {
+	defer c.nest()()
+	kills, known := c.kills[f]
+	if known {
+		return kills
+	}
+	c.requireBody(f)
+	for v := range c.from.Inside(f) {
+		op := c.from.Op(v)
+		kills = kills || op == spirv.OpKill || op == spirv.OpTerminateInvocation || op == spirv.OpFunctionCall && c.mayKill(c.from.Arg(v, 0))
+	}
+	c.kills[f] = kills
+	return kills
+}
+
+func (c *converter) requireBody(f ir.ID) {
+	if !c.from.IsStructured(f) {
+		refuse("imported functions, or control flow that is not structured")
+	}
+}
+
+// inline converts the body of a function whose parameters are bound.
+func (c *converter) inline(f ir.ID) {
+	c.requireBody(f)
+	block, standalone := c.b.Block(), c.values[f]
+	c.values[f] = block
+	c.code(c.from.AfterJoins(c.from.Body(f)), c.m.Body(block))
+	c.values[f] = standalone
+}
+
+// function converts a function when it is first called, so that callees come first.
+func (c *converter) function(f ir.ID) ir.ID {
+	m, from := c.m, c.from
+	if c.values[f] != ir.None {
+		return c.values[f]
+	}
+	made := m.NewFunction(c.typeOf(from.Type(f)), from.Control(f))
+	if c.values[f] = made; identifier(from.Name(f)) != "" {
+		m.SetName(made, identifier(from.Name(f)))
+	}
+	for _, param := range from.Joins(nil, from.Body(f)) {
+		if b := c.b.In(m.Body(made)); from.IsPointer(from.Type(param)) {
+			t := m.Pointer(spirv.StorageClassFunction, c.typeOf(from.Pointee(param)))
+			c.places[param] = place{pointer: c.named(b.Emit(ir.OpParam, t), param), variable: param}
+		} else {
+			c.values[param] = c.named(b.Emit(ir.OpParam, c.typeOf(from.Type(param))), param)
+		}
+	}
+	c.code(from.AfterJoins(from.Body(f)), m.Body(made))
+	return m.Add(made)
+}
+
+// barrier writes a control barrier together with the memory barriers next to it, which WGSL does not have alone.
+func (c *converter) barrier(v ir.ID) {
+	from := c.from
+	isBarrier := func(v ir.ID) bool { return from.Op(v) == spirv.OpControlBarrier || from.Op(v) == spirv.OpMemoryBarrier }
+	if isBarrier(from.Prev(v)) {
+		return
+	}
+	var memory uint64
+	controls := false
+	for ; isBarrier(v); v = from.Next(v) {
+		semantics, _ := from.Bits(from.Arg(v, from.NumArgs(v)-1))
+		if memory |= semantics; from.Op(v) == spirv.OpControlBarrier {
+			if scope, _ := from.Bits(from.Arg(v, 0)); scope != spirv.ScopeWorkgroup {
+				refuse("a barrier for anything but a workgroup")
+			}
+			controls = true
+		}
+	}
+	if !controls {
+		panic(wgsl.Unsupported("a memory barrier that is not next to a control barrier"))
+	}
+	if memory&(spirv.MemorySemanticsUniformMemory|spirv.MemorySemanticsImageMemory) == 0 {
+		memory |= spirv.MemorySemanticsWorkgroupMemory
+	}
+	for _, kind := range [...]uint32{spirv.MemorySemanticsUniformMemory, spirv.MemorySemanticsImageMemory, spirv.MemorySemanticsWorkgroupMemory} {
+		if scope := c.m.Uint(spirv.ScopeWorkgroup); uint32(memory)&kind != 0 {
+			c.emit(spirv.OpControlBarrier, ir.None, scope, scope, c.m.Uint(spirv.MemorySemanticsAcquireRelease|kind))
+		}
+	}
+	c.Synchronizes = true
+}

@@ -1,0 +1,277 @@
+package convert
+
+import (
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+)
+
+// A place is what a pointer becomes.
+type place struct {
+	pointer  ir.ID
+	variable ir.ID  // in SPIR-V
+	shape    *shape // nil where memory has the types of values
+	offset   ir.ID  // in bytes, if pointer is to an array of words
+	// Inside a matrix or vector, the shape stays that of the whole. These are the indices that have been taken.
+	column, row ir.ID
+	member      int // of an input or output block, plus one
+}
+
+func (c *converter) place(pointer ir.ID) place {
+	p, ok := c.places[pointer]
+	if !ok {
+		if c.from.Op(pointer) != spirv.OpVariable {
+			refuse("pointers as values (variable pointers, buffer addresses)")
+		}
+		p = c.global(pointer)
+		c.places[pointer] = p
+	}
+	return p
+}
+
+func (c *converter) global(v ir.ID) place {
+	from := c.from
+	switch class := from.StorageClass(v); class {
+	case spirv.StorageClassInput, spirv.StorageClassOutput, spirv.StorageClassPrivate:
+		t := c.typeOf(from.Pointee(v))
+		initializer := c.m.Null(t)
+		if from.NumArgs(v) > 0 {
+			initializer = c.value(from.Arg(v, 0))
+		}
+		private := c.variable(spirv.StorageClassPrivate, t, initializer, identifier(from.Name(v)))
+		if class == spirv.StorageClassPrivate && c.m.IsConstant(initializer) {
+			c.m.At(private).Flags |= from.At(v).Flags & ir.ReadOnly
+		}
+		return place{pointer: private, variable: v}
+	case spirv.StorageClassUniform:
+		if from.Decoration(from.Pointee(v), spirv.DecorationBufferBlock) != ir.None {
+			class = spirv.StorageClassStorageBuffer
+		}
+		return c.shaped(v, class)
+	case spirv.StorageClassPushConstant:
+		return c.shaped(v, spirv.StorageClassUniform)
+	case spirv.StorageClassStorageBuffer, spirv.StorageClassWorkgroup:
+		return c.shaped(v, class)
+	}
+	refuse("the storage class " + spirv.KindStorageClass.Name(from.StorageClass(v)))
+	return place{}
+}
+
+// chain leads into what a pointer points to.
+func (c *converter) chain(pointer ir.ID, indices ...ir.ID) ir.ID {
+	m, t := c.m, c.m.Pointee(pointer)
+	for _, index := range indices {
+		i, _ := m.Bits(index)
+		t = m.Part(t, uint32(i))
+	}
+	return c.emit(spirv.OpAccessChain, m.Pointer(m.StorageClass(pointer), t), append([]ir.ID{pointer}, indices...)...)
+}
+
+// step goes from a place to one of its parts.
+func (c *converter) step(p place, index ir.ID) place {
+	m, s := c.m, p.shape
+	i, _ := m.Bits(index)
+	if s == nil {
+		if p.member == 0 {
+			p.member = int(i) + 1
+		}
+		p.pointer = c.chain(p.pointer, index)
+		return p
+	}
+	switch op := c.from.Op(s.source); {
+	case op == spirv.OpTypeMatrix && p.column == ir.None:
+		p.column = index
+	case op == spirv.OpTypeMatrix || op == spirv.OpTypeVector:
+		p.row = index
+	case op == spirv.OpTypeStruct && p.offset != ir.None:
+		p.shape, p.offset = s.parts[i], c.uintOp(spirv.OpIAdd, p.offset, m.Uint(s.parts[i].offset))
+	case op == spirv.OpTypeStruct:
+		p.shape, p.pointer = s.parts[i], c.chain(p.pointer, m.Uint(s.parts[i].index))
+	case p.offset != ir.None:
+		p.shape, p.offset = s.parts[0], c.advance(p.offset, index, s.stride)
+	case s.parts[0].wrapped:
+		p.shape, p.pointer = s.parts[0], c.chain(p.pointer, index, m.Uint(0))
+	default:
+		p.shape, p.pointer = s.parts[0], c.chain(p.pointer, index)
+	}
+	return p
+}
+
+// settle applies the indices into a matrix or vector. It reports whether one access then reaches a value of type t.
+func (c *converter) settle(p place, t ir.ID) (settled place, whole bool) {
+	m, s := c.m, p.shape
+	if s == nil {
+		return p, true
+	}
+	major, minor := p.column, p.row
+	if s.rowMajor {
+		major, minor = minor, major
+	}
+	if p.offset != ir.None {
+		if major != ir.None {
+			p.offset = c.advance(p.offset, major, s.stride)
+		}
+		if minor != ir.None {
+			p.offset = c.advance(p.offset, minor, uint32(m.Width(t)/8))
+		}
+		return p, m.IsScalar(t)
+	}
+	if s.rowMajor && !m.IsScalar(t) {
+		return p, false
+	}
+	for _, index := range [...]ir.ID{major, minor} {
+		if index != ir.None && !m.IsScalar(m.Pointee(p.pointer)) {
+			p.pointer = c.chain(p.pointer, index)
+		}
+	}
+	return p, m.Pointee(p.pointer) == t || m.IsScalar(t)
+}
+
+// isTransposed reports whether a place holds a row-major matrix with nothing between its rows.
+func (c *converter) isTransposed(p place, t ir.ID) bool {
+	return p.shape != nil && p.shape.rowMajor && c.m.Op(t) == spirv.OpTypeMatrix && p.offset == ir.None &&
+		c.m.Count(c.m.Arg(p.shape.typ, 0)) == c.m.Count(t)
+}
+
+func (c *converter) load(p place, t ir.ID) ir.ID {
+	c.touch(p, ir.None)
+	switch settled, whole := c.settle(p, t); {
+	case c.isTransposed(p, t):
+		return c.emit(spirv.OpTranspose, t, c.loadDirectly(p.pointer))
+	case !whole:
+		return c.build(t, func(i uint32) ir.ID { return c.load(c.step(p, c.m.Uint(i)), c.m.Part(t, i)) })
+	case p.offset != ir.None:
+		return c.loadWord(settled, t)
+	default:
+		return c.cast(c.loadDirectly(settled.pointer), t)
+	}
+}
+
+func (c *converter) store(p place, v ir.ID) {
+	c.touch(p, v)
+	switch settled, whole := c.settle(p, c.m.Type(v)); {
+	case c.isTransposed(p, c.m.Type(v)):
+		c.storeDirectly(p.pointer, c.emit(spirv.OpTranspose, p.shape.typ, v))
+	case !whole:
+		for i := range uint32(c.countOf(c.m, c.m.Type(v))) {
+			c.store(c.step(p, c.m.Uint(i)), c.extract(v, i))
+		}
+	case p.offset != ir.None:
+		c.storeWord(settled, v)
+	default:
+		c.storeDirectly(settled.pointer, v)
+	}
+}
+
+// touch notes an access, with the value if it is a store.
+func (c *converter) touch(p place, stored ir.ID) {
+	switch class := c.from.StorageClass(p.variable); {
+	case class == spirv.StorageClassInput || class == spirv.StorageClassOutput:
+		c.touchVarying(p, stored)
+	case stored != ir.None && p.shape != nil && class != spirv.StorageClassWorkgroup:
+		if c.writesMemory = true; c.m.Has(c.m.Root(p.pointer), ir.ReadOnly) {
+			c.learn(isWritten, p.variable, 0)
+		}
+	}
+}
+
+func (c *converter) holdsAtomic(pointer ir.ID) bool {
+	return c.m.Op(c.m.Pointee(pointer)) == spirv.OpTypeInt && c.m.Has(c.m.Pointee(pointer), ir.Decorated)
+}
+
+func (c *converter) loadDirectly(pointer ir.ID) ir.ID {
+	if c.holdsAtomic(pointer) {
+		return c.atomicOp(spirv.OpAtomicLoad, pointer)
+	}
+	return c.emit(spirv.OpLoad, c.m.Pointee(pointer), pointer)
+}
+
+func (c *converter) storeDirectly(pointer, v ir.ID) {
+	if c.holdsAtomic(pointer) {
+		c.atomicOp(spirv.OpAtomicStore, pointer, v)
+	} else {
+		c.emit(spirv.OpStore, ir.None, pointer, v)
+	}
+}
+
+func (c *converter) arrayLength(p place, member uint32) ir.ID {
+	array := c.step(p, c.m.Uint(member))
+	length := c.emit(spirv.OpArrayLength, c.u32(), array.pointer)
+	if p.offset == ir.None {
+		return length
+	}
+	bytes := c.uintOp(spirv.OpISub, c.uintOp(spirv.OpIMul, length, c.m.Uint(4)), array.offset)
+	return c.uintOp(spirv.OpUDiv, bytes, c.m.Uint(array.shape.stride))
+}
+
+// plainType is that of the values in an atomic.
+func (c *converter) plainType(pointer ir.ID) ir.ID {
+	return c.m.Intern(spirv.OpTypeInt, ir.None, nil, c.m.Lits(c.m.Pointee(pointer)))
+}
+
+func (c *converter) atomicOp(op spirv.Op, pointer ir.ID, values ...ir.ID) ir.ID {
+	m, t := c.m, c.plainType(pointer)
+	args := []ir.ID{pointer, m.Uint(spirv.ScopeDevice), m.Uint(spirv.MemorySemanticsRelaxed)}
+	result := t
+	switch op {
+	case spirv.OpAtomicStore:
+		result = ir.None
+	case spirv.OpAtomicCompareExchangeWeak:
+		result = c.structure("Exchange", []member{{name: "old_value", typ: t}, {name: "exchanged", typ: m.BoolType()}})
+		args = append(args, args[2])
+	}
+	for _, v := range values {
+		args = append(args, c.cast(v, t))
+	}
+	return c.emit(op, result, args...)
+}
+
+func (c *converter) atomic(v ir.ID) ir.ID {
+	m, from, op := c.m, c.from, c.from.Op(v)
+	p, t := c.place(from.Arg(v, 0)), c.typeOf(from.Pointee(from.Arg(v, 0)))
+	const ordering = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsRelease | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+	if semantics, _ := from.Bits(from.Arg(v, 2)); semantics&ordering != 0 {
+		refuse("atomics that order other accesses (acquire and release)")
+	} else if m.Op(t) != spirv.OpTypeInt || p.shape == nil {
+		refuse("atomics on anything but 32-bit integers in buffers or workgroup memory")
+	}
+	c.learn(isAtomic, p.variable, p.shape.number)
+	c.learn(hasAtomics, p.variable, 0)
+	c.touch(p, m.Null(t))
+	p, _ = c.settle(p, t)
+	if p.offset != ir.None {
+		p.pointer = c.word(p)
+	}
+	if !c.holdsAtomic(p.pointer) {
+		return m.Null(t) // the next try will know
+	}
+	var values []ir.ID
+	for _, arg := range from.Args(v)[3:] {
+		values = append(values, c.value(arg))
+	}
+	switch isSigned := c.plainType(p.pointer) != c.u32(); op {
+	case spirv.OpAtomicIIncrement, spirv.OpAtomicIDecrement:
+		op, values = op-spirv.OpAtomicIIncrement+spirv.OpAtomicIAdd, []ir.ID{m.Const(t, 1)}
+	case spirv.OpAtomicCompareExchange:
+		return c.cast(c.compareExchange(p.pointer, values[1], values[2]), t)
+	case spirv.OpAtomicStore:
+		return c.atomicOp(op, p.pointer, values...)
+	case spirv.OpAtomicSMin, spirv.OpAtomicSMax, spirv.OpAtomicUMin, spirv.OpAtomicUMax:
+		if isSigned != (op == spirv.OpAtomicSMin || op == spirv.OpAtomicSMax) {
+			panic(wgsl.Unsupported(op.String() + " on an integer of the other signedness"))
+		}
+	}
+	return c.cast(c.atomicOp(op, p.pointer, values...), t)
+}
+
+// compareExchange tries again when WGSL's weak exchange fails for no reason.
+func (c *converter) compareExchange(pointer, value, expected ir.ID) ir.ID {
+	outer, loop := c.b.At, c.b.Loop()
+	c.b.At = c.m.Body(loop)
+	result := c.atomicOp(spirv.OpAtomicCompareExchangeWeak, pointer, value, expected)
+	old := c.extract(result, 0)
+	c.b.ExitIf(c.op(spirv.OpLogicalOr, c.extract(result, 1), c.compare(spirv.OpINotEqual, old, expected)), true, loop, old)
+	c.b.Exit(c.b.At)
+	c.b.At = outer
+	return c.emit(ir.OpResult, c.m.Type(old))
+}

@@ -1,0 +1,188 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+)
+
+// A shape says how one part of a buffer or of workgroup memory lies there, and which WGSL type has that layout.
+// Gaps become @size; an element that is shorter than its stride gets a structure around it; and a matrix is
+// stored with the vectors that it has in memory.
+type shape struct {
+	source ir.ID // the type in SPIR-V
+	number int   // among the shapes of its variable
+	parts  []*shape
+
+	offset   uint32 // in its structure
+	stride   uint32 // of an array's elements or a matrix's vectors
+	rowMajor bool   // it is such a matrix, or holds one
+
+	typ         ir.ID
+	size, align uint32
+	index       uint32 // among the members of the WGSL structure
+	wrapped     bool   // an element that is the only member of a structure
+}
+
+// A shaper builds the shapes of one variable.
+type shaper struct {
+	*converter
+	variable ir.ID
+	explicit bool // offsets and strides are given
+	uniform  bool // arrays and structures must keep to 16-byte boundaries
+	count    int
+	fits     bool // so far, WGSL's types can have the layout
+}
+
+func roundUp(n, multiple uint32) uint32 { return (n + multiple - 1) / multiple * multiple }
+
+// shape takes the layout of any matrix in t from the member that holds it.
+func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
+	const most = 1 << 20
+	if s.shapes++; s.shapes > most {
+		panic(ir.LimitError("the buffers have too many members"))
+	}
+	from, number := s.from, s.count
+	s.count++
+	result := &shape{source: t, number: number}
+	switch from.Op(t) {
+	case spirv.OpTypeStruct:
+		s.members(result)
+	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
+		s.elements(result, s.shape(from.Arg(t, 0), matrixStride, rowMajor))
+	case spirv.OpTypeMatrix:
+		s.vectors(result, matrixStride, rowMajor)
+	default:
+		result.typ = s.typeOf(t)
+		result.size, result.align = vectorLayout(s.m, result.typ)
+		if s.facts[fact{isAtomic, s.variable, number}] {
+			s.fits = s.fits && s.m.Op(result.typ) == spirv.OpTypeInt
+			result.typ = s.atomicType(result.typ == s.m.IntType(32, true))
+		}
+	}
+	return result
+}
+
+func (c *converter) atomicType(signed bool) ir.ID {
+	t := c.m.New(spirv.OpTypeInt, ir.None, nil, c.m.Lits(c.m.IntType(32, signed)))
+	c.m.Decorate(t, wgsl.DecorationAtomic)
+	return c.m.Unique(t)
+}
+
+func vectorLayout(m *ir.Module, t ir.ID) (size, align uint32) {
+	lanes, bytes := uint32(m.Lanes(t)), uint32(4)
+	if m.Width(t) == 16 {
+		bytes = 2
+	}
+	return lanes * bytes, [...]uint32{1, 2, 4, 4}[lanes-1] * bytes
+}
+
+func (s *shaper) vectors(matrix *shape, stride uint32, rowMajor bool) {
+	m, t := s.m, s.typeOf(matrix.source)
+	count, lanes := m.Count(t), m.Lanes(m.Arg(t, 0))
+	if rowMajor {
+		count, lanes = lanes, count
+	}
+	vector := m.Vector(m.Scalar(t), lanes)
+	if _, matrix.align = vectorLayout(m, vector); s.explicit && stride != matrix.align {
+		vector = m.Vector(m.Scalar(t), 4)
+		_, matrix.align = vectorLayout(m, vector)
+		s.fits = s.fits && stride == matrix.align
+	}
+	matrix.typ, matrix.size, matrix.stride, matrix.rowMajor = m.Matrix(vector, count), uint32(count)*matrix.align, stride, rowMajor
+}
+
+func (s *shaper) elements(array, element *shape) {
+	t := element.typ
+	array.parts, array.align, array.rowMajor = []*shape{element}, element.align, element.rowMajor
+	array.stride, _ = s.from.DecorationValue(array.source, spirv.DecorationArrayStride)
+	if natural := roundUp(element.size, element.align); s.explicit && array.stride != natural {
+		s.fits = s.fits && array.stride > natural && array.stride%element.align == 0
+		element.wrapped = true
+		t = s.structure("Padded", []member{{"value", t, [][]uint32{{wgsl.DecorationSize, array.stride}}}})
+	}
+	s.fits = s.fits && (!s.uniform || array.stride%16 == 0)
+	array.typ = s.arrayOf(t, array.source, !s.explicit && array.number == 0)
+	array.size = array.stride * uint32(max(s.from.Count(array.source), 1))
+}
+
+func (s *shaper) members(structure *shape) {
+	t, names := structure.source, s.memberNames(structure.source)
+	for i, memberType := range s.from.Args(t) {
+		stride, _ := s.memberValue(t, i, spirv.DecorationMatrixStride)
+		_, rowMajor := s.memberValue(t, i, spirv.DecorationRowMajor)
+		part := s.shape(memberType, stride, rowMajor && s.explicit)
+		if part.index = uint32(i); s.explicit {
+			part.offset, _ = s.memberValue(t, i, spirv.DecorationOffset)
+		}
+		structure.parts, structure.rowMajor = append(structure.parts, part), structure.rowMajor || part.rowMajor
+	}
+	inOrder := slices.Clone(structure.parts)
+	slices.SortStableFunc(inOrder, func(a, b *shape) int { return cmp.Compare(a.offset, b.offset) })
+
+	var members []member
+	var start, end, free uint32 // of the member before; and where the next may start
+	structure.align = 1
+	for _, part := range inOrder {
+		if len(members) == 0 && part.offset > 0 {
+			members, end, free, structure.align = append(members, member{name: "padding", typ: s.u32()}), 4, 4, 4
+		}
+		if s.explicit {
+			isAggregate := s.m.IsAggregate(part.typ)
+			s.fits = s.fits && part.offset >= free && part.offset%part.align == 0 && (!s.uniform || !isAggregate || part.offset%16 == 0)
+			if part.offset > roundUp(end, part.align) {
+				members[len(members)-1].decorations = [][]uint32{{wgsl.DecorationSize, part.offset - start}}
+			}
+		}
+		start, end, free = part.offset, part.offset+part.size, part.offset+part.size
+		if s.uniform && s.m.Op(part.typ) == spirv.OpTypeStruct {
+			free = roundUp(end, 16)
+		}
+		members = append(members, member{name: names[part.index], typ: part.typ})
+		part.index, structure.align = uint32(len(members)-1), max(structure.align, part.align)
+	}
+	structure.typ, structure.size = s.structure(identifier(s.from.Name(t)), members), roundUp(end, structure.align)
+}
+
+// shaped declares a variable in a buffer or in workgroup memory.
+func (c *converter) shaped(v ir.ID, class uint32) place {
+	m, from := c.m, c.from
+	if op := from.Op(from.Pointee(v)); class != spirv.StorageClassWorkgroup && op != spirv.OpTypeStruct {
+		refuse("arrays of buffers")
+	}
+	s := shaper{converter: c, variable: v, explicit: class != spirv.StorageClassWorkgroup, uniform: class == spirv.StorageClassUniform, fits: true}
+	p := place{variable: v, shape: s.shape(from.Pointee(v), 0, false)}
+	t := p.shape.typ
+	switch {
+	case !s.explicit && (!s.fits || from.Traits&ir.SharedAliases != 0):
+		refuse("workgroup memory with an explicit layout, or with atomics that are not whole integers")
+	case !s.explicit:
+		p.pointer = c.variable(class, t, m.Null(t), identifier(from.Name(v)))
+		return p
+	case !s.fits:
+		t, p.offset = c.wordsType(v, p.shape, s.uniform), m.Uint(0)
+	}
+	p.pointer = c.resource(v, class, t, false)
+	if m.At(p.pointer).Flags |= ir.Restrict; s.uniform || c.isReadOnly(v) {
+		if m.At(p.pointer).Flags |= ir.ReadOnly; !s.uniform {
+			m.Decorate(p.pointer, spirv.DecorationNonWritable)
+		}
+	} else if slices.ContainsFunc(c.options.Moves, func(move Move) bool { return move.variable == v }) && len(c.Program.Resources) > 1 {
+		refuse("two views of one writable buffer")
+	}
+	return p
+}
+
+// isReadOnly follows a storage buffer's declaration, except that a vertex shader can have no other kind.
+func (c *converter) isReadOnly(v ir.ID) bool {
+	t, declared := c.from.Pointee(v), true
+	for i := range c.from.NumArgs(t) {
+		_, ok := c.memberValue(t, i, spirv.DecorationNonWritable)
+		declared = declared && ok
+	}
+	declared = declared || c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None
+	return !c.knows(isWritten, v) && (declared || c.entry.Stage == wgsl.Vertex)
+}
