@@ -36,7 +36,7 @@ func transform(input []byte, options *Options) (result Result, err error) {
 		return result, NewError(BadUsage, "unknown language "+string(options.To))
 	}
 	w.pipeline = options.AppendPipeline(w.pipeline[:0])
-	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL
+	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL && len(options.Constants) == 0
 	if err = w.read(&result); err != nil {
 		return result, err
 	}
@@ -73,6 +73,7 @@ func (w *workspace) passOptions() pass.Options {
 	o := &w.options
 	options := pass.Options{
 		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop,
+		WGSLForm:         w.from == WGSL && cmp.Or(o.To, w.from) == WGSL,
 		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
 	}
 	if o.Cancelled != nil {
@@ -87,6 +88,12 @@ func (w *workspace) runPasses(result *Result) error {
 	w.optimizer.After = nil
 	if usage, ok := errors.AsType[opt.UsageError](err); ok {
 		return NewError(BadUsage, string(usage))
+	}
+	if len(w.optimizer.Finishers) > 0 && result.Language == WGSL {
+		return NewError(BadUsage, "the passes on ids, opcodes and capabilities need SPIR-V as the output")
+	}
+	if err == nil && w.from != WGSL && slices.ContainsFunc(w.pipeline, specializes) {
+		err = w.checkConstants()
 	}
 	result.Remarks = w.remarks()
 	return err

@@ -22,7 +22,10 @@ const (
 	PassSize  = "Os"
 )
 
-const passStripDebug = "strip-debug"
+const (
+	passStripDebug   = "strip-debug"
+	passLegalizeHLSL = "legalize-hlsl"
+)
 
 // Options are shared by all operations, each of which reads the ones that concern it.
 // The zero value means -O.

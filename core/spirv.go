@@ -1,6 +1,9 @@
 package core
 
 import (
+	"cmp"
+	"strconv"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/asm"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -27,7 +30,11 @@ func (w *workspace) readSPIRV() error {
 	if err == nil {
 		err = w.reader.Read(&w.binary, &w.module)
 	}
-	return w.locate(err)
+	if err != nil {
+		return w.locate(err)
+	}
+	w.bigEndian = w.binary.BigEndian
+	return w.specialize()
 }
 
 // encode lowers a module, and returns its words, which last until the next call.
@@ -42,8 +49,17 @@ func (w *workspace) encode(m *ir.Module) []uint32 {
 
 func (w *workspace) writeSPIRV(to Language) ([]byte, error) {
 	words := w.encode(&w.module)
+	for _, finish := range w.optimizer.Finishers {
+		if err := w.binary.DecodeWords(words); err != nil {
+			return nil, internalError(err.Error())
+		}
+		words = finish(&w.binary)
+		if limit := cmp.Or(w.options.Validation.MaxIDBound, spirv.MaxBound); words[spirv.BoundWord] > limit {
+			return nil, NewError(BadUsage, "the result needs an id bound above the limit of "+strconv.Itoa(int(limit)))
+		}
+	}
 	if to == SPIRV {
-		return spirv.AppendBytes(nil, words, w.from == SPIRV && w.binary.BigEndian), nil
+		return spirv.AppendBytes(nil, words, w.from == SPIRV && w.bigEndian), nil
 	}
 	if err := w.binary.DecodeWords(words); err != nil {
 		return nil, internalError(err.Error())

@@ -46,15 +46,21 @@ func (w *workspace) watch(result *Result) func(step string) bool {
 func (w *workspace) checkModule(step string) {
 	err := w.module.Check()
 	if err == nil && w.from != WGSL {
-		var snapshot ir.Module
-		snapshot.CopyFrom(&w.module)
-		if err = w.binary.DecodeWords(w.encode(&snapshot)); err == nil {
-			err = w.validate()
-		}
+		err = w.validateModule()
 	}
 	if err != nil {
 		panic(internalError("after the pass " + step + ": " + err.Error()))
 	}
+}
+
+// validateModule checks the SPIR-V that would be written from w.module.
+func (w *workspace) validateModule() error {
+	var snapshot ir.Module
+	snapshot.CopyFrom(&w.module)
+	if err := w.binary.DecodeWords(w.encode(&snapshot)); err != nil {
+		return err
+	}
+	return w.validate()
 }
 
 func (w *workspace) remarks() (remarks []Remark) {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/asm"
@@ -49,7 +50,8 @@ func (w *workspace) validate() error {
 	return w.validator.Validate(&w.binary, val.Options{
 		Env: env, RelaxBlockLayout: v.RelaxBlockLayout, UniformBufferStandardLayout: v.UniformBufferStandard,
 		ScalarBlockLayout: v.ScalarBlockLayout, WorkgroupScalarBlockLayout: v.WorkgroupScalarBlockLayout, SkipBlockLayout: v.SkipBlockLayout,
-		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer, BeforeHLSLLegalization: v.BeforeHLSLLegalization,
+		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer,
+		BeforeHLSLLegalization: v.BeforeHLSLLegalization || slices.Contains(w.options.Passes, passLegalizeHLSL),
 	})
 }
 

@@ -16,9 +16,10 @@ import (
 
 // A workspace is the storage of one operation. It is reused, so that a warm call allocates little but its result.
 type workspace struct {
-	options Options
-	source  []byte // the input, without a byte-order mark
-	from    Language
+	options   Options
+	source    []byte // the input, without a byte-order mark
+	from      Language
+	bigEndian bool // how a binary input was stored
 
 	binary     spirv.Module
 	validator  val.Validator

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
@@ -19,6 +20,8 @@ type Optimizer struct {
 
 	// StripDebug says that a pass has asked the writer to leave out debug information.
 	StripDebug bool
+	// Finishers are the passes that have asked to run on the written module. Each returns its new words.
+	Finishers []func(*spirv.Module) []uint32
 
 	stopped bool
 	workers
@@ -49,7 +52,7 @@ func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) err
 
 func (o *Optimizer) start(m *ir.Module, options pass.Options) {
 	o.Reset(m, options)
-	o.StripDebug, o.stopped = false, false
+	o.StripDebug, o.Finishers, o.stopped = false, o.Finishers[:0], false
 	o.simplifier.Reset(&o.Context)
 	o.engine.Reset(&o.Context)
 }
@@ -70,7 +73,10 @@ func (o *Optimizer) named(spelling string) (err error) {
 	if usage, ok := errors.AsType[UsageError](err); ok {
 		return UsageError("--"+name+": ") + usage
 	}
-	return err
+	if err != nil {
+		return errors.New("--" + name + ": " + err.Error())
+	}
+	return nil
 }
 
 func (o *Optimizer) step(name string, run func(*Optimizer)) {

@@ -11,6 +11,8 @@ const (
 	Magic = 0x07230203
 	// HeaderWords is the number of words before the first instruction.
 	HeaderWords = 5
+	// BoundWord is the place of the id bound in the header.
+	BoundWord = 3
 	// MaxBound is the default limit on a module's id bound, which every implementation must support.
 	MaxBound = 0x3fffff
 	// MaxBytes is the size of the largest module that is decoded.

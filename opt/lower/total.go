@@ -113,47 +113,6 @@ func (g guard) smoothStep() {
 	g.become(spirv.OpFMul, g.op(spirv.OpFMul, t, t), g.op(spirv.OpFSub, g.floatLike(x, 3), g.op(spirv.OpFMul, g.floatLike(x, 2), t)))
 }
 
-func (g guard) unsigned(v ir.ID) ir.ID {
-	if t := g.M.Vector(g.M.IntType(32, false), g.M.Lanes(g.M.Type(v))); t != g.M.Type(v) {
-		return g.Emit(spirv.OpBitcast, t, v)
-	}
-	return v
-}
-
-// bound keeps an operand below a count. A negative one becomes the last index.
-func (g guard) bound(i int, count ir.ID) {
-	n, knownCount := g.M.Bits(count)
-	index, knownIndex := g.M.Bits(g.arg(i))
-	switch {
-	case knownIndex && index < max(n, 1):
-	case knownCount:
-		g.setArg(i, g.op(spirv.GLSLUMin, g.unsigned(g.arg(i)), g.M.Uint(uint32(n-1))))
-	default:
-		count = g.unsigned(count)
-		g.setArg(i, g.op(spirv.GLSLUMin, g.unsigned(g.arg(i)), g.op(spirv.OpISub, count, g.like(count, 1))))
-	}
-}
-
-func (g guard) indices() {
-	m := g.M
-	t := m.Pointee(g.arg(0))
-	for i := 1; i < m.NumArgs(g.v); i++ {
-		index, known := m.Bits(g.arg(i))
-		switch m.Op(t) {
-		case spirv.OpTypeRuntimeArray:
-			if block := m.Root(g.v); !known || index != 0 { // a binding holds at least one element
-				last := uint32(m.NumArgs(m.Pointee(block)) - 1)
-				g.bound(i, g.EmitLits(spirv.OpArrayLength, m.IntType(32, false), []ir.ID{block}, last))
-			}
-		case spirv.OpTypeArray:
-			g.bound(i, m.Arg(t, 1))
-		case spirv.OpTypeVector, spirv.OpTypeMatrix:
-			g.bound(i, m.Uint(uint32(m.Count(t))))
-		}
-		t = m.Part(t, uint32(index))
-	}
-}
-
 // texel bounds the coordinates, and the level or sample, of a read. Vulkan itself drops a stray write.
 func (g guard) texel(op spirv.Op) {
 	m, image := g.M, g.arg(0)

@@ -12,6 +12,9 @@ type Options struct {
 	PreserveInterface     bool
 	PreserveSpecConstants bool
 
+	// WGSLForm says that the module was read from WGSL in order to be written as WGSL.
+	WGSLForm bool
+
 	// OnlyLoop, if not zero, limits loop transforms to the loop whose Place has this Header.
 	OnlyLoop uint32
 	// Poll, if not nil, is called often. It cancels the work by panicking.

@@ -12,11 +12,13 @@ import (
 
 // Features are what a sweep does besides folding, numbering and forwarding.
 type Features struct {
-	Inline      bool
-	Promote     bool // keep local variables in values
-	ConvertIfs  bool
-	DeleteLoops bool // that compute nothing and provably end
-	Unroller    Unroller
+	Inline  bool
+	Promote bool // keep local variables in values
+	// PromoteHandles also inlines and promotes where an image, sampler or pointer may then need a phi.
+	PromoteHandles bool
+	ConvertIfs     bool
+	DeleteLoops    bool // that compute nothing and provably end
+	Unroller       Unroller
 }
 
 // An Unroller chooses the loops that a sweep replaces by their trips.
@@ -123,9 +125,9 @@ func (s *Simplifier) shouldInline(info *Callee) bool {
 		copies++
 	}
 	switch {
-	case info.Recursive || s.opaqueJoins || s.deepest > deepestInlined,
+	case info.Recursive || s.opaqueJoins && !s.PromoteHandles || s.deepest > deepestInlined,
 		m.Control(f)&spirv.FunctionControlDontInline != 0,
-		m.Has(m.Type(f), ir.Opaque) && s.returns > 1,
+		m.Has(m.Type(f), ir.Opaque) && s.returns > 1 && !s.PromoteHandles,
 		copies > 0 && (s.words > largestRepeated || s.growth+copies*s.words > mostGrowth):
 		return false
 	case s.c.Goal == pass.Size && copies > 0 && !s.opaqueParams:

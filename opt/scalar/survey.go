@@ -239,8 +239,8 @@ func (s *Simplifier) decide(l *local) {
 	}
 	switch {
 	case l.escapes || t == ir.None:
-	case m.Has(t, ir.Opaque) && l.stores > 0 && (l.nestedStore || !narrowed):
-	case !l.dynamic && (!l.chained || !m.IsAggregate(t)):
+	case m.Has(t, ir.Opaque) && l.stores > 0 && (l.nestedStore || !narrowed) && !s.PromoteHandles:
+	case !l.dynamic && (!l.chained && (!s.PromoteHandles || !m.Has(t, ir.Opaque)) || !m.IsAggregate(t)):
 		l.fate = whole
 	case !l.dynamic && leaves(m, t) <= mostLeaves:
 		l.fate = split

@@ -1,0 +1,109 @@
+package legalize
+
+import (
+	"cmp"
+
+	"github.com/shaderopt/shaderopt/opt/rewrite"
+	"github.com/shaderopt/shaderopt/opt/scalar"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// Interpolants gives the InterpolateAt instructions a pointer to an input where they have its value.
+func Interpolants(m *ir.Module) {
+	for v := range rewrite.Code(m) {
+		if op := m.Op(v); op >= spirv.GLSLInterpolateAtCentroid && op <= spirv.GLSLInterpolateAtOffset && !m.IsPointer(m.Type(m.Arg(v, 0))) {
+			if value := interpolate(m.Before(v), v, m.Arg(v, 0)); value != ir.None {
+				m.Become(v, value)
+			}
+		}
+	}
+}
+
+// interpolate does to each input that a value is made of what the instruction like does. It is None if one part is no input.
+func interpolate(b ir.Builder, like, value ir.ID) ir.ID {
+	m := b.M
+	if pointer := inputOf(b, value); pointer != ir.None {
+		v := b.Insert(m.Copy(like))
+		m.At(v).Type, m.Args(v)[0] = m.Type(value), pointer
+		return v
+	}
+	switch op := m.Op(value); {
+	case m.IsConstant(value) || op == spirv.OpUndef:
+		return value
+	case op != spirv.OpVectorShuffle && op != spirv.OpCompositeConstruct && op != spirv.OpCompositeInsert:
+		return ir.None
+	}
+	v := m.Copy(value)
+	for i, arg := range m.Args(value) {
+		if i > 0 && arg == m.Arg(value, i-1) {
+			arg = m.Arg(v, i-1)
+		} else if arg = interpolate(b, like, arg); arg == ir.None {
+			return ir.None
+		}
+		m.Args(v)[i] = arg
+	}
+	return b.Insert(v)
+}
+
+// inputOf is a pointer to the input that a value was read from, or None.
+func inputOf(b ir.Builder, value ir.ID) ir.ID {
+	switch m := b.M; m.Op(value) {
+	case spirv.OpLoad:
+		if m.StorageClass(m.Arg(value, 0)) == spirv.StorageClassInput {
+			return m.Arg(value, 0)
+		}
+	case spirv.OpCompositeExtract:
+		if args := []ir.ID{inputOf(b, m.Arg(value, 0))}; args[0] != ir.None {
+			for _, index := range m.Lits(value) {
+				args = append(args, m.Uint(index))
+			}
+			return b.Emit(spirv.OpAccessChain, m.Pointer(spirv.StorageClassInput, m.Type(value)), args...)
+		}
+	}
+	return ir.None
+}
+
+// Interlocks gives each entry point one critical section, entered and left once, around all that it had.
+// HLSL compilers wrap every access to a rasterizer-ordered view in its own, but Vulkan allows only one.
+func Interlocks(m *ir.Module) {
+	marks := map[ir.ID]bool{} // the instructions that begin or end a section, and the functions that reach one
+	var all []ir.ID
+	for _, f := range m.Functions {
+		for _, v := range rewrite.Collect(m, f, spirv.OpBeginInvocationInterlockEXT, spirv.OpEndInvocationInterlockEXT) {
+			marks[v], marks[f], all = true, true, append(all, v)
+		}
+	}
+	if len(all) == 0 {
+		return
+	}
+	var calls scalar.CallGraph
+	calls.Build(m)
+	for _, f := range calls.BottomUp {
+		var first, last ir.ID // at the top level of f
+		for v := range m.Inside(f) {
+			if marks[v] || m.Op(v) == spirv.OpFunctionCall && marks[m.Arg(v, 0)] {
+				for last = v; m.Parent(last) != m.Body(f); {
+					last = m.Parent(last)
+				}
+				first, marks[f] = cmp.Or(first, last), true
+			}
+		}
+		if first != ir.None && calls.Of(f).Root {
+			enclose(m, f, first, m.AfterJoins(last))
+		}
+	}
+	for _, v := range all {
+		m.Remove(v)
+	}
+}
+
+func enclose(m *ir.Module, f, first, end ir.ID) {
+	for v := first; v != end; v = m.Step(f, v) {
+		if m.IsExitTo(v, f) {
+			m.Before(v).Emit(spirv.OpEndInvocationInterlockEXT, ir.None)
+		}
+	}
+	m.Before(first).Emit(spirv.OpBeginInvocationInterlockEXT, ir.None)
+	m.Before(end).Emit(spirv.OpEndInvocationInterlockEXT, ir.None)
+}

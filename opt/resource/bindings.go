@@ -1,0 +1,82 @@
+// Package resource changes how a shader's resources are declared and bound.
+package resource
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt/rewrite"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// A slot is where a resource is bound.
+type slot struct{ set, binding uint32 }
+
+func slotOf(m *ir.Module, v ir.ID) (s slot, ok bool) {
+	set, hasSet := m.DecorationValue(v, spirv.DecorationDescriptorSet)
+	binding, hasBinding := m.DecorationValue(v, spirv.DecorationBinding)
+	return slot{set, binding}, hasSet && hasBinding
+}
+
+// SetBinding moves a resource within its set.
+func SetBinding(m *ir.Module, v ir.ID, binding uint32) {
+	rewrite.Undecorate(m, v, spirv.DecorationBinding)
+	m.Decorate(v, spirv.DecorationBinding, binding)
+}
+
+// SwitchSet moves the resources of one descriptor set to another.
+func SwitchSet(m *ir.Module, from, to uint32) {
+	for _, v := range m.Globals {
+		if set, ok := m.DecorationValue(v, spirv.DecorationDescriptorSet); ok && set == from {
+			rewrite.Undecorate(m, v, spirv.DecorationDescriptorSet)
+			m.Decorate(v, spirv.DecorationDescriptorSet, to)
+		}
+	}
+}
+
+// ResolveConflicts raises bindings, each by as little as it can, until no entry point uses two
+// resources in one slot. Resources keep their order, and a sampler goes after what it shared a slot with.
+func ResolveConflicts(m *ir.Module) {
+	type bound struct {
+		slot
+		variable ir.ID
+		rank     int
+	}
+	var resources []bound
+	for _, v := range m.Globals {
+		if s, ok := slotOf(m, v); ok {
+			r := bound{slot: s, variable: v}
+			if m.Op(rewrite.Element(m, m.Pointee(v))) == spirv.OpTypeSampler {
+				r.rank = 1
+			}
+			resources = append(resources, r)
+		}
+	}
+	slices.SortStableFunc(resources, func(a, b bound) int { return cmp.Or(cmp.Compare(a.binding, b.binding), a.rank-b.rank) })
+
+	type stage struct {
+		uses map[ir.ID]bool
+		free map[uint32]uint32 // by set: the binding after the last one taken
+	}
+	var stages []stage
+	for _, entry := range m.EntryPoints {
+		stages = append(stages, stage{rewrite.Reached(m, m.Arg(entry, 0)), map[uint32]uint32{}})
+	}
+	for _, r := range resources {
+		binding := r.binding
+		for _, s := range stages {
+			if s.uses[r.variable] {
+				binding = max(binding, s.free[r.set])
+			}
+		}
+		for _, s := range stages {
+			if s.uses[r.variable] {
+				s.free[r.set] = binding + 1
+			}
+		}
+		if binding != r.binding {
+			SetBinding(m, r.variable, binding)
+		}
+	}
+}
