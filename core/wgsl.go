@@ -43,6 +43,16 @@ func (w *workspace) readWGSL(to Language) error {
 	return nil
 }
 
+// keepsBufferViews reports whether the output must have the input's own code. The IR turns a buffer into
+// an array of words, for which `layout: 'auto'` derives another minimum size unless the buffer has one.
+func (w *workspace) keepsBufferViews() bool {
+	m := &w.wgsl.checked
+	return w.from == WGSL && m.UsesBuffers && len(w.options.Constants) == 0 && w.options.EntryPoint == "" &&
+		slices.ContainsFunc(m.Symbols[:m.Globals], func(s check.Symbol) bool {
+			return s.Space == check.Storage && m.Types[s.Type].Kind == check.Buffer && m.Types[s.Type].Count == 0
+		})
+}
+
 // wgslError gives an error of the front end its line and column. One that has no place is about an option.
 func (w *workspace) wgslError(err error) error {
 	if err == nil {

@@ -34,11 +34,17 @@ func (w *workspace) writeWGSL(result *Result) (err error) {
 	w.exits.NoBreakInSwitch = true
 	w.exits.Run(&w.module)
 	out.writer.Compact = w.options.Minify
-	out.code = out.writer.Write(out.code[:0], &w.module, program)
+	if w.keepsBufferViews() {
+		out.code = append(out.code[:0], w.source...)
+		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning,
+			Message: NotOptimized + "the views of a buffer without a size decide its binding's minimum size"})
+	} else {
+		out.code = out.writer.Write(out.code[:0], &w.module, program)
+		renames = wgsl.Compose(renames, out.writer.Renames)
+	}
 	if err = out.check(program.Filters); err != nil {
 		return err
 	}
-	renames = wgsl.Compose(renames, out.writer.Renames)
 	if w.options.Minify {
 		if renames, err = w.minify(renames, &result.Stats); err != nil {
 			return err

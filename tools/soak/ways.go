@@ -22,12 +22,23 @@ var ways = map[string]func(*rand.Rand) []string{
 	"wgsl":   wgslFlags,
 
 	"wgsl-in":        wgslFlags,
-	"wgsl-in-random": randomFlags,
+	"wgsl-in-random": randomWGSLFlags,
 	"wgsl-in-spv":    func(*rand.Rand) []string { return []string{"--to=spv", "-O"} },
 }
 
 func wgslFlags(random *rand.Rand) []string {
 	return []string{"--to=wgsl", []string{"-O0", "-O", "-Os", "--minify"}[random.IntN(4)]}
+}
+
+// randomWGSLFlags leaves out the passes that only work on SPIR-V.
+func randomWGSLFlags(random *rand.Rand) []string {
+	return slices.DeleteFunc(randomFlags(random), func(flag string) bool {
+		options, err := core.ParseFlags([]string{flag})
+		if err == nil {
+			_, err = core.Optimize([]byte("@fragment fn main() {}"), options)
+		}
+		return err != nil && core.AsError(err).Kind == core.BadUsage
+	})
 }
 
 // input is the shader that a way starts from, and its file's extension.

@@ -161,6 +161,15 @@ func TestVulkanInterface(t *testing.T) {
 	}
 }
 
+func TestAnUnsizedBufferKeepsItsLayout(t *testing.T) {
+	const source = `@group(0) @binding(0) var<storage, read_write> bytes: buffer;
+		@compute @workgroup_size(1) fn main() { *bufferView<vec4u>(&bytes, 16) = vec4(bufferLength(&bytes)); }`
+	result, err := core.Optimize([]byte(source), core.Options{Minify: true})
+	if code := string(result.Code); err != nil || !strings.Contains(code, "bufferView") || len(code) >= len(source) || len(result.Warnings) != 1 {
+		t.Errorf("got %s, %v, %v", code, result.Warnings, err)
+	}
+}
+
 func TestRefusalsNameTheirCause(t *testing.T) {
 	doubling := "fn f0(p: ptr<function, i32>) { *p += 1; }"
 	for i := range 40 {
