@@ -53,13 +53,11 @@ async function update(state: State, signal: AbortSignal): Promise<void> {
   const source = state.get('source') ?? '';
   const options = { ...toOptions(state), signal };
 
-  const start = performance.now();
   const result = await shaderopt.optimize(source, options);
-  showFigure('time', `${(performance.now() - start).toFixed(1)} ms`, 'in WebAssembly');
   const { code } = result;
   document.body.classList.remove('stale');
   output.text = code;
-  show('verdict', 'Run both shaders on the same inputs.');
+  show('verdict', 'Runs both on the same inputs.');
   input.mark(result.warnings);
   showProblems(result.warnings, goTo);
 
@@ -71,6 +69,7 @@ async function update(state: State, signal: AbortSignal): Promise<void> {
 
   showLoops(await shaderopt.loops(source, options), result.remarks, goTo);
   showTrace((await shaderopt.optimize(source, { ...options, printAll: true })).trace);
+  showFigure('time', `${(await bestTime(() => shaderopt.optimize(source, options))).toFixed(1)} ms`, 'in WebAssembly');
   await picture.show(shaderopt, [source, code], signal);
 
   showFigure('steps', '…');
@@ -78,6 +77,18 @@ async function update(state: State, signal: AbortSignal): Promise<void> {
   if (comparison.verdict === 'skipped') show('steps', comparison.detail);
   else showChange('steps', ...comparison.steps);
   if (comparison.verdict === 'different') showVerdict(comparison);
+}
+
+/** The fastest of a few runs, since the first ones wait for the browser to compile and to draw. */
+async function bestTime(work: () => Promise<unknown>): Promise<number> {
+  const deadline = performance.now() + 200;
+  let best = Infinity;
+  for (let run = 0; run < 10 && performance.now() < deadline; run++) {
+    const start = performance.now();
+    await work();
+    best = Math.min(best, performance.now() - start);
+  }
+  return best;
 }
 
 async function verify(): Promise<void> {

@@ -27,15 +27,20 @@ export function showChange(id: string, before: number, after: number, unit = '')
 
 export function showVerdict({ verdict, detail }: Comparison): void {
   const [word, tone] = { same: ['Same', 'good'], different: ['Different', 'bad'], skipped: ['Not judged', ''] }[verdict] as [string, string];
-  showFigure('verdict', word, detail || 'on every trial', tone);
+  showFigure('verdict', word, detail, tone);
+}
+
+function describeTrips({ tripCount, tripFormula, maxTripCount, exits }: Loop): string {
+  if (tripCount !== null) return `${tripCount} trips`;
+  if (tripFormula) return `${exits > 1 ? 'at most ' : ''}${tripFormula} trips`;
+  return maxTripCount === null ? 'unknown trip count' : `at most ${maxTripCount} trips`;
 }
 
 export function showLoops(loops: Loop[], remarks: Remark[], goTo: GoTo): void {
   const rows = loops.map((loop) => {
-    const said = new Map(remarks.filter((r) => r.loop === loop.id).map((r) => [`${r.pass}: ${r.message}`, r.applied]));
+    const said = new Map(remarks.filter((r) => r.loop === loop.id).sort((a, b) => Number(b.applied) - Number(a.applied)).map((r) => [`${r.pass}: ${r.message}`, r.applied]));
     const list = element('ul', '', ...[...said].map(([text, applied]) => element('li', applied ? 'applied' : '', text)));
-    const trips = loop.tripCount === null ? 'unknown trip count' : `${loop.tripCount} trips`;
-    const row = element('li', '', ...lineLink(loop.line, goTo), element('b', '', loop.function), trips, list);
+    const row = element('li', '', ...lineLink(loop.line, goTo), element('b', '', loop.function), describeTrips(loop), list);
     row.style.setProperty('--depth', String(loop.depth - 1));
     return row;
   });

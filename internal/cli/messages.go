@@ -71,7 +71,7 @@ func cause(err error) string {
 	return err.Error()
 }
 
-func count(n int, noun string) string {
+func count[N int | uint64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -131,15 +131,33 @@ export interface MovedBinding {
 }
 
 export interface Loop {
-  /** What remarks call it. */
+  /** What remarks and the flag `--only-loop` call it. */
   id: number;
   function: string;
   /** In the source; 0 if unknown. */
   line: number;
   /** 1 for an outermost loop. */
   depth: number;
+  parent: number | null;
+  children: number[];
+  /** The ids of its blocks in SPIR-V, with 0 for one that it lacks. Null for WGSL. */
+  blocks: { preheader: number; header: number; latch: number; continue: number; merge: number } | null;
+  exits: number;
+  /** It surely ends, and so do the loops inside it. */
+  ends: boolean;
   /** Null unless it is a constant. */
   tripCount: number | null;
+  maxTripCount: number | null;
+  /** The count, or with several exits a bound, where it is known only at run time. */
+  tripFormula: string;
+  /** A step that does not add starts with its operator: `'* 2'`. */
+  inductions: { name: string; start: string; step: string; range: [number, number] | null }[];
+  /** Accesses that may touch the same memory on different trips. */
+  dependences: { from: string; to: string; distance: number | null }[];
+  effects: string[];
+  instructions: number;
+  /** The most values that are live at once. */
+  registers: number;
 }
 
 export interface Comparison {

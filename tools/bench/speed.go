@@ -49,9 +49,9 @@ func operations(s *set) []string {
 	case !*everything:
 		return []string{"-O"}
 	case s.language == core.WGSL:
-		return []string{"-O", "-O0", "--minify", "--to=spv", "validate", "reflect"}
+		return []string{"-O", "-O0", "--minify", "--to=spv", "validate", "reflect", "loops"}
 	default:
-		return []string{"-O", "-O0", "-Os", "--to=wgsl", "validate", "reflect", "disassemble"}
+		return []string{"-O", "-O0", "-Os", "--to=wgsl", "validate", "reflect", "loops", "disassemble"}
 	}
 }
 
@@ -70,6 +70,8 @@ func timeGo(s *set, h *host.Host, operation string) []timing {
 			})
 	case "reflect":
 		return timeBoth(s, operation, options, core.Reflect, h.Reflect)
+	case "loops":
+		return timeBoth(s, operation, options, core.Loops, h.Loops)
 	case "disassemble":
 		return timeBoth(s, operation, options, core.Disassemble, h.Disassemble)
 	default:

@@ -22,6 +22,11 @@ var operations = []operation{
 		reflection.WriteJSON(&d.JSON)
 		return err
 	}},
+	{"loops", func(d *Dispatcher, input, _ []byte) error {
+		loops, err := core.Loops(input, d.options)
+		jsonw.List(&d.JSON, loops)
+		return err
+	}},
 	{"assemble", convert(core.Assemble)},
 	{"disassemble", convert(core.Disassemble)},
 	{"passes", func(d *Dispatcher, _, _ []byte) error {

@@ -34,6 +34,13 @@ func (h *Host) Reflect(ctx context.Context, input []byte, options core.Options) 
 	return reflection, err
 }
 
+// Loops is [core.Loops].
+func (h *Host) Loops(ctx context.Context, input []byte, options core.Options) ([]core.Loop, error) {
+	var loops []core.Loop
+	_, err := h.call(ctx, "loops", options, input, nil, &loops)
+	return loops, err
+}
+
 // Assemble is [core.Assemble].
 func (h *Host) Assemble(ctx context.Context, input []byte, options core.Options) ([]byte, error) {
 	return h.call(ctx, "assemble", options, input, nil, new(any))
