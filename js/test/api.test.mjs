@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { describe, test } from 'node:test';
+import { load, ShaderError } from 'shaderopt';
+import { load as loadGo } from 'shaderopt/gojs';
+import { load as loadWorker } from 'shaderopt/worker';
+import { bytesOf, example, native, RAYMARCH, sampleShaders } from './support.mjs';
+
+const LEVELS = { none: '-O0', speed: '-O', size: '-Os' };
+const expected = sampleShaders(40).flatMap(([name, input]) =>
+  Object.entries(LEVELS).map(([level, flag]) => ({ name, input, level, bytes: native(input, flag) })));
+
+for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worker: loadWorker })) {
+  describe(build, async () => {
+    const shaderopt = await start();
+    const failure = async (call) => {
+      try {
+        await call();
+      } catch (error) {
+        return error;
+      }
+      assert.fail('no error');
+    };
+
+    test('gives the same bytes as native Go', async () => {
+      for (const { name, input, level, bytes } of expected) {
+        assert.ok(bytesOf((await shaderopt.optimize(input, { level })).code).equals(bytes), `${name} at ${level}`);
+      }
+    });
+
+    test('takes SPIR-V in any view, and leaves it alone', async () => {
+      const padded = new Uint8Array(RAYMARCH.length + 4);
+      padded.set(RAYMARCH, 4);
+      const want = native(RAYMARCH, '-O', '--strip-debug');
+      for (const input of [padded.subarray(4), new Uint32Array(padded.buffer, 4), padded.buffer.slice(4), Buffer.from(RAYMARCH)]) {
+        const { code, stats } = await shaderopt.optimize(input, { stripDebug: true });
+        assert.ok(code instanceof Uint32Array && bytesOf(code).equals(want));
+        assert.deepEqual([input.byteLength, stats.inputBytes, stats.outputBytes], [RAYMARCH.length, RAYMARCH.length, want.length]);
+      }
+    });
+
+    test('has every operation', async () => {
+      const text = await shaderopt.disassemble(RAYMARCH);
+      assert.equal((await shaderopt.assemble(text)).byteLength, RAYMARCH.length);
+      await shaderopt.validate(RAYMARCH);
+      assert.match((await failure(() => shaderopt.validate(text.replace('OpReturn', 'OpNop')))).message, /^\d+:\d+: /);
+      const dunes = example('dunes.wgsl');
+      assert.deepEqual((await shaderopt.loops(dunes)).map((loop) => loop.tripCount).sort(), [4, 6]);
+      assert.equal((await shaderopt.reflect(dunes)).entryPoints[0].stage, 'fragment');
+      assert.equal((await shaderopt.verify(dunes, (await shaderopt.optimize(dunes, { to: 'spirv' })).code)).verdict, 'same');
+      assert.equal((await shaderopt.verify(dunes, dunes.replace('color, 1.0', 'color, 0.5'))).verdict, 'different');
+      assert.ok((await shaderopt.passes()).some((pass) => pass.name === 'strip-debug'));
+    });
+
+    test('pins constants', async () => {
+      const { code } = await shaderopt.optimize(example('blur.wgsl'), { constants: { radius: 1 } });
+      assert.equal(code, native(example('blur.wgsl'), '--set', 'radius=1').toString());
+      assert.doesNotMatch(code, /\b(for|loop|while)\b/);
+    });
+
+    test('places an error as the browser does', async () => {
+      const source = '\ufeff// é😀\r\nfn f() { /* 😀 */ let x = missing; }';
+      const error = await failure(() => shaderopt.optimize(source));
+      const [{ type, lineNum, linePos, offset, length }] = error.diagnostics;
+      assert.ok(error instanceof ShaderError);
+      assert.deepEqual([type, lineNum, linePos, source.slice(offset, offset + length)], ['error', 2, 27, 'missing']);
+    });
+
+    test('names each mistake, and goes on working', async () => {
+      const mistakes = [
+        [RAYMARCH.subarray(0, 40), {}, /^word \d+: .*truncated/],
+        [new Uint8Array(), {}, /not a SPIR-V module/],
+        [Buffer.from('\ufefffn f() {}', 'utf16le'), {}, /UTF-16/],
+        [example('raymarch.frag'), {}, /GLSL/],
+        [Buffer.from('DXBC\0\0\0\0'), {}, /DXIL/],
+        [new Uint8Array(65 << 20), {}, /limit of 64 MiB/],
+        [RAYMARCH, { passes: ['polish'] }, /unknown flag --polish/],
+        [RAYMARCH, { minfy: true }, /unknown option "minfy"/],
+        [RAYMARCH, { level: 'fast' }, /level must be/],
+        [undefined, {}, /a shader must be/],
+      ];
+      for (const [input, options, message] of mistakes) {
+        assert.match((await failure(() => shaderopt.optimize(input, options))).message, message);
+        assert.ok(bytesOf((await shaderopt.optimize(RAYMARCH)).code).equals(expected[1].bytes));
+      }
+    });
+  });
+}
+
+const LEAN = new URL(import.meta.resolve('shaderopt/shaderopt.wasm'));
+
+test('load takes the module in every form', async () => {
+  const bytes = readFileSync(LEAN);
+  const typed = new Response(bytes, { headers: { 'content-type': 'application/wasm' } });
+  for (const wasm of [LEAN, LEAN.href, bytes, typed, Promise.resolve(new Response(bytes)), await WebAssembly.compile(bytes)]) {
+    assert.ok(bytesOf((await load({ wasm })).optimize(RAYMARCH).code).equals(expected[1].bytes));
+  }
+});
+
+test('a failed load says what was fetched and what came back', async () => {
+  await assert.rejects(load({ wasm: new URL('missing.wasm', LEAN) }), /could not load file:.*missing\.wasm: ENOENT/);
+  await assert.rejects(load({ wasm: new Response('', { status: 404, statusText: 'Not Found' }) }), /answered 404 Not Found/);
+  const page = new Response('<!doctype html>', { headers: { 'content-type': 'text/html' } });
+  await assert.rejects(load({ wasm: page }), /15 bytes of text\/html starting with "<!doctype html>"/);
+  await assert.rejects(loadGo({ wasm: LEAN }), /not the WebAssembly module that this entry point needs/);
+});
+
+test('the default module says which operations need the full one', async () => {
+  const lean = await load({ full: false });
+  assert.throws(() => lean.verify(RAYMARCH, RAYMARCH), /load the full one/);
+});
+
+test('aborting one call of a worker spares the others', async () => {
+  const worker = await loadWorker();
+  const [running, waiting] = [new AbortController(), new AbortController()];
+  const calls = [
+    worker.verify(RAYMARCH, RAYMARCH, { signal: running.signal }),
+    worker.optimize(RAYMARCH, { signal: waiting.signal }),
+    worker.optimize(RAYMARCH, { signal: AbortSignal.abort('early') }),
+    worker.optimize(RAYMARCH),
+  ];
+  setImmediate(() => [waiting.abort('waiting'), running.abort('running')]);
+  const settled = await Promise.allSettled(calls);
+  assert.deepEqual(settled.map(({ reason }) => reason), ['running', 'waiting', 'early', undefined]);
+  assert.ok(bytesOf(settled[3].value.code).equals(expected[1].bytes));
+  worker.close();
+  await assert.rejects(worker.optimize(RAYMARCH), /closed/);
+});

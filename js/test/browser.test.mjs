@@ -1,0 +1,201 @@
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { promisify } from 'node:util';
+import * as esbuild from 'esbuild';
+import shaderopt from 'shaderopt/vite';
+import * as vite from 'vite';
+import webpack from 'webpack';
+import { launch, serve, skip, STRICT_POLICY } from './chromium.mjs';
+import { example, MARKUP, native, project, RAYMARCH, ROOT, sampleShaders } from './support.mjs';
+
+const DUNES = example('dunes.wgsl');
+const MINIFIED = native(DUNES, '--minify').toString();
+const PAGE = '<!doctype html><script type="module" src="./main.js"></script>';
+
+describe('Chromium', { skip }, () => {
+  let browser;
+  before(async () => { browser = await launch(); });
+  after(() => browser?.close());
+
+  /** Opens a page that may not throw. */
+  async function open(t, url, options) {
+    const page = await browser.newPage(options);
+    const errors = [];
+    page.on('pageerror', (error) => errors.push(error));
+    t.after(() => page.close().then(() => assert.deepEqual(errors, [])));
+    await page.goto(url);
+    return page;
+  }
+
+  async function buildAndServe(t, folder, input) {
+    const outDir = join(project(t, {}), 'dist');
+    await vite.build({ root: join(ROOT, folder), base: './', logLevel: 'error', build: { outDir, rollupOptions: { input } } });
+    return serve(t, outDir);
+  }
+
+  test('the plain page works under a strict policy', async (t) => {
+    const page = await open(t, `${await serve(t, ROOT, STRICT_POLICY)}/examples/plain/`);
+    await page.getByText('became').waitFor();
+    assert.equal(await page.textContent('#code'), MINIFIED);
+  });
+
+  test('both builds and the worker give the same bytes as native Go', async (t) => {
+    const page = await open(t, `${await serve(t, ROOT, STRICT_POLICY)}/examples/plain/`);
+    const shaders = sampleShaders(60).map(([, input]) => input);
+    const want = shaders.flatMap((input) => ['-O', '-Os'].map((flag) => createHash('sha256').update(native(input, flag)).digest('base64')));
+    for (const entry of ['index', 'gojs', 'worker']) {
+      const got = await page.evaluate(async ([entry, inputs]) => {
+        const shaderopt = await (await import(`/js/dist/${entry}.js`)).load();
+        const hashes = [];
+        for (const { text, base64 } of inputs) {
+          for (const level of ['speed', 'size']) {
+            const { code } = await shaderopt.optimize(text ?? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)), { level });
+            hashes.push(btoa(String.fromCharCode(...new Uint8Array(await crypto.subtle.digest('SHA-256', await new Blob([code]).arrayBuffer())))));
+          }
+        }
+        return hashes;
+      }, [entry, shaders.map((input) => (typeof input === 'string' ? { text: input } : { base64: input.toString('base64') }))]);
+      assert.deepEqual(got, want, entry);
+    }
+  });
+
+  test('the worker aborts a running call and goes on', async (t) => {
+    const page = await open(t, `${await serve(t, ROOT, STRICT_POLICY)}/examples/plain/`);
+    const outcome = await page.evaluate(async (source) => {
+      const worker = await (await import('/js/dist/worker.js')).load({ full: true });
+      const aborted = worker.verify(source, source, { signal: AbortSignal.timeout(1) }).catch((error) => error.name);
+      return [await aborted, (await worker.optimize(source, { minify: true })).code];
+    }, DUNES);
+    assert.deepEqual(outcome, ['TimeoutError', MINIFIED]);
+  });
+
+  const bundlers = {
+    vite: (root) => vite.build({ root, logLevel: 'error' }),
+    async webpack(root) {
+      const stats = await promisify(webpack)({ mode: 'production', context: root, entry: './main.js', output: { path: join(root, 'dist') }, performance: false });
+      assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings].map(String), []);
+    },
+    // esbuild alone does not follow a worker's URL, so its script is a second entry point.
+    esbuild: (root) => esbuild.build({ absWorkingDir: root, entryPoints: { main: 'main.js', 'worker-main': 'shaderopt/worker-main' }, bundle: true, format: 'esm', outdir: 'dist' }),
+  };
+  for (const [name, bundle] of Object.entries(bundlers)) {
+    test(`bundled by ${name} with no configuration`, async (t) => {
+      const main = `
+        import { load } from 'shaderopt';
+        import { load as loadWorker } from 'shaderopt/worker';
+        window.results = Promise.all([load, loadWorker].map(async (start) => (await (await start()).optimize(${JSON.stringify(DUNES)}, { minify: true })).code));`;
+      const root = project(t, { 'main.js': main, 'index.html': PAGE, 'dist/index.html': PAGE });
+      await bundle(root);
+      const page = await open(t, await serve(t, join(root, 'dist'), STRICT_POLICY));
+      assert.deepEqual(await page.evaluate(() => window.results), [MINIFIED, MINIFIED]);
+    });
+  }
+
+  test("Vite's server reloads a shader, and shows an error at its line", async (t) => {
+    const root = project(t, { 'index.html': PAGE, 'main.js': "import code from './a.wgsl'; document.body.append(code);", 'a.wgsl': 'fn first() {}' });
+    const server = await vite.createServer({ root, logLevel: 'silent', plugins: [shaderopt()], server: { host: '127.0.0.1', port: 0 } });
+    t.after(() => server.close());
+    const page = await open(t, (await server.listen()).resolvedUrls.local[0]);
+    await page.getByText('fn first').waitFor();
+    writeFileSync(join(root, 'a.wgsl'), 'fn second() {}');
+    await page.getByText('fn second').waitFor();
+    writeFileSync(join(root, 'a.wgsl'), '\n\nfn third() { let x = missing; }');
+    assert.match(await page.locator('vite-error-overlay .file').textContent(), /a\.wgsl:3:21/);
+  });
+
+  test('the Vite example draws', async (t) => {
+    const page = await open(t, await buildAndServe(t, 'examples/vite'));
+    assert.equal(await page.getByText('Drawn by').textContent(), `Drawn by ${MINIFIED.length} bytes of WGSL.`);
+  });
+
+  test('the three.js example compiles less than it generates', async (t) => {
+    const page = await open(t, await buildAndServe(t, 'examples/three'));
+    const [generated, compiled] = (await page.getByText('generated').textContent()).match(/\d+/g).map(Number);
+    assert.ok(compiled > 0 && compiled < generated / 2, `${generated} became ${compiled}`);
+  });
+
+  test('three.js and TensorFlow.js give the same results through the hook', async (t) => {
+    const root = project(t, { 'index.html': PAGE });
+    await esbuild.build({ entryPoints: { main: join(ROOT, 'js/test/engines.mjs') }, bundle: true, format: 'esm', outdir: root });
+    const origin = await serve(t, root);
+    for (const engine of ['three', 'tensorflow']) {
+      const run = async (options) => {
+        const page = await open(t, origin);
+        return page.evaluate((args) => window.runEngine(...args), [engine, options]).finally(() => page.close());
+      };
+      const plain = await run(null);
+      assert.ok(new Set(plain.values).size > 8, `${engine} computed nothing`);
+      for (const options of [{}, { minify: true }]) {
+        const { values, optimized, refused } = await run(options);
+        assert.ok(optimized >= 4);
+        assert.deepEqual(refused, []);
+        assert.equal(values.filter((value, i) => value !== plain.values[i]).length, 0, `${engine} with ${JSON.stringify(options)}`);
+      }
+    }
+  });
+
+  test('the playground', async (t) => {
+    const origin = await buildAndServe(t, 'examples/playground');
+    const page = await open(t, origin, { viewport: { width: 1360, height: 900 }, reducedMotion: 'reduce' });
+    const settled = (on = page) => on.locator('body[aria-busy=false]').waitFor();
+    const download = async (on = page) => {
+      const [file] = await Promise.all([on.waitForEvent('download'), on.click('#download')]);
+      return readFileSync(await file.path());
+    };
+    await settled();
+
+    await t.test('shows the output, figures, loops, passes and picture', async () => {
+      assert.deepEqual(await download(), native(DUNES));
+      assert.match(await page.textContent('#steps'), /−\d+%/);
+      await page.click('#verify');
+      await page.locator('#verdict').getByText('Same', { exact: true }).waitFor();
+      await page.locator('#loops li', { hasText: 'ridge' }).getByRole('button').click();
+      assert.match(await page.textContent('#input .cm-activeLine'), /for \(var octave/);
+      await page.getByLabel('Passes', { exact: true }).check();
+      await page.locator('#change .cm-changedLine').first().waitFor();
+      await page.locator('#after-time').getByText('ms').waitFor();
+    });
+
+    await t.test('works by keyboard, and its link holds the state', async () => {
+      await page.getByLabel('Speed').focus();
+      await page.keyboard.press('ArrowRight');
+      await page.keyboard.press('ArrowRight');
+      await settled();
+      const other = await browser.newPage({ viewport: { width: 380, height: 800 }, colorScheme: 'dark' });
+      await other.addInitScript(() => delete Navigator.prototype.gpu);
+      await other.goto(page.url());
+      await settled(other);
+      assert.equal((await download(other)).toString(), MINIFIED);
+      assert.match(await other.textContent('#picture-note'), /no WebGPU/);
+      assert.equal(await other.evaluate(() => document.documentElement.scrollWidth), 380);
+      await other.close();
+    });
+
+    await t.test('takes a dropped binary, whose names stay text', async () => {
+      const binary = native(example('raymarch.spvasm').replace(/"march\([^"]*"/, () => JSON.stringify(MARKUP.slice(3, 45))), '-O0', '--to=spv');
+      assert.notEqual(binary.length, RAYMARCH.length);
+      const dataTransfer = await page.evaluateHandle((bytes) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(bytes)], 'a.SPV'));
+        return transfer;
+      }, [...binary]);
+      await page.dispatchEvent('#input', 'drop', { dataTransfer });
+      await page.locator('#loops').getByText('<img src=x').waitFor({ state: 'attached' });
+      await settled();
+      assert.match(await page.textContent('#size'), new RegExp(binary.length.toLocaleString('en')));
+    });
+
+    await t.test('marks an error in place, and comments stay text', async () => {
+      await page.getByLabel('Input shader').focus();
+      await page.keyboard.press('ControlOrMeta+A');
+      await page.keyboard.insertText(`${MARKUP}fn f() { let x = missing; }`);
+      await settled();
+      assert.equal(await page.textContent('#input .cm-lintRange-error'), 'missing');
+      assert.match(await page.textContent('#problems'), /^line 2.*missing/);
+      assert.equal(await page.evaluate(() => window.injected ?? document.querySelector('img[src=x]')), null);
+    });
+  });
+});
