@@ -104,6 +104,21 @@ type probe struct {
 	next        int
 }
 
+func newProbe(op spirv.Op, signature string, exact bool) *probe {
+	p := &probe{op: op, exact: exact}
+	for i, name := range strings.Fields(signature) {
+		if first, second, isPair := strings.Cut(name, "+"); isPair {
+			p.results = []form{form(first), form(second)}
+		} else if i == 0 {
+			p.results = []form{form(name)}
+		} else {
+			p.operands = append(p.operands, form(name))
+		}
+	}
+	p.fill()
+	return p
+}
+
 // fill draws rows on which Vulkan pins the result down. Approximate results are compared on moderate
 // operands, since their precision is only promised there.
 func (p *probe) fill() {
@@ -306,17 +321,8 @@ OpFunctionEnd
 func writeProbes(t *testing.T, folder string, exact bool) (count int) {
 	for _, op := range operations(func(op spirv.Op) bool { return Arity(op) > 0 }) {
 		for _, signature := range signatures(op) {
-			p := probe{op: op, exact: exact}
-			for i, name := range strings.Fields(signature) {
-				if first, second, isPair := strings.Cut(name, "+"); isPair {
-					p.results = []form{form(first), form(second)}
-				} else if i == 0 {
-					p.results = []form{form(name)}
-				} else {
-					p.operands = append(p.operands, form(name))
-				}
-			}
-			if p.fill(); p.rows == 0 {
+			p := newProbe(op, signature, exact)
+			if p.rows == 0 {
 				continue
 			}
 			for side, computes := range map[string]bool{"driver": true, "ours": false} {
@@ -352,5 +358,13 @@ func TestEveryOperationAgreesWithADriver(t *testing.T) {
 				t.Error(strings.Join(slices.DeleteFunc(strings.Split(string(out), "\n"), func(line string) bool { return strings.Contains(line, ": same") }), "\n"))
 			}
 		})
+	}
+}
+
+func TestEveryOperationHasAProbe(t *testing.T) {
+	for _, op := range operations(func(op spirv.Op) bool { return Arity(op) > 0 }) {
+		if signature := signatures(op)[0]; newProbe(op, signature, true).rows+newProbe(op, signature, false).rows < 5 {
+			t.Errorf("%v has too few operands with a result that Vulkan pins down", op)
+		}
 	}
 }
