@@ -76,6 +76,22 @@ var (
 	pointSize = interp.Place{BuiltIn: true, Location: spirv.BuiltInPointSize}
 )
 
+// pairOutputs finds B's slot for each output of A, or -1. Outputs that share a place pair in order.
+func pairOutputs(a, b []interp.Slot) (partners []int) {
+	places := map[interp.Place][]int{}
+	for i, slot := range b {
+		places[slot.Place] = append(places[slot.Place], i)
+	}
+	for _, slot := range a {
+		partner := -1
+		if free := places[slot.Place]; len(free) > 0 {
+			partner, places[slot.Place] = free[0], free[1:]
+		}
+		partners = append(partners, partner)
+	}
+	return partners
+}
+
 // outputs yields all that either side did.
 func (t *trial) outputs(a, b *result, yield func(output)) {
 	if yield(output{kind: ending}); !b.Ended {
@@ -84,13 +100,9 @@ func (t *trial) outputs(a, b *result, yield func(output)) {
 	for i := range a.Invocations {
 		yield(output{kind: discarding, owner: i})
 	}
-	places := map[interp.Place]int{}
-	for i, slot := range t.programs[1].Outputs {
-		places[slot.Place] = i + 1
-	}
 	for at, slot := range t.programs[0].Outputs {
 		for i := range a.Invocations {
-			yield(output{stageOutput, slot.Scalar, i, [2]int{at, places[slot.Place] - 1}})
+			yield(output{stageOutput, slot.Scalar, i, [2]int{at, t.partners[at]}})
 		}
 	}
 	for i, m := range t.memories {

@@ -134,6 +134,7 @@ type pair struct {
 	modules  [2]*spirv.Module
 	entries  [2]interp.EntryPoint
 	programs [2]*interp.Program
+	partners []int             // by output of A: its index among B's
 	spec     map[uint32]uint64 // nil for the defaults
 
 	spent, longest int64 // A's work in all runs, and in the longest that ended
@@ -180,7 +181,7 @@ func (p *pair) compile() error {
 			return interp.Unsupported("more than " + strconv.Itoa(maxMemory>>20) + " MiB of buffers")
 		}
 	}
-	p.programs = programs
+	p.programs, p.partners = programs, pairOutputs(programs[0].Outputs, programs[1].Outputs)
 	return nil
 }
 

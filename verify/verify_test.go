@@ -166,6 +166,23 @@ func TestTranslationsAreUndone(t *testing.T) {
 	}
 }
 
+func TestOutputsThatShareAPlacePairInOrder(t *testing.T) {
+	start := strings.NewReplacer("%source %result", "%source %result %other", "OpDecorate %result", "OpDecorate %other Location 0\nOpDecorate %result",
+		"%result = OpVariable", "%other = OpVariable %floatOutput Output\n%result = OpVariable").Replace(fragmentStart)
+	m := shader(t, start, "OpStore %result %x; OpStore %other %three")
+	if report := Compare(m, m, Options{}); report.Verdict != Same {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestASamplerInABufferIsSkipped(t *testing.T) {
+	start := strings.Replace(computeStart, "%index = ", "%sampler = OpTypeSampler\n%pointer = OpTypePointer Uniform %sampler\n%s = OpVariable %pointer Uniform\n%index = ", 1)
+	m := shader(t, start, "%y = OpLoad %sampler %s; OpStore %result %x")
+	if report := Compare(m, m, Options{}); report.Verdict != Skipped || !strings.Contains(report.Detail, "samplers in buffers") {
+		t.Errorf("%+v", report)
+	}
+}
+
 func TestStepsCountExecutedInstructions(t *testing.T) {
 	a := shader(t, computeStart, "%c = OpIEqual %bool %x %x"+when("OpStore %result %x"))
 	report := Compare(a, shader(t, computeStart, "OpStore %result %x"), Options{Trials: 1})

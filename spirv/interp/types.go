@@ -152,6 +152,8 @@ func (c *compiler) layOut(logical *shape, matrixStride uint64, rowMajor bool) *s
 			s.stride = matrixStride
 		}
 		s.size = min(uint64(s.count)*s.stride, 1<<32)
+	case s.scalar.Kind == handle:
+		panic(Unsupported("images and samplers in buffers"))
 	default:
 		s.size = uint64(s.scalar.Bytes())
 	}
