@@ -37,3 +37,36 @@ func TestVerify(t *testing.T) {
 		t.Errorf("an invalid A gives %v", err)
 	}
 }
+
+// No pass is known to be wrong, so the test relies on one that changes results on purpose.
+func TestVerifyNamesTheGuiltyPass(t *testing.T) {
+	const shader = `OpCapability Shader
+		OpMemoryModel Logical GLSL450
+		OpEntryPoint Fragment %main "main" %in %out
+		OpExecutionMode %main OriginUpperLeft
+		OpDecorate %in Location 0
+		OpDecorate %out Location 0
+		%void = OpTypeVoid
+		%signature = OpTypeFunction %void
+		%float = OpTypeFloat 32
+		%zero = OpConstant %float 0
+		%input = OpTypePointer Input %float
+		%output = OpTypePointer Output %float
+		%in = OpVariable %input Input
+		%out = OpVariable %output Output
+		%main = OpFunction %void None %signature
+		%start = OpLabel
+		%x = OpLoad %float %in
+		%y = OpFMul %float %x %zero
+		OpStore %out %y
+		OpReturn
+		OpFunctionEnd`
+	options := Options{Passes: []string{"strip-debug", "simplify-instructions", "eliminate-dead-code-aggressive"}, FastMath: true, Verify: true}
+	if _, err := Optimize([]byte(shader), options); err != nil {
+		t.Fatal(err)
+	}
+	options.Exact = true
+	if _, err := Optimize([]byte(shader), options); err == nil || !strings.Contains(err.Error(), "(step 2 of 3) changed the shader's behaviour") {
+		t.Errorf("got %v", err)
+	}
+}
