@@ -3,8 +3,10 @@
 package core
 
 import (
+	"slices"
 	"sort"
 	"strconv"
+	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/verify"
@@ -117,6 +119,10 @@ func verifyResult(input []byte, options Options, result *Result) error {
 	if options.FastMath {
 		tolerance = verify.FastMath
 	}
+	input, err := skipDeliberateChanges(input, &options, result)
+	if err != nil {
+		return err
+	}
 	var comparison Comparison
 	original, err := newOriginal(input, options, tolerance)
 	if err == nil {
@@ -136,6 +142,29 @@ func verifyResult(input []byte, options Options, result *Result) error {
 		failure.Diagnostics = append(failure.Diagnostics, Diagnostic{Severity: SeverityInfo, Message: line})
 	}
 	return failure
+}
+
+// deliberateChanges are the passes whose purpose is to change bindings or precision.
+var deliberateChanges = []string{
+	"resolve-binding-conflicts", "switch-descriptorset", "convert-relaxed-to-half",
+	"descriptor-scalar-replacement", "descriptor-array-scalar-replacement", "descriptor-composite-scalar-replacement",
+}
+
+// skipDeliberateChanges returns the shader after the last such pass, and leaves the later passes in options.
+func skipDeliberateChanges(input []byte, options *Options, result *Result) ([]byte, error) {
+	pipeline := options.AppendPipeline(nil)
+	for i, pass := range slices.Backward(pipeline) {
+		if name, _, _ := strings.Cut(pass, "="); slices.Contains(deliberateChanges, name) {
+			message := NotVerified + "the passes up to " + name + ", which changes the shader on purpose"
+			result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: message})
+			before := *options
+			before.Level, before.Passes, before.To = LevelNone, pipeline[:i+1], ""
+			options.Level, options.Passes, options.Constants = LevelNone, pipeline[i+1:], nil
+			changed, err := transform(input, &before)
+			return changed.Code, err
+		}
+	}
+	return input, nil
 }
 
 // blame bisects the pipeline for a pass before which the result is right and after which it is wrong.

@@ -70,3 +70,11 @@ func TestVerifyNamesTheGuiltyPass(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestVerifySkipsPassesThatMoveBindings(t *testing.T) {
+	options := Options{Passes: []string{"switch-descriptorset=0:3", PassSpeed}, Verify: true}
+	result, err := Optimize(generate.Shader(1, generate.Options{}), options)
+	if err != nil || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, "up to switch-descriptorset") {
+		t.Errorf("got %v, %v", result.Warnings, err)
+	}
+}

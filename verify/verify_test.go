@@ -126,6 +126,7 @@ func TestVerdicts(t *testing.T) {
 		{name: "false and undefined", a: "%u = OpUndef %bool; %c = OpLogicalAnd %bool %u %false; %y = OpSelect %uint %c %1 %x" + storeY, b: "OpStore %result %1", verdict: Different},
 		{name: "only undefined", a: "%y = OpUndef %uint" + storeY, b: copyX, verdict: Skipped},
 		{name: "an undefined branch", a: "%c = OpUndef %bool; OpStore %result %7" + when(copyX), b: copyX, verdict: Skipped, detail: "branch"},
+		{name: "a clamped store", a: "%far = OpAccessChain %wordPointer %out %0 %rare; OpStore %far %x", b: copyX, verdict: Skipped},
 		{name: "a hoisted division", a: "%c = OpINotEqual %bool %x %0" + when("%y = OpUDiv %uint %7 %x"+storeY),
 			b: "%c = OpINotEqual %bool %x %0; %y = OpUDiv %uint %7 %x" + when(storeY), verdict: Different, detail: "only B divides"},
 		{name: "a divergent barrier", a: barrier + ";" + copyX, b: "%c = OpIEqual %bool %i %0" + when(barrier) + copyX, verdict: Different, detail: "barrier"},

@@ -167,8 +167,8 @@ func loader(to int, pointer value) step {
 	}
 }
 
-// storer is the step that stores through a pointer. Out of bounds, a store to a buffer is dropped,
-// as robust access does, while any other may have changed anything.
+// storer is the step that stores through a pointer. One that is out of bounds is dropped, but a
+// GPU might have put it anywhere.
 func storer(pointer value, from int) step {
 	at, target, count, bytes := pointer.at, pointer.target, pointer.target.cells, inBuffer(pointer.class)
 	if to := pointer.address; pointer.fixed {
@@ -185,8 +185,9 @@ func storer(pointer value, from int) step {
 		} else if destination := t.cellsAt(address); destination != nil {
 			destination.copy(int(uint32(address)), &t.cells, from, count)
 		} else {
-			inBounds, t.astray = false, true
+			inBounds = false
 		}
+		t.astray = t.astray || !inBounds
 		t.check(inBounds, false, outOfBounds)
 	}
 }

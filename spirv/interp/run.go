@@ -55,8 +55,8 @@ type Invocation struct {
 	Bits      []uint64 // for each of [Program.Outputs]
 	Undefined []bool
 	Discarded bool
-	// Astray says that it chose a branch or an address by an undefined value, so that another
-	// implementation might have gone another way.
+	// Astray says that it chose a branch or an address by an undefined value, or stored out of bounds,
+	// so that another implementation might have gone another way.
 	Astray bool
 }
 
