@@ -73,7 +73,8 @@ type Options struct {
 	// with an error of kind [Cancelled].
 	Cancelled func() bool
 
-	passLimit int // if not zero, the pipeline stops after this many steps
+	isRetry   bool // the optimized WGSL was not valid
+	passLimit int  // if not zero, the pipeline stops after this many steps
 }
 
 // Validation chooses the rules that SPIR-V must keep. The fields are spirv-val's options.

@@ -39,7 +39,7 @@ func (w *workspace) readSPIRV() error {
 
 // encode lowers a module, and returns its words, which last until the next call.
 func (w *workspace) encode(m *ir.Module) []uint32 {
-	w.exits.NoBreakInSwitch = false
+	w.exits.NoBreakInSwitch, w.exits.NoNewContinue = false, false
 	w.exits.Run(m)
 	w.writer.StripDebug, w.writer.CloseLoops = w.optimizer.StripDebug, w.options.LoopClosedSSA
 	w.writer.BoundLimit = w.options.Validation.MaxIDBound

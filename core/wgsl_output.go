@@ -31,7 +31,7 @@ func (w *workspace) writeWGSL(result *Result) (err error) {
 		}
 	}
 	lower.Fallthroughs(&w.module)
-	w.exits.NoBreakInSwitch = true
+	w.exits.NoBreakInSwitch, w.exits.NoNewContinue = true, true
 	w.exits.Run(&w.module)
 	out.writer.Compact = w.options.Minify
 	if w.keepsBufferViews() {
@@ -42,7 +42,11 @@ func (w *workspace) writeWGSL(result *Result) (err error) {
 		out.code = out.writer.Write(out.code[:0], &w.module, program)
 		renames = wgsl.Compose(renames, out.writer.Renames)
 	}
-	if err = out.check(program.Filters); err != nil {
+	if err = out.check(program.Filters); err != nil && w.options.isRetry && w.mayCopyInput() {
+		out.code, renames, result.Stats.TokensOnly = append(out.code[:0], w.source...), nil, true
+		err = out.check(program.Filters)
+	}
+	if err != nil {
 		return err
 	}
 	if w.options.Minify {
@@ -57,6 +61,11 @@ func (w *workspace) writeWGSL(result *Result) (err error) {
 	return nil
 }
 
+// mayCopyInput reports whether the input's own tokens are a correct result.
+func (w *workspace) mayCopyInput() bool {
+	return w.from == WGSL && len(w.options.Constants) == 0 && w.options.EntryPoint == ""
+}
+
 // minify replaces the output by its shortest text, or by that of the input, and follows the renames through.
 func (w *workspace) minify(earlier []wgsl.Rename, stats *Stats) ([]wgsl.Rename, error) {
 	out, o := &w.text, &w.options
@@ -67,17 +76,17 @@ func (w *workspace) minify(earlier []wgsl.Rename, stats *Stats) ([]wgsl.Rename, 
 	}
 	renames = wgsl.Compose(earlier, renames)
 
-	// The input's tokens know nothing of pins, and passes that the user chose are given up only to keep the promise.
+	// Passes that the user chose are given up only if the result would be longer than the input.
 	chosePasses := len(w.pipeline) > 1 && !slices.Equal(w.pipeline, []string{PassSize, passStripDebug})
-	if w.from != WGSL || len(o.Constants) > 0 || o.EntryPoint != "" || chosePasses && len(out.code) <= len(w.source) {
+	if !w.mayCopyInput() || chosePasses && len(out.code) <= len(w.source) {
 		return renames, nil
 	}
 	tokens, tokenRenames := out.minifier.Append(nil, &w.wgsl.checked, o.KeepNames)
 	if len(tokens) > len(w.source) || len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil {
 		tokens, tokenRenames = w.source, nil
 	}
-	if stats.TokensOnly = len(tokens) < len(out.code); stats.TokensOnly {
-		out.code, renames = append(out.code[:0], tokens...), tokenRenames
+	if len(tokens) < len(out.code) {
+		out.code, renames, stats.TokensOnly = append(out.code[:0], tokens...), tokenRenames, true
 	}
 	return renames, nil
 }
@@ -108,9 +117,9 @@ type rejectedOutput string
 func (r rejectedOutput) Error() string { return "a browser would reject the result: " + string(r) }
 
 // withoutPasses writes the shader as it came, with a warning. Inlining can go past WGSL's limits on nesting,
-// and merging branches can hide from its analysis that a barrier is reached by all.
+// and a name that must stay can hide a built-in that the passes or the writer need.
 func (r rejectedOutput) withoutPasses(input []byte, options Options) (Result, error) {
-	options.Level, options.Passes = LevelNone, specializing(options.Passes)
+	options.Level, options.Passes, options.isRetry = LevelNone, specializing(options.Passes), true
 	result, err := transform(input, &options)
 	result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: NotOptimized + r.Error()})
 	return result, err

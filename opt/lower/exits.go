@@ -19,6 +19,8 @@ import (
 type Exits struct {
 	// NoBreakInSwitch is for WGSL, where a break inside a switch cannot leave the loop around it.
 	NoBreakInSwitch bool
+	// NoNewContinue is for WGSL too, where one divergent continue makes its whole loop count as divergent.
+	NoNewContinue bool
 
 	m *ir.Module
 	// open is a stack of the exits, in program order, whose labels have not ended yet.
@@ -169,7 +171,7 @@ func (x *Exits) chooseContinuing(loop ir.ID) {
 			m.At(v).Flags &^= ir.Continuing
 		}
 	}
-	if chosen != ir.None && x.canContinueAfter(chosen) {
+	if chosen != ir.None && (hinted || !x.NoNewContinue) && x.canContinueAfter(chosen) {
 		m.At(chosen).Flags |= ir.Continuing
 	}
 }

@@ -24,10 +24,9 @@ func (w *Writer) directives() {
 	w.paragraph(start)
 }
 
-// types declares the structures that have been mentioned, and those that they mention.
+// types declares the structures that have been mentioned.
 func (w *Writer) types() {
-	for rest := 0; len(w.structs[rest:]) > 0; rest++ { // the list may grow
-		t := w.structs[rest]
+	for _, t := range w.structs {
 		w.text("\nstruct ")
 		w.name(t)
 		w.text(" {\n")

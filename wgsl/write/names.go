@@ -2,7 +2,6 @@ package write
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -17,6 +16,7 @@ type names struct {
 	uses        map[string]wordUse
 	scope       []string // the locals that are visible
 	temporaries int
+	tree        syntax.Tree // of a declaration that is copied as it is
 }
 
 type wordUse struct {
@@ -67,8 +67,9 @@ func (w *Writer) nameModule() {
 	clear(n.uses)
 	n.words, n.scope = append(n.words[:0], ""), n.scope[:0]
 	for _, text := range w.program.Verbatim {
-		words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == ':' || r == '=' })
-		n.uses[words[1]] = wordUse{visible: true}
+		if n.tree.Parse(text) == nil {
+			n.uses[n.tree.Word(n.tree.Decls)] = wordUse{visible: true}
+		}
 	}
 	for _, entry := range w.program.EntryPoints {
 		w.nameDeclaration(entry.Function, entry.Name, true)
@@ -84,13 +85,25 @@ func (w *Writer) nameModule() {
 		}
 	}
 	for _, t := range w.program.Structs {
-		w.needStruct(t)
+		w.needStructs(t)
+	}
+	for _, v := range w.program.Resources {
+		w.needStructs(m.Pointee(v))
 	}
 }
 
-// needStruct names a structure when it is first mentioned, and lists it for a declaration.
-func (w *Writer) needStruct(t ir.ID) {
-	if !w.values[t].declared {
+// needStructs names the structures in a type when it is first mentioned, and lists them, inner ones first.
+func (w *Writer) needStructs(t ir.ID) {
+	switch w.m.Op(t) {
+	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
+		w.needStructs(w.m.Arg(t, 0))
+	case spirv.OpTypeStruct:
+		if w.values[t].declared {
+			return
+		}
+		for _, member := range w.m.Args(t) {
+			w.needStructs(member)
+		}
 		w.nameDeclaration(t, w.m.Name(t), w.program.Library)
 		w.need(t, &w.structs)
 	}

@@ -34,6 +34,8 @@ type translator struct {
 	at    ir.ID // new instructions go before this one, or are at module scope if it is None
 	forms []form
 	calls [len(check.Builtins)]bool
+	// maySaturate is false if the source declares that name itself, as ports of HLSL often do.
+	maySaturate bool
 }
 
 // A form is the operator or the built-in that an opcode is.
@@ -84,6 +86,8 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 		t.forms = makeForms()
 	}
 	t.m, t.at = m, ir.None
+	hides := func(v ir.ID) bool { return m.Name(v) == check.Saturate.String() }
+	t.maySaturate = !slices.ContainsFunc(m.Functions, hides) && !slices.ContainsFunc(m.Globals, hides)
 	clear(t.calls[:])
 	t.calls[check.TextureSampleLevel], t.calls[check.TextureSampleCompareLevel] = true, true // see idleSampling
 	t.calls[check.TextureSampleBaseClampToEdge], t.calls[check.TextureGather] = true, true
@@ -309,7 +313,7 @@ func (t *translator) builtin(v ir.ID, f form) {
 	case check.Mix:
 		m.Args(v)[2] = t.unsplat(m.Arg(v, 2))
 	case check.Clamp:
-		if m.Op(v) == spirv.GLSLFClamp && m.IsNull(m.Arg(v, 1)) && isOne(m, m.Arg(v, 2)) {
+		if m.Op(v) == spirv.GLSLFClamp && t.maySaturate && m.IsNull(m.Arg(v, 1)) && isOne(m, m.Arg(v, 2)) {
 			t.call(v, check.Saturate, m.Arg(v, 0))
 			return
 		}

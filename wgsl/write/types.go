@@ -37,7 +37,7 @@ func (w *Writer) typeName(t, holder ir.ID) {
 		}
 		w.text(">")
 	case spirv.OpTypeStruct:
-		w.needStruct(t)
+		w.needStructs(t)
 		w.name(t)
 	case spirv.OpTypePointer:
 		w.text("ptr<" + addressSpace(m.Lit(t, 0)) + ", ")
