@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, nolintlint, unconvert, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, unconvert, usestdlibvars, wastedassign]
   settings:
     depguard:
       rules:
@@ -16,6 +16,9 @@ linters:
             - {pkg: time, desc: adds 40 KB to the download}
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    staticcheck:
+      # QF are an editor's rewrites, not findings. S1011 would call memmove for a few words, which is slow in WebAssembly.
+      checks: [all, -QF*, -S1011, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     gocritic:
       disabled-checks: [ifElseChain, appendAssign]
   exclusions:

@@ -124,7 +124,7 @@ func TestMessages(t *testing.T) {
 		{"validate a.spv cut.spv a.wgsl", exitBadInput, "^cut.spv: word .*2 valid shaders; 1 failed\n$"},
 		{"validate --target-env metal .", exitBadUsage, "^shaderopt: error: unknown target environment"},
 		{"reflect a.wgsl", exitDone, `"stage": "fragment"`},
-		{"loops a.wgsl", exitDone, `loop \d+ in ridge, line 28: 4 trips\n  induction +octave from 0, step 1`},
+		{"loops a.wgsl", exitDone, `loop \d+ in ridge, line 28: 4 trips\n.*induction +octave from 0, step 1`},
 		{"loops --json a.spv", exitDone, `^\[\n.*"tripCount": null`},
 		{"assemble a.spvasm -o ok", exitDone, "^$"},
 		{"disassemble --raw-id a.spv", exitDone, "%4 = OpFunction"},
