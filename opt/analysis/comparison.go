@@ -19,10 +19,10 @@ type Comparison struct {
 }
 
 var comparisons = [...]Comparison{
-	spirv.OpIEqual - spirv.OpIEqual:            {Equal, false},
-	spirv.OpINotEqual - spirv.OpIEqual:         {Less | Greater, false},
-	spirv.OpUGreaterThan - spirv.OpIEqual:      {Greater, false},
-	spirv.OpSGreaterThan - spirv.OpIEqual:      {Greater, true},
+	0:                                     {Equal, false},
+	spirv.OpINotEqual - spirv.OpIEqual:    {Less | Greater, false},
+	spirv.OpUGreaterThan - spirv.OpIEqual: {Greater, false},
+	spirv.OpSGreaterThan - spirv.OpIEqual: {Greater, true},
 	spirv.OpUGreaterThanEqual - spirv.OpIEqual: {Greater | Equal, false},
 	spirv.OpSGreaterThanEqual - spirv.OpIEqual: {Greater | Equal, true},
 	spirv.OpULessThan - spirv.OpIEqual:         {Less, false},
