@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/pass"
@@ -107,8 +106,5 @@ func (w *workspace) poll() {
 
 // specializing keeps the passes that are meant to change the specialization constants.
 func specializing(passes []string) []string {
-	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool {
-		name, _, _ := strings.Cut(pass, "=")
-		return name != "set-spec-const-default-value" && name != "freeze-spec-const"
-	})
+	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool { return !specializes(pass) })
 }

@@ -1,7 +1,6 @@
 package opt
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -105,7 +104,7 @@ func (o *Optimizer) toHalf(string) error {
 }
 
 func (o *Optimizer) legalize(string) error {
-	features := scalar.Features{Inline: true, Promote: true, PromoteHandles: true, Unroller: &o.engine}
+	features := scalar.Features{Inline: true, Promote: true, PromoteHandles: true, DeleteLoops: true, Unroller: &o.engine}
 	o.Goal = pass.Speed
 	const mostRounds = 8
 	for round, changed := 0, true; changed && round < mostRounds; round++ {
@@ -120,8 +119,11 @@ func (o *Optimizer) legalize(string) error {
 	legalize.Types(o.M)
 	legalize.Interpolants(o.M)
 	legalize.Interlocks(o.M)
+	if err := resource.FlattenArrays(o.M); err != nil {
+		return err
+	}
 	o.Goal = pass.Speed
 	o.simplifier.Module(features)
 	o.globals.RemoveUnused(&o.Context)
-	return cmp.Or(legalize.Check(o.M), resource.FlattenArrays(o.M))
+	return legalize.Check(o.M)
 }

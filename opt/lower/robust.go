@@ -12,15 +12,18 @@ import (
 // RobustAccess keeps every index of an access chain or a vector within its bounds. An array whose length only
 // the application knows stays unguarded: one of descriptors, or one behind a physical pointer.
 func RobustAccess(m *ir.Module) error {
-	if m.HasCapability(spirv.CapabilityVariablePointers) || m.HasCapability(spirv.CapabilityVariablePointersStorageBuffer) ||
-		m.HasCapability(spirv.CapabilityAddresses) || m.HasCapability(spirv.CapabilityUntypedPointersKHR) {
-		return errors.New("the bounds of variable, untyped and kernel pointers are not known")
+	if m.HasCapability(spirv.CapabilityVariablePointers) || m.HasCapability(spirv.CapabilityVariablePointersStorageBuffer) {
+		return errors.New("the bounds of variable pointers are not known")
 	}
 	for v := range rewrite.Code(m) {
 		switch g := (guard{m.Before(v), v}); m.Op(v) {
-		case spirv.OpAccessChain, spirv.OpInBoundsAccessChain:
+		case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpUntypedAccessChainKHR, spirv.OpUntypedInBoundsAccessChainKHR:
 			if !g.indices() {
-				return errors.New("a pointer to a runtime array is passed to a function, which cannot know its length; inline calls first")
+				return errors.New("a runtime array is indexed where its block, and so its length, is not known; inline calls first")
+			}
+		case spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain, spirv.OpUntypedPtrAccessChainKHR, spirv.OpUntypedInBoundsPtrAccessChainKHR:
+			if m.StorageClass(v) != spirv.StorageClassPhysicalStorageBuffer {
+				return errors.New("the bounds of " + m.Op(v).String() + " are not known")
 			}
 		case spirv.OpVectorExtractDynamic, spirv.OpVectorInsertDynamic:
 			if lanes := m.Count(m.Type(g.arg(0))); lanes > 0 {
@@ -63,22 +66,23 @@ func (g guard) bound(i int, count ir.ID) {
 // indices bounds those of an access chain, and reports whether it found the length of each array that has one.
 func (g guard) indices() bool {
 	m := g.M
-	t := m.Pointee(g.arg(0))
-	for i := 1; i < m.NumArgs(g.v); i++ {
+	t, first := m.Pointee(g.arg(0)), 1
+	if !ir.IsAccessChain(m.Op(g.v)) { // an untyped one names the type, and then its base
+		t, first = g.arg(0), 2
+	}
+	for i := first; i < m.NumArgs(g.v); i++ {
 		index, known := m.Bits(g.arg(i))
 		switch m.Op(t) {
 		case spirv.OpTypeRuntimeArray:
-			root := m.Root(g.v)
-			unknowable := m.StorageClass(root) == spirv.StorageClassPhysicalStorageBuffer || m.Op(root) == spirv.OpVariable && m.Pointee(root) == t
-			if unknowable || known && index == 0 { // a binding holds at least one element
+			if known && index == 0 || g.isEndless(t, i == first) { // a binding holds at least one element
 				break
 			}
-			block := g.container(g.v, i-1)
-			if block == ir.None {
+			length := g.runtimeLength(i - first)
+			if length == ir.None {
 				return false
 			}
-			g.bound(i, g.EmitLits(spirv.OpArrayLength, m.IntType(32, false), []ir.ID{block}, uint32(m.NumArgs(m.Pointee(block))-1)))
-		case spirv.OpTypeArray:
+			g.bound(i, length)
+		case spirv.OpTypeArray, spirv.OpTypeVectorIdEXT:
 			g.bound(i, m.Arg(t, 1))
 		case spirv.OpTypeVector, spirv.OpTypeMatrix:
 			g.bound(i, m.Uint(uint32(m.Count(t))))
@@ -86,6 +90,31 @@ func (g guard) indices() bool {
 		t = m.Part(t, uint32(index))
 	}
 	return true
+}
+
+// isEndless reports whether a chain's runtime array has a length that the shader cannot ask for.
+func (g guard) isEndless(array ir.ID, outermost bool) bool {
+	m := g.M
+	if class := m.StorageClass(g.v); class != spirv.StorageClassStorageBuffer && class != spirv.StorageClassUniform {
+		return true
+	}
+	return outermost && m.Decoration(array, spirv.DecorationArrayStride) == ir.None
+}
+
+// runtimeLength is that of the array which the chain's first n indices lead to, or None if its block is not in sight.
+func (g guard) runtimeLength(n int) ir.ID {
+	m, u32 := g.M, g.M.IntType(32, false)
+	if !ir.IsAccessChain(m.Op(g.v)) {
+		if n != 1 || m.Decoration(g.arg(0), spirv.DecorationBlock) == ir.None {
+			return ir.None
+		}
+		return g.EmitLits(spirv.OpUntypedArrayLengthKHR, u32, m.Args(g.v)[:2], uint32(m.NumArgs(g.arg(0))-1))
+	}
+	block := g.container(g.v, n)
+	if block == ir.None {
+		return ir.None
+	}
+	return g.EmitLits(spirv.OpArrayLength, u32, []ir.ID{block}, uint32(m.NumArgs(m.Pointee(block))-1))
 }
 
 // container points to the structure around what a chain's first n indices lead to, or is None if a parameter hides it.

@@ -19,6 +19,37 @@ func slotOf(m *ir.Module, v ir.ID) (s slot, ok bool) {
 	return slot{set, binding}, hasSet && hasBinding
 }
 
+// directUsers is rewrite.Users, after each access chain into a resource has been made to start at its
+// variable, and copies of such pointers have gone.
+func directUsers(m *ir.Module) map[ir.ID][]ir.ID {
+	isStep := func(v ir.ID) bool {
+		return (ir.IsAccessChain(m.Op(v)) || m.Op(v) == spirv.OpCopyObject) && m.Decoration(m.Root(v), spirv.DecorationBinding) != ir.None
+	}
+	var steps []ir.ID
+	used := map[ir.ID]bool{}
+	for v := range rewrite.Code(m) {
+		if isStep(v) {
+			if base := m.Arg(v, 0); isStep(base) {
+				m.At(v).Op, m.At(v).Flags = spirv.OpAccessChain, m.At(v).Flags|m.At(base).Flags&ir.NonUniform
+				m.SetArgs(v, slices.Concat(m.Args(base), m.Args(v)[1:])...)
+			}
+			steps = append(steps, v)
+		}
+		for i, arg := range m.Args(v) {
+			if isStep(arg) && m.NumArgs(arg) == 1 {
+				m.Args(v)[i] = m.Arg(arg, 0)
+			}
+			used[m.Arg(v, i)] = true
+		}
+	}
+	for _, step := range steps {
+		if !used[step] {
+			m.Remove(step)
+		}
+	}
+	return rewrite.Users(m)
+}
+
 // SetBinding moves a resource within its set.
 func SetBinding(m *ir.Module, v ir.ID, binding uint32) {
 	rewrite.Undecorate(m, v, spirv.DecorationBinding)

@@ -17,7 +17,7 @@ type Aggregates struct{ Arrays, Structures bool }
 // SplitDescriptors gives each part that is used of an array or structure of resources a variable of its own.
 // If the whole was at binding b, a part that has n resources before it is at b+n. Indices must be constants.
 func SplitDescriptors(m *ir.Module, which Aggregates) error {
-	d := descriptors{m: m, users: rewrite.Users(m), counts: map[ir.ID]uint32{}}
+	d := descriptors{m: m, users: directUsers(m), counts: map[ir.ID]uint32{}}
 	replaced := map[ir.ID][]ir.ID{}
 	pending := slices.Clone(m.Globals)
 	for i := 0; i < len(pending); i++ {
@@ -79,12 +79,10 @@ func (d *descriptors) count(t ir.ID) uint32 {
 func (d *descriptors) split(v ir.ID) (parts []ir.ID, err error) {
 	m := d.m
 	d.parts = map[uint32]ir.ID{}
-	for i := 0; i < len(d.users[v]); i++ {
-		switch user := d.users[v][i]; {
+	for _, user := range d.users[v] {
+		switch {
 		case m.Op(user) == spirv.OpLoad:
 			d.load(v, user)
-		case m.Op(user) == spirv.OpCopyObject || ir.IsAccessChain(m.Op(user)) && m.NumArgs(user) == 1:
-			d.forward(user, v)
 		case !ir.IsAccessChain(m.Op(user)):
 			return nil, errors.New(rewrite.Describe(m, v) + " cannot be split, as " + m.Op(user).String() + " takes all of it; inline calls first")
 		case !d.chain(v, user):

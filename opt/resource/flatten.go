@@ -20,7 +20,7 @@ func FlattenArrays(m *ir.Module) error {
 	if len(nested) == 0 {
 		return nil
 	}
-	users := rewrite.Users(m)
+	users := directUsers(m)
 	for _, v := range nested {
 		if !flatten(m, v, users[v]) {
 			return errors.New(rewrite.Describe(m, v) + " cannot be flattened: its lengths must be constants, and each use must pick one element")

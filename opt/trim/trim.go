@@ -15,7 +15,16 @@ func Interfaces(m *ir.Module, keepStages bool) {
 	for _, entry := range m.EntryPoints {
 		used := rewrite.Reached(m, m.Arg(entry, 0))
 		m.TruncateArgs(entry, len(slices.DeleteFunc(m.Args(entry), func(v ir.ID) bool {
-			return !used[v] && (!keepStages || m.StorageClass(v) != spirv.StorageClassInput && m.StorageClass(v) != spirv.StorageClassOutput)
+			if used[v] {
+				return false
+			}
+			switch m.StorageClass(v) {
+			case spirv.StorageClassInput:
+				return !keepStages
+			case spirv.StorageClassOutput:
+				return !keepStages && (m.Op(v) != spirv.OpVariable || m.NumArgs(v) == 0) // an initializer writes it
+			}
+			return true
 		})))
 	}
 }
