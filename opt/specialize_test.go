@@ -41,7 +41,7 @@ OpBranch %loop
 }.source()
 
 func TestSetFeedsUnrolling(t *testing.T) {
-	run(t, specialized, "-O").has(1, "OpLoopMerge")
+	run(t, specialized, "--loop-unroll").has(1, "OpLoopMerge")
 	for _, pin := range []string{"count=2", "7=2"} {
 		run(t, specialized, "-O", "--strip-debug", "--set", pin).
 			has(0, "OpLoopMerge|OpTypeArray|SpecId 7|OpSpecConstantOp").has(3, "OpFAdd").has(1, "SpecId 8").behavesAsBefore()

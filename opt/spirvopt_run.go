@@ -69,6 +69,19 @@ func (o *Optimizer) trimInterfaces(string) error {
 	return nil
 }
 
+const defaultLoadShare = 0.9
+
+func (o *Optimizer) trimLoads(argument string) (err error) {
+	share := defaultLoadShare
+	if argument != "" {
+		if share, err = strconv.ParseFloat(argument, 64); err != nil {
+			return UsageError("takes a number, not " + strconv.Quote(argument))
+		}
+	}
+	trim.Loads(o.M, share)
+	return nil
+}
+
 func splitSamplers(m *ir.Module) error {
 	_, err := resource.SplitSamplers(m)
 	return err
@@ -117,6 +130,7 @@ func (o *Optimizer) legalize(string) error {
 		}
 	}
 	legalize.Types(o.M)
+	trim.Loads(o.M, defaultLoadShare)
 	legalize.Interpolants(o.M)
 	legalize.Interlocks(o.M)
 	if err := resource.FlattenArrays(o.M); err != nil {

@@ -201,11 +201,11 @@ func TestValidationOptions(t *testing.T) {
 func TestFlagsOnCorpus(t *testing.T) {
 	for flags, keepsBehaviour := range map[string]bool{
 		"--legalize-hlsl": true,
-		"--freeze-spec-const --fold-spec-const-op-composite --eliminate-dead-const -O":                                    true,
-		"--eliminate-dead-members --split-combined-image-sampler --strip-nonsemantic --remove-duplicates":                 true,
-		"--wrap-opkill --merge-return --strength-reduction --relax-float-ops --trim-capabilities --canonicalize-ids":      true,
-		"-O --split-combined-image-sampler --resolve-binding-conflicts --remove-unused-interface-variables --compact-ids": false,
-		"-O --relax-float-ops --convert-relaxed-to-half":                                                                  false,
+		"--freeze-spec-const --fold-spec-const-op-composite --eliminate-dead-const -O":                                         true,
+		"--reduce-load-size=2 --eliminate-dead-members --split-combined-image-sampler --strip-nonsemantic --remove-duplicates": true,
+		"--wrap-opkill --merge-return --strength-reduction --relax-float-ops --trim-capabilities --canonicalize-ids":           true,
+		"-O --split-combined-image-sampler --resolve-binding-conflicts --remove-unused-interface-variables --compact-ids":      false,
+		"-O --relax-float-ops --convert-relaxed-to-half":                                                                       false,
 		"--graphics-robust-access":        false,
 		"--descriptor-scalar-replacement": false,
 	} {

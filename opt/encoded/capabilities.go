@@ -163,7 +163,7 @@ func (n *needs) special(in *spirv.Inst, operands []uint32) {
 	case spirv.OpTypeStruct:
 		n.holds16[in.Result] = slices.ContainsFunc(operands, func(member spirv.ID) bool { return n.holds16[member] })
 	case spirv.OpTypePointer, spirv.OpTypeUntypedPointerKHR:
-		for _, capability := range storage16[operands[0]] {
+		for _, capability := range storage16(operands[0]) {
 			need(capability, len(operands) == 1 || n.holds16[operands[1]])
 		}
 	case spirv.OpTypeImage:
@@ -192,15 +192,19 @@ func (n *needs) declare16(in *spirv.Inst, arithmetic uint32) {
 	}
 }
 
-// storage16 lists the capabilities that allow 16-bit numbers in each storage class.
-var storage16 = map[uint32][]uint32{
-	spirv.StorageClassInput:                 {spirv.CapabilityStorageInputOutput16},
-	spirv.StorageClassOutput:                {spirv.CapabilityStorageInputOutput16},
-	spirv.StorageClassPushConstant:          {spirv.CapabilityStoragePushConstant16},
-	spirv.StorageClassUniform:               {spirv.CapabilityStorageBuffer16BitAccess, spirv.CapabilityUniformAndStorageBuffer16BitAccess},
-	spirv.StorageClassStorageBuffer:         {spirv.CapabilityStorageBuffer16BitAccess},
-	spirv.StorageClassPhysicalStorageBuffer: {spirv.CapabilityStorageBuffer16BitAccess},
-	spirv.StorageClassShaderRecordBufferKHR: {spirv.CapabilityStorageBuffer16BitAccess},
+// storage16 lists the capabilities that allow 16-bit numbers in a storage class.
+func storage16(class uint32) []uint32 {
+	switch class {
+	case spirv.StorageClassInput, spirv.StorageClassOutput:
+		return []uint32{spirv.CapabilityStorageInputOutput16}
+	case spirv.StorageClassPushConstant:
+		return []uint32{spirv.CapabilityStoragePushConstant16}
+	case spirv.StorageClassUniform:
+		return []uint32{spirv.CapabilityStorageBuffer16BitAccess, spirv.CapabilityUniformAndStorageBuffer16BitAccess}
+	case spirv.StorageClassStorageBuffer, spirv.StorageClassPhysicalStorageBuffer, spirv.StorageClassShaderRecordBufferKHR:
+		return []uint32{spirv.CapabilityStorageBuffer16BitAccess}
+	}
+	return nil
 }
 
 func (n *needs) lacksFormat(image spirv.ID) bool {

@@ -13,7 +13,7 @@ import (
 func Interpolants(m *ir.Module) {
 	for v := range rewrite.Code(m) {
 		if op := m.Op(v); op >= spirv.GLSLInterpolateAtCentroid && op <= spirv.GLSLInterpolateAtOffset && !m.IsPointer(m.Type(m.Arg(v, 0))) {
-			if value := interpolate(m.Before(v), v, m.Arg(v, 0)); value != ir.None {
+			if value := interpolate(m.Before(v), v, m.Arg(v, 0), map[ir.ID]ir.ID{}); value != ir.None {
 				m.Become(v, value)
 			}
 		}
@@ -21,7 +21,7 @@ func Interpolants(m *ir.Module) {
 }
 
 // interpolate does to each input that a value is made of what the instruction like does. It is None if one part is no input.
-func interpolate(b ir.Builder, like, value ir.ID) ir.ID {
+func interpolate(b ir.Builder, like, value ir.ID, done map[ir.ID]ir.ID) ir.ID {
 	m := b.M
 	if pointer := inputOf(b, value); pointer != ir.None {
 		v := b.Insert(m.Copy(like))
@@ -36,12 +36,12 @@ func interpolate(b ir.Builder, like, value ir.ID) ir.ID {
 	}
 	v := m.Copy(value)
 	for i, arg := range m.Args(value) {
-		if i > 0 && arg == m.Arg(value, i-1) {
-			arg = m.Arg(v, i-1)
-		} else if arg = interpolate(b, like, arg); arg == ir.None {
+		if done[arg] == ir.None {
+			done[arg] = interpolate(b, like, arg, done)
+		}
+		if m.Args(v)[i] = done[arg]; done[arg] == ir.None {
 			return ir.None
 		}
-		m.Args(v)[i] = arg
 	}
 	return b.Insert(v)
 }

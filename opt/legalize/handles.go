@@ -52,8 +52,8 @@ func holdsHandle(m *ir.Module, t ir.ID) bool {
 }
 
 func mendJoin(m *ir.Module, join, label ir.ID, index int, edges []ir.ID) bool {
-	after := rewrite.After(m, label)
 	var value ir.ID
+	after := rewrite.After(m, label)
 	if t := m.Type(join); m.IsAggregate(t) {
 		variable := m.Before(m.Owner(label)).Variable(t, ir.None)
 		for _, edge := range edges {

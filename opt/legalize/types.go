@@ -16,7 +16,7 @@ import (
 // gets a copy of its callee with the right types, and values are converted where they are loaded and stored.
 func Types(m *ir.Module) {
 	r := retyper{m: m, origin: map[ir.ID]ir.ID{}, copies: map[ir.ID][]ir.ID{}}
-	for i := 0; i < len(m.Functions); i++ { // which grows by the copies
+	for i := 0; i < len(m.Functions); i++ { //nolint:intrange // the list grows by the copies
 		if f := m.Functions[i]; m.IsStructured(f) {
 			r.function(f)
 		}

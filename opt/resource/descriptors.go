@@ -12,7 +12,13 @@ import (
 )
 
 // Aggregates says which aggregates of resources SplitDescriptors takes apart.
-type Aggregates struct{ Arrays, Structures bool }
+type Aggregates uint8
+
+// The aggregates.
+const (
+	Arrays Aggregates = 1 << iota
+	Structures
+)
 
 // SplitDescriptors gives each part that is used of an array or structure of resources a variable of its own.
 // If the whole was at binding b, a part that has n resources before it is at b+n. Indices must be constants.
@@ -20,12 +26,12 @@ func SplitDescriptors(m *ir.Module, which Aggregates) error {
 	d := descriptors{m: m, users: directUsers(m), counts: map[ir.ID]uint32{}}
 	replaced := map[ir.ID][]ir.ID{}
 	pending := slices.Clone(m.Globals)
-	for i := 0; i < len(pending); i++ {
-		v := pending[i]
+	for ; len(pending) > 0; pending = pending[1:] {
+		v := pending[0]
 		if _, bound := slotOf(m, v); !bound || m.Op(v) != spirv.OpVariable {
 			continue
 		}
-		if t := m.Pointee(v); which.Arrays && d.isArray(t) || which.Structures && d.isStructure(t) {
+		if t := m.Pointee(v); which&Arrays != 0 && d.isArray(t) || which&Structures != 0 && d.isStructure(t) {
 			parts, err := d.split(v)
 			if err != nil {
 				return err

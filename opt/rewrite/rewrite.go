@@ -58,9 +58,9 @@ func Reached(m *ir.Module, roots ...ir.ID) map[ir.ID]bool {
 		}
 	}
 	reach(roots)
-	for i := 0; i < len(pending); i++ {
-		if reach(m.Args(pending[i])); m.Op(pending[i]) == spirv.OpFunction {
-			for v := range m.Inside(pending[i]) {
+	for ; len(pending) > 0; pending = pending[1:] {
+		if reach(m.Args(pending[0])); m.Op(pending[0]) == spirv.OpFunction {
+			for v := range m.Inside(pending[0]) {
 				reach(m.Args(v))
 			}
 		}

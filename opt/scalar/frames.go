@@ -215,7 +215,7 @@ func (s *Simplifier) join(fr *frame, source ir.ID) bool {
 		}
 	}
 	s.passPhis(fr)
-	if m.Op(fr.label) == ir.OpBlock && !m.Has(fr.label, ir.Continuing) && m.Dissolve(fr.label, fr.exits) {
+	if m.Op(fr.label) == ir.OpBlock && (!m.Has(fr.label, ir.Continuing) || len(fr.exits) == 1) && m.Dissolve(fr.label, fr.exits) {
 		s.progress = true
 	}
 

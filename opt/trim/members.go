@@ -155,8 +155,8 @@ func (s *members) stays(structure ir.ID, member int) bool {
 }
 
 func (s *members) newIndex(structure ir.ID, member uint32) (index uint32) {
-	for earlier := range int(member) {
-		if s.stays(structure, earlier) {
+	for _, live := range s.of(structure)[:member] {
+		if live {
 			index++
 		}
 	}
