@@ -122,13 +122,14 @@ func place(insts []spirv.Inst, hashes []uint64, to []spirv.ID, first spirv.ID, s
 	return first + spirv.ID(size)
 }
 
-// FixForwardReferences uses OpExtInstWithForwardRefsKHR for exactly those extended instructions that need it.
+// FixForwardReferences uses OpExtInstWithForwardRefsKHR for exactly those non-semantic instructions that need it.
 func FixForwardReferences(m *spirv.Module) []uint32 {
 	const extension = "SPV_KHR_relaxed_extended_instruction"
 	words, needed := slices.Clone(m.Words), false
 	for i := range m.Insts {
 		in := &m.Insts[i]
-		if in.Op != spirv.OpExtInst && in.Op != spirv.OpExtInstWithForwardRefsKHR {
+		if in.Op != spirv.OpExtInst && in.Op != spirv.OpExtInstWithForwardRefsKHR ||
+			!spirv.HasTextPrefix(m.Operands(m.Def(m.Operands(in)[0])), "NonSemantic.") {
 			continue
 		}
 		op := spirv.OpExtInst
