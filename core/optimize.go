@@ -14,7 +14,7 @@ func Optimize(input []byte, options Options) (result Result, err error) {
 	defer guard(&err)
 	result, err = transform(input, &options)
 	if rejected, ok := errors.AsType[rejectedOutput](err); ok {
-		result, err = rejected.withoutPasses(input, options)
+		result, err = rejected.retry(input, options)
 	}
 	if err == nil && options.Verify {
 		err = verifyResult(input, options, &result)

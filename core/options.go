@@ -73,7 +73,7 @@ type Options struct {
 	// with an error of kind [Cancelled].
 	Cancelled func() bool
 
-	isRetry   bool // the optimized WGSL was not valid
+	isRetry   bool // the WGSL of the first try was not valid
 	passLimit int  // if not zero, the pipeline stops after this many steps
 }
 

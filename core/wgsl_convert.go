@@ -26,7 +26,7 @@ func (w *workspace) planConversion() {
 func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error) {
 	o, c := &w.options, &w.conversion
 	converted := convert.Convert(&c.spare, &w.module, convert.Options{
-		EntryPoint: o.EntryPoint, FlipY: o.FlipY, KeepBindings: o.PreserveBindings, Moves: c.moves,
+		EntryPoint: o.EntryPoint, FlipY: o.FlipY, KeepBindings: o.PreserveBindings, Moves: c.moves, InferReadOnly: o.isRetry,
 	})
 	w.module, c.spare = c.spare, w.module
 	result.MovedBindings = movedBindings(converted.Moves)

@@ -116,12 +116,17 @@ type rejectedOutput string
 
 func (r rejectedOutput) Error() string { return "a browser would reject the result: " + string(r) }
 
-// withoutPasses writes the shader as it came, with a warning. Inlining can go past WGSL's limits on nesting,
-// and a name that must stay can hide a built-in that the passes or the writer need.
-func (r rejectedOutput) withoutPasses(input []byte, options Options) (Result, error) {
-	options.Level, options.Passes, options.isRetry = LevelNone, specializing(options.Passes), true
+// retry gives up something, with a warning. WGSL is written without any pass: inlining can go past the limits
+// on nesting, and a name that must stay can hide a built-in that the passes or the writer need. SPIR-V gets
+// read-only buffers, since a barrier may not depend on any other.
+func (r rejectedOutput) retry(input []byte, options Options) (Result, error) {
+	warning := "storage buffers that are never written are declared read-only; otherwise "
+	if _, from, _ := detect(input, options.From); from == WGSL {
+		warning, options.Level, options.Passes = NotOptimized, LevelNone, specializing(options.Passes)
+	}
+	options.isRetry = true
 	result, err := transform(input, &options)
-	result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: NotOptimized + r.Error()})
+	result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: warning + r.Error()})
 	return result, err
 }
 

@@ -47,12 +47,17 @@ func bit(b bool) uint64 {
 // slopes are the differences of a cell across and down the quad, as one of its lanes sees them.
 // They are undefined unless the whole quad is present.
 func (s *subgroup) slopes(lane, at int) (across, down float64, undefined bool) {
+	return s.slopesOf(lane, at, func(t *thread) float64 { return t.float(at) })
+}
+
+// slopesOf is slopes for something that is computed from the cell.
+func (s *subgroup) slopesOf(lane, at int, value func(*thread) float64) (across, down float64, undefined bool) {
 	var values [4]float64
 	for i, t := range s[lane&^3:][:4] {
 		if t == nil {
 			return 0, 0, true
 		}
-		values[i], undefined = t.float(at), undefined || t.undefined[at]
+		values[i], undefined = value(t), undefined || t.undefined[at]
 	}
 	return values[lane&2|1] - values[lane&2], values[lane&1|2] - values[lane&1], undefined
 }

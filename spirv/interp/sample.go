@@ -97,10 +97,14 @@ func (s *sampling) run(t *thread, quad *subgroup) {
 	for axis := range s.axes {
 		w.add(1+axis, sem.Round(w.read(t, s.coordinate.at+axis)/divisor, 32))
 		if quad != nil {
-			across, down, undefined := quad.slopes(t.lane()&^3, s.coordinate.at+axis)
-			if reach := math.Abs(across) + math.Abs(down); !s.projects {
-				w.add(4, reach/(1+reach))
-			}
+			across, down, undefined := quad.slopesOf(t.lane()&^3, s.coordinate.at+axis, func(t *thread) float64 {
+				if s.projects {
+					return sem.Round(t.float(s.coordinate.at+axis)/t.float(s.coordinate.at+s.axes), 32)
+				}
+				return t.float(s.coordinate.at + axis)
+			})
+			reach := math.Abs(across) + math.Abs(down)
+			w.add(4, reach/(1+reach))
 			w.undefined = w.undefined || undefined
 		}
 	}

@@ -15,6 +15,10 @@ func (c *converter) compute(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) i
 	switch op {
 	case spirv.OpCopyObject, spirv.OpCopyLogical, spirv.OpExpectKHR:
 		return c.retype(args[0], t)
+	case spirv.OpCompositeConstruct:
+		if len(args) == 0 {
+			return m.Null(t)
+		}
 	case spirv.OpFMod:
 		return c.op(spirv.OpFSub, args[0], c.op(spirv.OpFMul, args[1], c.op(spirv.GLSLFloor, c.op(spirv.OpFDiv, args...))))
 	case spirv.OpSMod:

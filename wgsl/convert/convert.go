@@ -21,6 +21,8 @@ type Options struct {
 	FlipY        bool   // negate the Y of a vertex shader's position
 	KeepBindings bool   // mention every resource, used or not
 	Moves        []Move // from Plan
+	// InferReadOnly makes every storage buffer that is never written read-only, so that its contents count as uniform.
+	InferReadOnly bool
 }
 
 // A Result describes the converted module.

@@ -50,6 +50,9 @@ func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
 	result := &shape{source: t, number: number}
 	switch from.Op(t) {
 	case spirv.OpTypeStruct:
+		if from.NumArgs(t) == 0 {
+			refuse("an empty structure in a buffer or in workgroup memory")
+		}
 		s.members(result)
 	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
 		s.elements(result, s.shape(from.Arg(t, 0), matrixStride, rowMajor))
@@ -184,5 +187,5 @@ func (c *converter) isReadOnly(v ir.ID) bool {
 		declared = declared && ok
 	}
 	declared = declared || c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None
-	return !c.knows(isWritten, v) && (declared || c.entry.Stage == wgsl.Vertex)
+	return !c.knows(isWritten, v) && (declared || c.entry.Stage == wgsl.Vertex || c.options.InferReadOnly)
 }

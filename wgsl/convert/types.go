@@ -83,7 +83,7 @@ type member struct {
 
 func (c *converter) structure(name string, members []member) ir.ID {
 	if len(members) == 0 {
-		refuse("empty structures")
+		members = []member{{name: "unused", typ: c.u32()}} // WGSL has no empty structure
 	}
 	types, taken := make([]ir.ID, len(members)), map[string]bool{}
 	for i, member := range members {
@@ -191,7 +191,7 @@ func (c *converter) constant(v, t ir.ID) ir.ID {
 	case spirv.OpSpecConstantTrue, spirv.OpSpecConstantFalse, spirv.OpSpecConstant:
 		return c.override(v, m.Intern(op-spirv.OpSpecConstantTrue+spirv.OpConstantTrue, t, nil, from.Lits(v)))
 	case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
-		return c.emit(spirv.OpCompositeConstruct, t, c.operands(v)...)
+		return c.compute(spirv.OpCompositeConstruct, t, c.operands(v), nil)
 	case spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:
 		return c.compute(spirv.OpCompositeConstructReplicateEXT, t, c.operands(v), nil)
 	case spirv.OpSpecConstantOp:

@@ -27,6 +27,7 @@ type coalescing struct {
 	since   uint32 // where it is declared
 	until   uint32 // its last mention
 	readers int32
+	entered bool // it is declared as it gets the value with which it enters a loop
 }
 
 type use struct {
@@ -219,7 +220,7 @@ func (w *Writer) allocateJoins(construct, label ir.ID) {
 			choices[0], choices[1] = choices[1], choices[0] // the loop's own result comes first
 		}
 		for _, choice := range choices {
-			if initial := w.values[w.values[choice].variable].initial; info.variable == ir.None {
+			if initial := w.values[w.values[choice].variable].initial; info.variable == ir.None && w.namesAgree(join, choice) {
 				info.variable = w.takeOver(choice, at, label)
 				if info.variable != ir.None && w.isPassedOn(construct, join, choice) {
 					w.values[info.variable].initial = initial
@@ -232,7 +233,18 @@ func (w *Writer) allocateJoins(construct, label ir.ID) {
 				info.initial = info.fallback
 			}
 		}
+		if label != construct && w.values[info.variable].since == w.values[construct].pos {
+			w.values[info.variable].entered = true
+		}
 	}
+}
+
+// namesAgree reports whether a reader would not mind if two values shared a variable.
+func (w *Writer) namesAgree(a, b ir.ID) bool {
+	if !w.isNamed(a) || !w.isNamed(b) || !w.m.IsJoin(b) {
+		return true
+	}
+	return w.m.Same(w.m.Note(a, spirv.OpName), w.m.Note(b, spirv.OpName))
 }
 
 // isPassedOn reports whether an If's result goes straight to an outer result, so that no other exit sees it.

@@ -17,8 +17,8 @@ func (w *Writer) loop(v ir.ID) (goesOn bool) {
 	if tested = tested && m.Target(exit) == v; tested {
 		f.counter = w.counterOf(m.Arg(first, 0), v)
 	}
-	w.pass(body, m.Args(body))
 	w.declareResults(v)
+	w.pass(body, m.Args(body))
 	test, init := first, f.last
 	if tested = tested && !w.hasMoves(v, m.Args(exit)); tested {
 		first = m.Next(first)

@@ -97,7 +97,7 @@ func isAtomic(m *ir.Module, call ir.ID) bool {
 
 func (w *Writer) declareResults(construct ir.ID) {
 	for join := w.m.Next(construct); w.m.IsJoin(join); join = w.m.Next(join) {
-		if variable := w.values[join].variable; !w.values[variable].declared {
+		if variable := w.values[join].variable; !w.values[variable].declared && !w.values[variable].entered {
 			w.assignVariable(variable, w.values[variable].initial, false)
 		}
 	}

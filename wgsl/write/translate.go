@@ -293,9 +293,14 @@ func (t *translator) negated(v ir.ID) ir.ID {
 	return ir.None
 }
 
+// unsplat returns the scalar that a vector repeats, or else the vector.
 func (t *translator) unsplat(v ir.ID) ir.ID {
-	if scalar := splatOf(t.m, v); scalar != ir.None {
+	m := t.m
+	if scalar := splatOf(m, v); scalar != ir.None {
 		return scalar
+	}
+	if lanes := m.Lits(v); m.Op(v) == spirv.OpVectorShuffle && m.At(v).Notes == ir.None && slices.Min(lanes) == slices.Max(lanes) {
+		return t.extract(m.Arg(v, 0), lanes[0])
 	}
 	return v
 }

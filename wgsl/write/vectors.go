@@ -29,6 +29,9 @@ func (t *translator) selection(v ir.ID) {
 		if from[i], lanes[i] = x, lane; lane >= count {
 			from[i], lanes[i] = sources[1], lane-count
 		}
+		if inner := from[i]; m.Op(inner) == spirv.OpVectorShuffle && m.At(inner).Notes == ir.None {
+			from[i], lanes[i] = m.Arg(inner, 0), m.Lit(inner, int(lanes[i]))
+		}
 	}
 	if slices.ContainsFunc(from[:len(lanes)], func(source ir.ID) bool { return source != from[0] }) {
 		parts := t.runs(from[:len(lanes)], lanes)

@@ -1,0 +1,118 @@
+package convert_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/generate"
+	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+)
+
+var scalarLayout = core.Validation{ScalarBlockLayout: true}
+
+func compile(t *testing.T, path string) []byte {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "shader.spv")
+	if log, err := exec.Command(testenv.Tool(t, "glslang"), "--target-env", "vulkan1.1", path, "-o", out).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, log)
+	}
+	return testenv.Read(t, out)
+}
+
+func compileText(t *testing.T, stage, source string) []byte {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "shader."+stage)
+	if err := os.WriteFile(path, []byte("#version 460\n"+source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return compile(t, path)
+}
+
+// translate also demands that the interpreter finds the result the same as its source.
+func translate(t *testing.T, module []byte, options core.Options) core.Result {
+	t.Helper()
+	options.To, options.Verify, options.Validation = core.WGSL, true, scalarLayout
+	result, err := core.Optimize(module, options)
+	if err != nil || len(result.Warnings) > 0 {
+		t.Fatalf("level %d, minify %t: %v %v", options.Level, options.Minify, err, result.Warnings)
+	}
+	return result
+}
+
+// Each case says in comments what its translation has, and which bindings move.
+func TestCases(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*")
+	translations := wgsldiff.Shaders{}
+	for _, path := range paths {
+		module := compile(t, path)
+		result := translate(t, module, core.Options{Level: core.LevelNone})
+		var got, want []string
+		for line := range strings.Lines(string(testenv.Read(t, path))) {
+			if text, ok := strings.CutPrefix(strings.TrimSpace(line), "// has: "); ok && !strings.Contains(string(result.Code), text) {
+				t.Errorf("%s lacks %q:\n%s", path, text, result.Code)
+			} else if text, ok := strings.CutPrefix(strings.TrimSpace(line), "// moves: "); ok {
+				want = append(want, text)
+			}
+		}
+		for _, moved := range result.MovedBindings {
+			got = append(got, fmt.Sprintf("%s %s %d.%d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s moves %q, not %q", path, got, want)
+		}
+		for i, options := range []core.Options{{Level: core.LevelNone}, {FlipY: true}, {Minify: true}} {
+			translations[fmt.Sprint(filepath.Base(path), i, ".wgsl")] = string(translate(t, module, options).Code)
+		}
+		if comparison, err := core.Verify(module, result.Code, core.Options{Validation: scalarLayout}); err != nil || comparison.Verdict != core.Same {
+			t.Errorf("%s, given no list of moves: %v %v", path, comparison, err)
+		}
+	}
+	t.Run("Chromium", func(t *testing.T) {
+		for name, message := range wgsldiff.Rejected(t, translations) {
+			if !strings.Contains(message, "is not allowed in the current environment") {
+				t.Errorf("%s: %s", name, message)
+			}
+		}
+	})
+}
+
+func TestRefusalsNameTheFeature(t *testing.T) {
+	for _, c := range []struct{ feature, stage, source string }{
+		{"the stage Geometry", "geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"},
+		{"64-bit floats", "comp", "layout(binding = 0) buffer B { double x; }; void main() { x *= 2; }"},
+		{"arrays of textures", "frag", "layout(binding = 0) uniform sampler2D t[2]; layout(location = 0) out vec4 c; void main() { c = texture(t[1], vec2(0)); }"},
+		{"atomics on images", "comp", "layout(binding = 0, r32i) uniform iimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }"},
+		{"PointSize", "vert", "void main() { gl_PointSize = 2; }"},
+		{"PointCoord", "frag", "layout(location = 0) out vec2 c; void main() { c = gl_PointCoord; }"},
+		{"memory barrier", "comp", "layout(binding = 0) buffer B { int x, y; }; void main() { x = 1; memoryBarrier(); y = 1; }"},
+		{"pin it with --set", "comp", "layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; }; void main() { int a[n]; a[x] = 1; x = a[1]; }"},
+		{"workgroupBarrier", "comp", "layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x++ > 0) barrier(); }"},
+	} {
+		_, err := core.Optimize(compileText(t, c.stage, c.source), core.Options{To: core.WGSL})
+		if err == nil || !strings.Contains(err.Error(), c.feature) || core.AsError(err).Kind != core.BadInput {
+			t.Errorf("%s: %v", c.feature, err)
+		}
+	}
+}
+
+func TestABarrierMayDependOnABufferThatIsNeverWritten(t *testing.T) {
+	module := compileText(t, "comp", "layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x > 0) barrier(); }")
+	result, err := core.Optimize(module, core.Options{To: core.WGSL})
+	if err != nil || len(result.Warnings) != 1 || !strings.Contains(string(result.Code), "var<storage, read>") {
+		t.Errorf("%v %v\n%s", err, result.Warnings, result.Code)
+	}
+}
+
+func TestGeneratedModules(t *testing.T) {
+	for seed := range uint64(90) {
+		options := [...]core.Options{{Level: core.LevelNone}, {}, {Minify: true}}[seed%3]
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { translate(t, generate.Shader(seed, generate.Options{WGSL: true}), options) })
+	}
+}
