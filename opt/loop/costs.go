@@ -13,7 +13,7 @@ const (
 	// It may leave more if it turns indices into local arrays into constants, so that the arrays become values.
 	largestUnrolledForArrays = 1600
 	// Trips that may never run are worth less.
-	largestUnrolledToBound = 160
+	largestUnrolledWithExits = 160
 
 	largestUnswitched = 160
 	largestPeeled     = 60

@@ -66,10 +66,14 @@ func (e *Engine) shouldUnroll() bool {
 		if trips*e.leftWords >= l.Words+loopWords {
 			return e.decline("the module would grow")
 		}
-	case l.Min != l.Max:
-		limit = largestUnrolledToBound
-	case e.freesArray:
+	case e.freesArray && l.Min == l.Max:
 		limit = largestUnrolledForArrays
+	case !l.Exact() && trips > 1:
+		// The exits stay, so that the copies save only what folds.
+		if !e.freesArray && 3*e.left > 2*l.Size {
+			return e.decline("each trip would keep its exits and most of its work")
+		}
+		limit = largestUnrolledWithExits
 	}
 	// The sweep visits every instruction of every trip, even one that folds away.
 	work := (trips + 1) * l.Size
