@@ -1,6 +1,7 @@
 package opt_test
 
 import (
+	"strings"
 	"testing"
 )
 
@@ -270,4 +271,28 @@ OpReturn
 	run(t, interlocked.source(), "--dedupe-interlock-invocation").
 		has(1, "OpBeginInvocation").has(1, `OpBeginInvocationInterlockEXT\s+OpSelectionMerge`).
 		has(2, "OpEndInvocation").has(2, `OpFunctionCall .*\s+OpEndInvocation`)
+}
+
+func TestSpreadVolatileSemantics(t *testing.T) {
+	const rays = `OpCapability RayTracingKHR
+OpCapability GroupNonUniform
+OpExtension "SPV_KHR_ray_tracing"
+OpMemoryModel Logical GLSL450
+OpEntryPoint RayGenerationKHR %main "main" %lane
+OpDecorate %lane BuiltIn SubgroupLocalInvocationId
+%void = OpTypeVoid
+%procedure = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%input = OpTypePointer Input %uint
+%lane = OpVariable %input Input
+%main = OpFunction %void None %procedure
+%entry = OpLabel
+%value = OpLoad %uint %lane
+OpReturn
+OpFunctionEnd`
+	const flag = "--spread-volatile-semantics"
+	vulkan := "OpCapability VulkanMemoryModel\n" + strings.Replace(rays, "GLSL450", "Vulkan", 1)
+	run(t, []byte(rays), flag, flag).has(1, "Volatile").has(1, "OpDecorate .* Volatile")
+	run(t, []byte(vulkan), flag).has(1, "Volatile").has(1, "OpLoad .* Volatile")
+	run(t, []byte(strings.Replace(rays, "RayGeneration", "AnyHit", 1)), flag).has(0, "Volatile")
 }

@@ -35,7 +35,7 @@ var spirvOptFlags = [...]Pass{
 	{Name: "compact-ids", Description: "number the result's ids in order, without gaps", run: full(onWords, encoded.CompactIDs)},
 	{Name: "canonicalize-ids", Description: "derive the result's ids from content, so that shaders compress better together", run: full(onWords, encoded.CanonicalizeIDs)},
 
-	{Name: "split-combined-image-sampler", Description: "make an image and a sampler, at one binding, of each combined one", run: full(tries, splitSamplers)},
+	{Name: "split-combined-image-sampler", Description: "make an image and a sampler, at one binding, of each combined one", run: full(tries, resource.SplitSamplers)},
 	{Name: "resolve-binding-conflicts", Description: "raise bindings until no entry point uses two resources at one", run: full(edits, resource.ResolveConflicts)},
 	{Name: "descriptor-scalar-replacement", Description: "bind each part of an array or structure of resources by itself", run: full(splitDescriptors, resource.Arrays|resource.Structures)},
 	{Name: "descriptor-array-scalar-replacement", Description: "bind each element of an array of resources by itself", run: full(splitDescriptors, resource.Arrays)},
@@ -56,6 +56,7 @@ var spirvOptFlags = [...]Pass{
 	{Name: "legalize-multidim-array", Description: "flatten arrays of arrays of resources", run: full(tries, resource.FlattenArrays)},
 	{Name: "interpolate-fixup", Description: "give InterpolateAt instructions pointers in place of values", run: full(edits, legalize.Interpolants)},
 	{Name: "dedupe-interlock-invocation", Description: "join an entry point's critical sections into one", run: full(edits, legalize.Interlocks)},
+	{Name: "spread-volatile-semantics", Description: "mark volatile the built-in variables that can change while a shader runs", run: full(edits, legalize.Volatiles)},
 	{Name: "fix-opextinst-opcodes", Description: "use OpExtInstWithForwardRefsKHR exactly where it is needed", run: full(onWords, encoded.FixForwardReferences)},
 
 	{Name: "ccp", CoveredBy: simplifying},
@@ -87,7 +88,6 @@ var spirvOptFlags = [...]Pass{
 	{Name: "fix-func-call-param", Refusal: "copying an argument in and out changes what aliases it; --legalize-hlsl inlines such calls"},
 	{Name: "loop-peeling-threshold", Argument: "N", Refusal: "--loop-peeling has a fixed limit on growth"},
 	{Name: "replace-desc-array-access-using-var-index", Refusal: "no pass turns an index into a switch; Vulkan's dynamic indexing features make it unnecessary"},
-	{Name: "spread-volatile-semantics", Refusal: "no pass marks built-in variables volatile; glslang and DXC do"},
 	{Name: "replace-invalid-opcode", Refusal: "it makes up values for instructions that the stage cannot run; validation reports them"},
 	{Name: "struct-packing", Argument: "NAME:RULE", Refusal: "no pass changes a block's offsets, which the application relies on"},
 	{Name: "upgrade-memory-model", Refusal: "no pass changes the memory model; compile for the Vulkan memory model"},

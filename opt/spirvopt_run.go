@@ -82,11 +82,6 @@ func (o *Optimizer) trimLoads(argument string) (err error) {
 	return nil
 }
 
-func splitSamplers(m *ir.Module) error {
-	_, err := resource.SplitSamplers(m)
-	return err
-}
-
 func splitDescriptors(which resource.Aggregates) runner {
 	return tries(func(m *ir.Module) error { return resource.SplitDescriptors(m, which) })
 }

@@ -63,7 +63,7 @@ func (h *halver) function(f ir.ID) {
 func (h *halver) narrows(v ir.ID) bool {
 	m, op := h.m, h.m.Op(v)
 	switch {
-	case m.Has(v, ir.Decorated|ir.Total):
+	case m.Has(v, ir.Decorated|ir.Total), slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return m.Width(m.Type(arg)) == 0 }):
 		return false
 	case compares(op):
 		return m.Has(v, ir.Relaxed) && isSingle(m, m.Type(m.Arg(v, 0)))
@@ -77,12 +77,9 @@ func (h *halver) narrows(v ir.ID) bool {
 	// Moving is worth doing in 16 bits only for values that have them, and loses nothing if all do.
 	narrow, wide := 0, 0
 	for _, arg := range m.Args(v) {
-		switch t := m.Type(arg); {
-		case m.IsAggregate(t) || m.Width(t) == 0:
-			return false
-		case h.halves[arg] != ir.None:
+		if h.halves[arg] != ir.None {
 			narrow++
-		case isSingle(m, t):
+		} else if isSingle(m, m.Type(arg)) {
 			wide++
 		}
 	}

@@ -50,8 +50,7 @@ func directUsers(m *ir.Module) map[ir.ID][]ir.ID {
 	return rewrite.Users(m)
 }
 
-// SetBinding moves a resource within its set.
-func SetBinding(m *ir.Module, v ir.ID, binding uint32) {
+func setBinding(m *ir.Module, v ir.ID, binding uint32) {
 	rewrite.Undecorate(m, v, spirv.DecorationBinding)
 	m.Decorate(v, spirv.DecorationBinding, binding)
 }
@@ -107,7 +106,7 @@ func ResolveConflicts(m *ir.Module) {
 			}
 		}
 		if binding != r.binding {
-			SetBinding(m, r.variable, binding)
+			setBinding(m, r.variable, binding)
 		}
 	}
 }

@@ -110,7 +110,7 @@ func (d *descriptors) part(v ir.ID, index uint32) ir.ID {
 	part := m.Copy(v)
 	rewrite.Retype(m, part, m.Pointer(m.StorageClass(v), m.Part(t, index)))
 	whole, _ := slotOf(m, v)
-	SetBinding(m, part, whole.binding+d.before(t, index))
+	setBinding(m, part, whole.binding+d.before(t, index))
 	suffix := "[" + strconv.Itoa(int(index)) + "]"
 	for note := m.At(t).Notes; note != ir.None; note = m.Next(note) {
 		if op := m.Op(note); op == spirv.OpMemberName && m.Lit(note, 0) == index {

@@ -9,31 +9,27 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// A SplitSampler is the two variables that were one combined image sampler, or one array of them.
-type SplitSampler struct{ Image, Sampler ir.ID }
-
 // SplitSamplers turns each combined image sampler, variable or parameter, into an image and a sampler.
 // The image is the old variable; the sampler has the same decorations, and so the same binding.
 //
 //	s = load combined  =>  s = OpSampledImage (load image) (load sampler)
-func SplitSamplers(m *ir.Module) (split []SplitSampler, err error) {
+func SplitSamplers(m *ir.Module) error {
 	s := splitter{m: m, parts: map[ir.ID][2]ir.ID{}}
 	replaced := map[ir.ID][]ir.ID{}
 	for _, v := range m.Globals {
 		if m.Op(v) == spirv.OpVariable && s.isCombined(m.Type(v)) {
-			sampler := s.twin(v)
-			replaced[v], split = []ir.ID{v, sampler}, append(split, SplitSampler{v, sampler})
+			replaced[v] = []ir.ID{v, s.twin(v)}
 		}
 	}
 	rewrite.ReplaceGlobals(m, replaced)
 	for _, f := range m.Functions {
 		for _, v := range slices.Collect(m.Inside(f)) {
 			if !s.inst(v) {
-				return nil, errors.New("a combined image sampler cannot be split where it meets " + m.Op(v).String() + " in " + rewrite.Describe(m, f))
+				return errors.New("a combined image sampler cannot be split where it meets " + m.Op(v).String() + " in " + rewrite.Describe(m, f))
 			}
 		}
 	}
-	return split, nil
+	return nil
 }
 
 type splitter struct {

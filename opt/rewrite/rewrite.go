@@ -74,7 +74,8 @@ func IsGlobalVariable(m *ir.Module, v ir.ID) bool {
 }
 
 // ReplaceGlobals puts other variables, or none, in the place of module-level ones: among the
-// module's Globals and in every interface. The caller sees to their uses.
+// module's Globals and in every interface. A replacement may be the variable itself, or be replaced
+// in turn. The caller sees to their uses.
 func ReplaceGlobals(m *ir.Module, with map[ir.ID][]ir.ID) {
 	var expand func(list, old []ir.ID) []ir.ID
 	expand = func(list, old []ir.ID) []ir.ID {
