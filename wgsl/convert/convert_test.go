@@ -89,6 +89,7 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		{"64-bit floats", "comp", "layout(binding = 0) buffer B { double x; }; void main() { x *= 2; }"},
 		{"arrays of textures", "frag", "layout(binding = 0) uniform sampler2D t[2]; layout(location = 0) out vec4 c; void main() { c = texture(t[1], vec2(0)); }"},
 		{"atomics on images", "comp", "layout(binding = 0, r32i) uniform iimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }"},
+		{"NoContraction", "comp", "layout(binding = 0) buffer B { float x, y; }; void main() { precise float z = x + y - x; y = z; }"},
 		{"PointSize", "vert", "void main() { gl_PointSize = 2; }"},
 		{"PointCoord", "frag", "layout(location = 0) out vec2 c; void main() { c = gl_PointCoord; }"},
 		{"memory barrier", "comp", "layout(binding = 0) buffer B { int x, y; }; void main() { x = 1; memoryBarrier(); y = 1; }"},

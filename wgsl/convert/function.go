@@ -122,8 +122,12 @@ func (c *converter) access(v ir.ID) ir.ID {
 		refuse(op.String() + " of a pointer or texture")
 	default:
 		result := c.compute(op, c.typeOf(from.Type(v)), c.operands(v), from.Lits(v))
-		if m.Parent(result) != ir.None {
-			m.At(result).Flags |= from.At(v).Flags & ir.NoContraction
+		if from.Has(v, ir.NoContraction) {
+			// A vertex shader asks for it so that passes agree on a position, which WGSL can promise.
+			if c.isPrecise = true; c.entry.Stage != wgsl.Vertex {
+				refuse("precise arithmetic (NoContraction) outside a vertex shader")
+			}
+			m.At(result).Flags |= ir.NoContraction
 		}
 		return result
 	}

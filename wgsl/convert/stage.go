@@ -19,6 +19,7 @@ type stage struct {
 	entry        wgsl.EntryPoint
 	killed       []ir.ID // the exits that end the invocation
 	writesMemory bool
+	isPrecise    bool
 	// touched has the variables and members that are used, and whether any is given a value other than 1.0.
 	touched map[[2]ir.ID]bool
 }
@@ -245,7 +246,7 @@ func (w *varier) builtIn(builtIn uint32, t ir.ID, path []uint32, name string, in
 	if m.Op(m.Scalar(v.typ)) == spirv.OpTypeInt {
 		v.typ = m.Vector(w.u32(), m.Lanes(v.typ))
 	}
-	if invariant && builtIn == spirv.BuiltInPosition {
+	if (invariant || w.isPrecise) && builtIn == spirv.BuiltInPosition {
 		v.decorations = append(v.decorations, []uint32{spirv.DecorationInvariant})
 	}
 	w.list = append(w.list, v)

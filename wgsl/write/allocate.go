@@ -257,12 +257,15 @@ func (w *Writer) isPassedOn(construct, result, outer ir.ID) bool {
 	return m.Target(exit) == label && m.Arg(exit, i) == result
 }
 
-// allocated is a join if it has its variable, which is then declared already.
+// allocated is the first join that has its variable, among the one given and those that it is passed on to.
 func (w *Writer) allocated(join ir.ID) ir.ID {
-	if w.values[join].variable == ir.None {
-		return ir.None
+	for range maxDepth {
+		if join == ir.None || w.values[join].variable != ir.None {
+			return join
+		}
+		join = w.values[join].feeds
 	}
-	return join
+	return ir.None
 }
 
 func (w *Writer) allocateValue(v ir.ID) {
