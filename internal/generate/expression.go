@@ -231,7 +231,7 @@ func (g *generator) floatExpression(t *typ) id {
 	switch roll := g.random.IntN(40); {
 	case roll < 17:
 		result := g.apply(pick(g, spirv.OpFAdd, spirv.OpFSub, spirv.OpFMul), t, 2)
-		if g.chance(3) {
+		if g.chance(3) && !g.WGSL {
 			g.decorate(result, spirv.DecorationNoContraction)
 		}
 		return result
