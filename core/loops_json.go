@@ -1,8 +1,6 @@
 package core
 
 import (
-	"math"
-
 	"github.com/shaderopt/shaderopt/internal/jsonw"
 )
 
@@ -26,19 +24,15 @@ func (l Loop) WriteJSON(w *jsonw.Writer) {
 	w.Key("tripFormula").String(l.TripFormula)
 	jsonw.List(w.Key("inductions"), l.Inductions)
 	jsonw.List(w.Key("dependences"), l.Dependences)
-	w.Key("effects").Array()
-	for _, effect := range l.Effects {
-		w.String(effect)
-	}
-	w.EndArray().Key("instructions").Int(l.Instructions).Key("registers").Int(l.Registers).EndObject()
+	w.Key("effects").Strings(l.Effects)
+	w.Key("instructions").Int(l.Instructions).Key("registers").Int(l.Registers).EndObject()
 }
 
-// writeOptional writes null for a count that is absent, or that JSON's readers could not hold.
 func writeOptional[T uint32 | uint64 | int64](w *jsonw.Writer, n *T) {
-	if n == nil || uint64(*n) > math.MaxInt64 {
+	if n == nil {
 		w.Null()
 	} else {
-		w.Int64(int64(*n))
+		w.Uint64(uint64(*n))
 	}
 }
 

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/shaderopt/shaderopt/opt/loop"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/opt/scalar"
@@ -22,7 +24,6 @@ func (o *Optimizer) DescribeLoops(m *ir.Module, options pass.Options) (reports [
 	o.start(m, options)
 	index := map[uint32]int{}
 	for _, f := range m.Functions {
-		first := len(reports)
 		for v := range loopsOf(m, f) {
 			r := LoopReport{Place: m.Place(m.At(v).Loc), Parent: -1, Depth: 1}
 			for outer := m.Parent(v); outer != f && r.Parent < 0; outer = m.Parent(outer) {
@@ -34,10 +35,13 @@ func (o *Optimizer) DescribeLoops(m *ir.Module, options pass.Options) (reports [
 			r.Report = o.engine.Describe(v) // which stands if the loop turns out never to repeat
 			index[r.Place.Header], reports = len(reports), append(reports, r)
 		}
-		if first == len(reports) {
-			continue
+	}
+	promote, all := scalar.Features{Promote: true, ConvertIfs: true}, slices.Clone(m.Functions)
+	o.simplifier.Module(promote)
+	for _, f := range all {
+		if m.IsStructured(f) && !o.simplifier.Calls.Reaches(f) {
+			o.simplifier.Function(f, promote)
 		}
-		o.simplifier.Function(f, scalar.Features{Promote: true, ConvertIfs: true})
 		for v := range loopsOf(m, f) {
 			reports[index[m.Place(m.At(v).Loc).Header]].Report = o.engine.Describe(v)
 		}

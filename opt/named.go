@@ -46,14 +46,14 @@ func onLoops(t *loop.Transform) func(*Optimizer, string) error {
 			}
 			o.engine.Argument = int(n)
 		}
-		tidy := scalar.Features{Promote: true, DeleteLoops: t == &loop.Simplify}
+		tidy := scalar.Features{Promote: true, DeleteLoops: t == &loop.Simplify || t == &loop.Fission}
 		// These can only tell whether to go on once a sweep has tidied what they did.
 		const mostRounds = 6
 		repeats := t == &loop.Fission || t == &loop.Fuse || t == &loop.Hoist
 		for round := 1; o.transformLoops(tidy, t) && repeats && round < mostRounds; {
 			round++
 		}
-		if tidy.DeleteLoops {
+		if t == &loop.Simplify {
 			o.simplifier.Module(tidy)
 		}
 		return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/shaderopt/shaderopt/opt"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/spirv-opt.md")
+var update = flag.Bool("update", false, "rewrite the golden files, and the table in docs/spirv-opt.md")
 
 func flagTable() string {
 	var works, covered, refused strings.Builder

@@ -93,7 +93,10 @@ func (l *Loop) follows(a *Access, index, container ir.ID) bool {
 	if !l.RunsOnLastTrip(a.Inst) {
 		trips = max(0, trips-1)
 	}
-	span := l.RangeOfLinear(&s.fixed, true).plus(s.slack).plus(Range{0, trips}.times(exactly(s.step)))
+	span := exactly(s.fixed.Const).plus(s.slack).plus(Range{0, trips}.times(exactly(s.step)))
+	for _, t := range s.fixed.Terms() {
+		span = span.plus(l.varying(t.Value, a.Inst).times(exactly(t.Factor)))
+	}
 	return span.Within(Range{0, int64(l.M.Count(container)) - 1})
 }
 
@@ -140,7 +143,7 @@ func (l *Loop) subscript(a *Access, index ir.ID) subscript {
 	return s
 }
 
-// varying bounds a value that changes within a trip, such as the counter of an inner loop.
+// varying bounds a value where it is used. It may be the counter of an inner or an outer loop.
 func (l *Loop) varying(v, user ir.ID) Range {
 	m := l.M
 	if owner := m.Parent(m.Parent(v)); m.Op(v) == ir.OpParam && m.Op(owner) == ir.OpLoop && owner != l.ID {

@@ -1,6 +1,8 @@
 package fold
 
 import (
+	"slices"
+
 	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -158,6 +160,19 @@ func (f *Folder) selectBooleans(condition, x, y ir.ID) ir.ID {
 		return f.Op(spirv.OpLogicalAnd, t, condition, x)
 	case xKnown && yKnown:
 		return f.Not(condition)
+	case f.opposite(condition, y):
+		return f.Op(spirv.OpLogicalOr, t, y, x)
+	case f.opposite(condition, x):
+		return f.Op(spirv.OpLogicalAnd, t, x, y)
 	}
 	return ir.None
+}
+
+// opposite reports whether y is the negation of x.
+func (f *Folder) opposite(x, y ir.ID) bool {
+	m := f.M
+	if c, ok := analysis.ComparisonOf(m.Op(x)); ok && m.Op(y) == c.Not().Op() {
+		return slices.Equal(m.Args(x), m.Args(y))
+	}
+	return m.Op(y) == spirv.OpLogicalNot && m.Arg(y, 0) == x
 }

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
@@ -29,6 +30,7 @@ func (e *Engine) fission() bool {
 	if reason := obstacleToReordering(l); reason != "" {
 		return e.decline(reason)
 	}
+	e.reloadStored()
 	e.accesses = l.Accesses(e.accesses[:0])
 	goals := e.goals()
 	if len(goals) > 64 || len(e.accesses)*len(e.accesses) > mostAccessPairs {
@@ -57,6 +59,43 @@ func (e *Engine) fission() bool {
 		}
 	}
 	return e.done("split into two loops")
+}
+
+// reloadStored undoes the forwarding of stores, since a later part can get its values only through memory.
+// If the loop stays whole, the next sweep forwards them again.
+func (e *Engine) reloadStored() {
+	m, l := e.m, &e.l
+	e.accesses = l.Accesses(e.accesses[:0])
+	for _, a := range e.accesses {
+		if m.Op(a.Inst) != spirv.OpStore || a.Path.Root == ir.None || m.Parent(a.Inst) != l.Body || len(m.Lits(a.Inst)) > 0 ||
+			!e.isReadable(a.Path.Root) || len(e.accesses)*l.Size > 16*mostAccessPairs {
+			continue
+		}
+		value, reloaded := m.Arg(a.Inst, 1), ir.None
+		if !l.Contains(value) || m.IsJoin(value) || l.Invariant(value) {
+			continue
+		}
+		if analysis.IsInt(m, value) {
+			if _, follows := l.Evolution(value); follows {
+				continue
+			}
+		}
+		for v := m.Next(a.Inst); v != ir.None; v = m.Step(l.Body, v) {
+			for i := slices.Index(m.Args(v), value); i >= 0; i = slices.Index(m.Args(v), value) {
+				if reloaded == ir.None {
+					reloaded, e.Dirty = m.Before(m.Next(a.Inst)).Emit(spirv.OpLoad, m.Type(value), m.Arg(a.Inst, 0)), true
+				}
+				m.Args(v)[i] = reloaded
+			}
+		}
+	}
+}
+
+// isReadable reports whether a variable is read somewhere in the loop, or is of a class that always may be.
+func (e *Engine) isReadable(root ir.ID) bool {
+	class := e.m.StorageClass(root)
+	return class == spirv.StorageClassFunction || class == spirv.StorageClassPrivate ||
+		slices.ContainsFunc(e.accesses, func(a analysis.Access) bool { return a.Path.Root == root && e.m.Op(a.Inst) == spirv.OpLoad })
 }
 
 func (e *Engine) goals() (goals []goal) {
@@ -98,6 +137,11 @@ func (e *Engine) slice(goals []goal) map[ir.ID]uint64 {
 		// What steers past other code, or may not end, stays in both loops.
 		if m.Op(v) == ir.OpExit && m.Target(v) != m.Parent(m.Parent(v)) && !l.InInnerLoop(m.Target(v)) {
 			need(m.Parent(v), allGoals)
+		}
+		if m.Op(v) == ir.OpLoop {
+			if e.other.Analyze(v); !e.other.Ends {
+				need(v, allGoals)
+			}
 		}
 	}
 	for len(work) > 0 {

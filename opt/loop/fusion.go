@@ -47,6 +47,8 @@ func (e *Engine) fuse() bool {
 		m.Move(v, m.AfterJoins(v), behind)
 	}
 	e.join()
+	first.Analyze(first.ID)
+	e.mergeCounters(false)
 	e.again(first.ID)
 	e.findLoops(first.Body)
 	return e.done("fused with the next loop")

@@ -91,7 +91,7 @@ func (e *Engine) peelFront(trips int, t *turn) bool {
 		e.fix(t.condition, t.first == t.IsEquality())
 		e.again(e.l.ID)
 	}
-	return e.done("peeled the first " + plural(trips, "trip"))
+	return e.done("peeled " + plural(trips, "trip") + " from the front")
 }
 
 func (e *Engine) peelBack(trips int, t *turn) bool {
@@ -101,7 +101,11 @@ func (e *Engine) peelBack(trips int, t *turn) bool {
 	}
 	e.runUntil(t)
 	l.Min = 0
-	e.peelFirst(trips, nil)
+	if l.RunsOnLastTrip(t.condition) {
+		e.peelFirst(trips, nil)
+	} else {
+		e.peelFirst(trips, func(trip int) { e.fix(e.cloner.Get(t.condition), t.first == (t.IsEquality() && trip > 0)) })
+	}
 	e.setCondition(l.Limit.If, l.Limit.LeaveWhen)
-	return e.done("peeled the last " + plural(trips, "trip"))
+	return e.done("peeled " + plural(trips, "trip") + " from the end")
 }

@@ -132,8 +132,8 @@ func (e *Engine) dependences() (list []Dependence) {
 	for i := range e.accesses {
 		for j := i; j < len(e.accesses) && len(list) < most; j++ {
 			a, b := &e.accesses[i], &e.accesses[j]
-			if a.Path.Root == ir.None || b.Path.Root == ir.None {
-				continue
+			if a.Path.Root == ir.None || b.Path.Root == ir.None || e.m.Parent(e.m.Arg(a.Inst, 0)) != ir.None && e.m.Op(e.m.Arg(a.Inst, 0)) == spirv.OpVariable {
+				continue // a whole local variable is only a call's argument
 			}
 			distance, dependent := e.aliasing.Distance(l, a, l, b)
 			if !dependent || distance == (analysis.Range{}) {

@@ -21,7 +21,7 @@ func (e *Engine) simplify() bool {
 	}{
 		{(*Engine).decideTests, "decided ", "test"},
 		{(*Engine).computeExitValues, "computed ", "exit value"},
-		{(*Engine).mergeCounters, "merged ", "counter"},
+		{func(e *Engine) int { return e.mergeCounters(e.forced()) }, "merged ", "counter"},
 		{(*Engine).reduceStrength, "replaced ", "multiplication"},
 	} {
 		if n := part.apply(e); n > 0 {
@@ -125,8 +125,8 @@ func (e *Engine) computeExitValues() (computed int) {
 	return computed
 }
 
-// mergeCounters derives a counter from another that has the same step.
-func (e *Engine) mergeCounters() (merged int) {
+// mergeCounters derives a counter from another that has the same step, and unless anyStart the same start.
+func (e *Engine) mergeCounters(anyStart bool) (merged int) {
 	m, l := e.m, &e.l
 	kept := -1
 	for i := range l.Counters {
@@ -137,7 +137,7 @@ func (e *Engine) mergeCounters() (merged int) {
 	for i := range l.Counters {
 		c, base := &l.Counters[i], &l.Counters[kept]
 		if i == kept || !c.Step.Equal(&base.Step) || m.Has(c.Param, ir.Relaxed) || m.Has(base.Param, ir.Relaxed) ||
-			!e.forced() && !c.Start.Equal(&base.Start) {
+			!anyStart && !c.Start.Equal(&base.Start) {
 			continue
 		}
 		t, b := m.Type(c.Param), m.Before(m.AfterJoins(l.Body))

@@ -36,6 +36,11 @@ type Callee struct {
 // Of is a function's node.
 func (g *CallGraph) Of(f ir.ID) *Callee { return &g.callees[g.index[f]] }
 
+// Reaches reports whether a function, which may have been removed from the module, is used.
+func (g *CallGraph) Reaches(f ir.ID) bool {
+	return int(f) < len(g.index) && int(g.index[f]) < len(g.callees) && g.Of(f).Function == f && g.Of(f).seen
+}
+
 // Build looks at a module.
 func (g *CallGraph) Build(m *ir.Module) {
 	g.m, g.BottomUp, g.Sites, g.callees = m, g.BottomUp[:0], g.Sites[:0], g.callees[:0]

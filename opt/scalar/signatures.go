@@ -45,6 +45,7 @@ func (g *Signatures) PassByValue(m *ir.Module, calls *CallGraph) {
 	if calls.Build(m); len(calls.Sites) == 0 {
 		return
 	}
+	calls.RemoveUnused()
 	g.m, g.temps = m, g.temps[:0]
 	for _, f := range calls.BottomUp {
 		if m.IsStructured(f) {

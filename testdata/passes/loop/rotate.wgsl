@@ -1,0 +1,12 @@
+// The guard lets the load leave the loop.
+// flags: --ssa-rewrite --loop-invariant-code-motion
+// flags: --ssa-rewrite --loop-rotate --loop-invariant-code-motion
+@group(0) @binding(0) var<storage, read_write> a: array<i32, 64>;
+@group(0) @binding(1) var<storage, read_write> b: array<i32, 64>;
+@group(0) @binding(2) var<uniform> u: vec4i;
+
+@compute @workgroup_size(1)
+fn main() {
+  let n = u.x & 31;
+  for (var i = 0; i < n; i++) { a[i] += b[u.y & 63]; }
+}
