@@ -8,15 +8,20 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/shaderopt/shaderopt/internal/cli"
 )
 
 func main() {
 	debug.SetGCPercent(400) // most runs then end before the first collection
-	// The first interrupt lets files being written finish; a second one ends the program at once.
+	// An interrupt lets files being written finish. A second one does not wait, nor does a blocked read for long.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(2 * time.Second)
+		os.Exit(cli.ExitInterrupted)
+	})
 	stderr, err := os.Stderr.Stat()
 	os.Exit(cli.Main(ctx, os.Args[1:], cli.System{
 		Stdin:    os.Stdin,

@@ -23,10 +23,10 @@ type System struct {
 
 // The exit statuses.
 const (
-	exitDone        = 0
-	exitBadInput    = 1
-	exitBadUsage    = 2
-	exitInterrupted = 130
+	ExitDone        = 0
+	ExitBadInput    = 1
+	ExitBadUsage    = 2
+	ExitInterrupted = 130
 )
 
 // A command is one of the program's operations.
@@ -59,24 +59,24 @@ func usageError(format string, args ...any) error {
 func Main(ctx context.Context, args []string, system System) int {
 	if len(args) == 0 {
 		printHelp(system.Stderr)
-		return exitBadUsage
+		return ExitBadUsage
 	}
 	err := run(ctx, args, system)
 	switch {
 	case err == nil:
-		return exitDone
+		return ExitDone
 	case ctx.Err() != nil:
 		fmt.Fprintln(system.Stderr, "shaderopt: interrupted")
-		return exitInterrupted
+		return ExitInterrupted
 	case errors.Is(err, errReported):
-		return exitBadInput
+		return ExitBadInput
 	}
 	fmt.Fprint(system.Stderr, describe("shaderopt", err))
 	if core.AsError(err).Kind == core.BadUsage {
 		fmt.Fprintln(system.Stderr, "Run 'shaderopt --help' for the commands and flags.")
-		return exitBadUsage
+		return ExitBadUsage
 	}
-	return exitBadInput
+	return ExitBadInput
 }
 
 func run(ctx context.Context, args []string, system System) error {

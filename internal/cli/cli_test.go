@@ -71,12 +71,12 @@ func TestOutputLanguageAndFlags(t *testing.T) {
 		"--to=spvasm a.spv -o out.spv":    "--to spvasm",
 		"-Oconfig=flags.txt a.spv -o out": "-Os --strip-debug",
 	} {
-		expect(t, line, exitDone, "^$")
+		expect(t, line, ExitDone, "^$")
 		if words := strings.Fields(line); get(t, words[len(words)-1]) != optimized(t, get(t, "a.spv"), flags) {
 			t.Errorf("%s is not %s", line, flags)
 		}
 	}
-	if expect(t, "-Os - -o -", exitDone, "") != optimized(t, get(t, "a.spv"), "-Os") {
+	if expect(t, "-Os - -o -", ExitDone, "") != optimized(t, get(t, "a.spv"), "-Os") {
 		t.Error("a pipe differs")
 	}
 }
@@ -85,7 +85,7 @@ func TestTextAsWindowsSavesIt(t *testing.T) {
 	inFolder(t, nil)
 	for _, name := range []string{"a.wgsl", "a.spvasm"} {
 		put(t, "B"+strings.ToUpper(name), "\ufeff"+strings.ReplaceAll(get(t, name), "\n", "\r\n"))
-		if expect(t, "B"+strings.ToUpper(name)+" -o -", exitDone, "") != optimized(t, get(t, name), "") {
+		if expect(t, "B"+strings.ToUpper(name)+" -o -", ExitDone, "") != optimized(t, get(t, name), "") {
 			t.Errorf("%s changed with its line endings", name)
 		}
 	}
@@ -102,36 +102,36 @@ func TestMessages(t *testing.T) {
 		status  int
 		pattern string
 	}{
-		{"", exitBadUsage, "Usage:"},
-		{"--help", exitDone, "--fast-math"},
-		{"--version", exitDone, "^shaderopt " + core.Version + "\n$"},
-		{"passes", exitDone, "--strip-debug"},
-		{"a.spv", exitBadUsage, "-o OUT"},
-		{"optimise a.spv -o out", exitBadUsage, `"optimise" is not a command`},
-		{"--polish a.spv -o out", exitBadUsage, "unknown flag --polish"},
-		{"--jobs 0 . -o out", exitBadUsage, "--jobs takes N"},
-		{"--strict a.spv -o out", exitBadUsage, "--strict does not apply"},
-		{"-Oconfig=nested.txt a.spv -o out", exitBadUsage, "nested.txt: unknown flag -Oconfig"},
-		{"none.spv -o out", exitBadInput, "^none.spv: error: no such file"},
-		{"a.spv -o none/out", exitBadInput, "^none/out: error: no such file"},
-		{"empty -o out", exitBadInput, "holds no .spv"},
-		{"cut.spv -o out", exitBadInput, `^cut.spv: word \d+: error: .*truncated`},
-		{"bad.wgsl -o out", exitBadInput, "^bad.wgsl:2:19: error: [^\x1b]*\n {20}\\^{7}\n$"},
-		{"wide.wgsl -o out", exitBadInput, "^wide.wgsl: error: this is UTF-16"},
-		{"a.frag -o out", exitBadInput, "this is GLSL"},
-		{"dxil.spv -o out", exitBadInput, "DXIL"},
-		{"validate a.spv", exitDone, "^$"},
-		{"validate a.spv cut.spv a.wgsl", exitBadInput, "^cut.spv: word .*2 valid shaders; 1 failed\n$"},
-		{"validate --target-env metal .", exitBadUsage, "^shaderopt: error: unknown target environment"},
-		{"reflect a.wgsl", exitDone, `"stage": "fragment"`},
-		{"loops a.wgsl", exitDone, `loop \d+ in ridge, line 28: 4 trips\n.*induction +octave from 0, step 1`},
-		{"loops --json a.spv", exitDone, `^\[\n.*"tripCount": null`},
-		{"assemble a.spvasm -o ok", exitDone, "^$"},
-		{"disassemble --raw-id a.spv", exitDone, "%4 = OpFunction"},
-		{"disassemble cut.spv", exitBadInput, "^cut.spv: word"},
-		{"--remarks a.wgsl -o ok", exitDone, `a.wgsl:\d+:1: remark: loop`},
-		{"--time-report --print-all a.spv -o ok", exitDone, `; after .* ms `},
-		{"--json a.spv -o ok", exitDone, `^{"file":"a.spv","result":{"language":"spv","stats"`},
+		{"", ExitBadUsage, "Usage:"},
+		{"--help", ExitDone, "--fast-math"},
+		{"--version", ExitDone, "^shaderopt " + core.Version + "\n$"},
+		{"passes", ExitDone, "--strip-debug"},
+		{"a.spv", ExitBadUsage, "-o OUT"},
+		{"optimise a.spv -o out", ExitBadUsage, `"optimise" is not a command`},
+		{"--polish a.spv -o out", ExitBadUsage, "unknown flag --polish"},
+		{"--jobs 0 . -o out", ExitBadUsage, "--jobs takes N"},
+		{"--strict a.spv -o out", ExitBadUsage, "--strict does not apply"},
+		{"-Oconfig=nested.txt a.spv -o out", ExitBadUsage, "nested.txt: unknown flag -Oconfig"},
+		{"none.spv -o out", ExitBadInput, "^none.spv: error: no such file"},
+		{"a.spv -o none/out", ExitBadInput, "^none/out: error: no such file"},
+		{"empty -o out", ExitBadInput, "holds no .spv"},
+		{"cut.spv -o out", ExitBadInput, `^cut.spv: word \d+: error: .*truncated`},
+		{"bad.wgsl -o out", ExitBadInput, "^bad.wgsl:2:19: error: [^\x1b]*\n {20}\\^{7}\n$"},
+		{"wide.wgsl -o out", ExitBadInput, "^wide.wgsl: error: this is UTF-16"},
+		{"a.frag -o out", ExitBadInput, "this is GLSL"},
+		{"dxil.spv -o out", ExitBadInput, "DXIL"},
+		{"validate a.spv", ExitDone, "^$"},
+		{"validate a.spv cut.spv a.wgsl", ExitBadInput, "^cut.spv: word .*2 valid shaders; 1 failed\n$"},
+		{"validate --target-env metal .", ExitBadUsage, "^shaderopt: error: unknown target environment"},
+		{"reflect a.wgsl", ExitDone, `"stage": "fragment"`},
+		{"loops a.wgsl", ExitDone, `loop \d+ in ridge, line 28: 4 trips\n.*induction +octave from 0, step 1`},
+		{"loops --json a.spv", ExitDone, `^\[\n.*"tripCount": null`},
+		{"assemble a.spvasm -o ok", ExitDone, "^$"},
+		{"disassemble --raw-id a.spv", ExitDone, "%4 = OpFunction"},
+		{"disassemble cut.spv", ExitBadInput, "^cut.spv: word"},
+		{"--remarks a.wgsl -o ok", ExitDone, `a.wgsl:\d+:1: remark: loop`},
+		{"--time-report --print-all a.spv -o ok", ExitDone, `; after .* ms `},
+		{"--json a.spv -o ok", ExitDone, `^{"file":"a.spv","result":{"language":"spv","stats"`},
 	} {
 		expect(t, c.line, c.status, c.pattern)
 	}
@@ -143,7 +143,7 @@ func TestMessages(t *testing.T) {
 func TestFolder(t *testing.T) {
 	inFolder(t, map[string]string{"in/a.spv": "${a.spv}", "in/b.spv": "junk", "in/deep/c.WGSL": "${a.wgsl}", "in/d.bin": "${a.spv}", "in/notes.txt": "text"})
 	for range 2 { // the second run must not read the first one's output
-		expect(t, "--jobs 4 --to spvasm in -o in/out", exitBadInput, `^in/b.spv: [^\n]*\nshaderopt: 3 shaders, \d+ to \d+ bytes [^\n]*; 1 failed\n$`)
+		expect(t, "--jobs 4 --to spvasm in -o in/out", ExitBadInput, `^in/b.spv: [^\n]*\nshaderopt: 3 shaders, \d+ to \d+ bytes [^\n]*; 1 failed\n$`)
 	}
 	if got := strings.Join(testenv.Files(t, "in/out", ".spvasm"), " "); got != "in/out/a.spvasm in/out/d.spvasm in/out/deep/c.spvasm" {
 		t.Errorf("wrote %s", got)
@@ -155,7 +155,7 @@ func TestFolder(t *testing.T) {
 
 func TestFolderRefusesToWriteOneNameTwice(t *testing.T) {
 	inFolder(t, map[string]string{"in/a.spv": "${a.spv}", "in/a.wgsl": "${a.wgsl}"})
-	expect(t, "--to wgsl in -o in", exitBadInput, "another input would also be written to in/a.wgsl")
+	expect(t, "--to wgsl in -o in", ExitBadInput, "another input would also be written to in/a.wgsl")
 	if get(t, "in/a.wgsl") != get(t, "a.wgsl") {
 		t.Error("an input was overwritten")
 	}
@@ -177,7 +177,7 @@ func TestInterruptLeavesTheOldFiles(t *testing.T) {
 	cancel()
 	var output bytes.Buffer
 	status := Main(ctx, []string{".", "-o", "."}, System{Stderr: &output})
-	if names, _ := filepath.Glob("*"); status != exitInterrupted || get(t, "a.spv") != before || len(names) != 4 {
+	if names, _ := filepath.Glob("*"); status != ExitInterrupted || get(t, "a.spv") != before || len(names) != 4 {
 		t.Errorf("status %d, files %v, output %s", status, names, &output)
 	}
 }
@@ -188,7 +188,7 @@ func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
 	if err := errors.Join(os.Symlink("a.spv", "link.spv"), os.Chmod("a.spv", 0o640)); err != nil {
 		t.Skip("this file system has no links:", err)
 	}
-	expect(t, "link.spv -o link.spv", exitDone, "^$")
+	expect(t, "link.spv -o link.spv", ExitDone, "^$")
 	if info, err := os.Stat("a.spv"); err != nil || info.Mode().Perm() != 0o640 || get(t, "a.spv") != want {
 		t.Errorf("the link's target is %v, %v", info, err)
 	}

@@ -33,9 +33,9 @@ const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Na
 
 const LEVELS = new Map([['speed', '-O'], ['size', '-Os'], ['none', '-O0']]);
 
-function pipeline({ level, passes = [], stripDebug, minify, flags = [] }: Options): string[] {
+function pipeline({ level, passes = [], stripDebug, minify }: Options): string[] {
   // On the command line --strip-debug names a pass, and so turns the default level off.
-  level ??= stripDebug && !minify && passes.length + flags.length === 0 ? 'speed' : undefined;
+  level ??= stripDebug && !minify && passes.length === 0 ? 'speed' : undefined;
   const first = level && LEVELS.get(level);
   if (level && !first) throw new TypeError(`level must be 'speed', 'size' or 'none', not ${JSON.stringify(level)}`);
   return [...(first ? [first] : []), ...passes.map((pass) => `--${pass}`), ...(stripDebug ? ['--strip-debug'] : [])];

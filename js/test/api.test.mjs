@@ -33,7 +33,7 @@ for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worke
       padded.set(RAYMARCH, 4);
       const want = native(RAYMARCH, '-O', '--strip-debug');
       for (const input of [padded.subarray(4), new Uint32Array(padded.buffer, 4), padded.buffer.slice(4), Buffer.from(RAYMARCH)]) {
-        const { code, stats } = await shaderopt.optimize(input, { stripDebug: true });
+        const { code, stats } = await shaderopt.optimize(input, { stripDebug: true, flags: ['--scalar-block-layout'] });
         assert.ok(code instanceof Uint32Array && bytesOf(code).equals(want));
         assert.deepEqual([input.byteLength, stats.inputBytes, stats.outputBytes], [RAYMARCH.length, RAYMARCH.length, want.length]);
       }
