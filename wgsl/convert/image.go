@@ -113,6 +113,12 @@ func (c *converter) image(v ir.ID) ir.ID {
 	m, from := c.m, c.from
 	call := imageCall{converter: c, handle: c.handle(from.Arg(v, 0)), op: from.Op(v)}
 	image := c.loadDirectly(c.texture(call.handle.image))
+	if variable := call.handle.image; from.Op(from.Pointee(variable)) == spirv.OpTypeSampledImage {
+		// The host binds both halves, whether or not this shader filters.
+		if sampler := c.sampler(variable); !slices.Contains(c.entry.Uses, sampler) {
+			c.entry.Uses = append(c.entry.Uses, sampler)
+		}
+	}
 	call.texture, _ = wgsl.TextureOf(m, m.Type(image))
 	call.texel = m.Vector(m.Arg(m.Type(image), 0), 4)
 	for _, arg := range from.Args(v)[1:] {

@@ -6,6 +6,7 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
+	"github.com/shaderopt/shaderopt/wgsl/check"
 )
 
 // flow is the state of writing a function's statements. Methods that write some report whether control goes
@@ -82,7 +83,7 @@ func (w *Writer) statement(v ir.ID) (goesOn bool) {
 		w.define(v)
 	default:
 		w.line("")
-		if op == ir.OpResult || op == opBuiltin && m.Type(v) != ir.None && !isAtomic(m, v) || op == spirv.OpLoad {
+		if w.mustUse(v) {
 			w.text("_ = ")
 		}
 		w.definition(v, typed)
@@ -91,8 +92,12 @@ func (w *Writer) statement(v ir.ID) (goesOn bool) {
 	return true
 }
 
-func isAtomic(m *ir.Module, call ir.ID) bool {
-	return m.NumArgs(call) > 1 && m.IsPointer(m.Type(m.Arg(call, 0)))
+// mustUse reports whether an instruction cannot be a statement by itself.
+func (w *Writer) mustUse(v ir.ID) bool {
+	if w.m.Op(v) == opBuiltin {
+		return w.m.Type(v) != ir.None && !check.BuiltinID(w.m.Lit(v, 0)).IsAtomic()
+	}
+	return w.m.Op(v) != spirv.OpFunctionCall
 }
 
 func (w *Writer) declareResults(construct ir.ID) {

@@ -6,6 +6,8 @@
 // has: diagnostic(off, derivative_uniformity);
 // moves: sampler color_sampler 0.256
 // moves: sampler shadow_sampler 1.257
+// moves: sampler samples_sampler 0.260
+// has: _ = samples_sampler;
 layout(binding = 0) uniform sampler2D color;
 layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow;
 layout(binding = 2) uniform textureCube sky;
