@@ -36,7 +36,14 @@ type translator struct {
 	calls [len(check.Builtins)]bool
 	// maySaturate is false if the source declares that name itself, as ports of HLSL often do.
 	maySaturate bool
+	// circuits counts the && and || of the function that could as well be & and |.
+	circuits int
+	compact  bool
 }
+
+// maxCircuits is how many of those a function gets, for the reader's sake. Each is a branch to the driver,
+// and SwiftShader needs minutes to compile a loop with seventy, as unrolling easily makes.
+const maxCircuits = 16
 
 // A form is the operator or the built-in that an opcode is.
 type form struct {
@@ -85,7 +92,7 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 	if t.forms == nil {
 		t.forms = makeForms()
 	}
-	t.m, t.at = m, ir.None
+	t.m, t.at, t.circuits = m, ir.None, 0
 	hides := func(v ir.ID) bool { return m.Name(v) == check.Saturate.String() }
 	t.maySaturate = !slices.ContainsFunc(m.Functions, hides) && !slices.ContainsFunc(m.Globals, hides)
 	clear(t.calls[:])
@@ -104,6 +111,7 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 		}
 	}
 	for _, f := range m.Functions {
+		t.circuits = 0
 		for v := range m.Inside(f) {
 			t.at = v
 			t.resolveOperands(v)
@@ -211,7 +219,7 @@ func (t *translator) instruction(v ir.ID) {
 		t.become(v, opUnary, uint8(syntax.Bang), m.Arg(v, 0))
 	case spirv.OpLogicalAnd, spirv.OpLogicalOr:
 		tokens := [2]syntax.TokenKind{syntax.OrOr, syntax.AndAnd}
-		if m.IsVector(m.Type(v)) {
+		if t.circuits++; m.IsVector(m.Type(v)) || t.circuits > maxCircuits && !t.compact {
 			tokens = [2]syntax.TokenKind{syntax.Or, syntax.And}
 		}
 		t.become(v, opBinary, uint8(tokens[op-spirv.OpLogicalOr]), m.Args(v)...)

@@ -46,6 +46,7 @@ type Writer struct {
 func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	w.m, w.program, w.out, w.indent = m, program, out, 0
 	w.structs, w.constants, w.Renames = w.structs[:0], w.constants[:0], nil
+	w.translator.compact = w.Compact
 	w.translator.module(m, program)
 	w.values = ir.Fit(m, w.values[:0])
 	w.layout.reset()

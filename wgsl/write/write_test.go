@@ -67,6 +67,20 @@ func TestDeclarationsThatHideBuiltinsAreRenamed(t *testing.T) {
 	}
 }
 
+func TestUnrollingMakesFewShortCircuits(t *testing.T) {
+	code := string(optimize(t, `@fragment fn main(@location(0) v: vec4f) -> @location(0) f32 {
+		var sum = 0.0;
+		for (var i = 1; i < 9; i++) {
+			let p = v * f32(i);
+			sum += f32(p.x > 1 && p.y > 1 && p.z > 1 && p.w > 1);
+		}
+		return sum;
+	}`, core.Options{Passes: []string{"ssa-rewrite", "loop-unroll"}}).Code)
+	if circuits, eager := strings.Count(code, " && "), strings.Count(code, " & "); circuits != 16 || eager != 8 {
+		t.Errorf("%d && and %d & in\n%s", circuits, eager, code)
+	}
+}
+
 func TestLibrariesKeepTheirDeclarations(t *testing.T) {
 	const library = `const /* size */ table = array(1, 2); alias Color = vec4f; struct Unused { x: Color } var<private> state: i32;
 		fn saturate(x: f32) -> f32 { return clamp(x, 0, 1); }
