@@ -10,21 +10,13 @@ import (
 
 const buffers = "@group(0) @binding(0) var<storage, read_write> a: array<u32, 64>;\n"
 
-// repeat joins n copies of a format, in which %[1]d is the copy's number and %[2]d the next.
-func repeat(n int, format string) string {
-	var text strings.Builder
+// repeat joins n copies of a text, in which $n is the copy's number and $m the next.
+func repeat(n int, text string) string {
+	var all strings.Builder
 	for i := range n {
-		fmt.Fprintf(&text, format+"%[1].0s%[2].0s\n", number(i), number(i+1))
+		all.WriteString(strings.NewReplacer("$n", fmt.Sprint(i), "$m", fmt.Sprint(i+1)).Replace(text) + "\n")
 	}
-	return text.String()
-}
-
-type number int
-
-func (n number) Format(f fmt.State, verb rune) {
-	if verb == 'd' {
-		fmt.Fprint(f, int(n))
-	}
+	return all.String()
 }
 
 func entry(body string) string { return "@compute @workgroup_size(1) fn main() {\n" + body + "}\n" }
@@ -35,34 +27,34 @@ var shapes = []struct {
 	make func(n int) string
 }{
 	{"loops", func(n int) string {
-		return buffers + entry("var s = 1u;\n"+repeat(n, "for (var i = 0u; i < a[%[1]d & 63]; i++) { s = s * 3u + a[i & 63u]; a[s & 63u] = i; }")+"a[0] = s;")
+		return buffers + entry("var s = 1u;\n"+repeat(n, "for (var i = 0u; i < a[$n & 63]; i++) { s = s * 3u + a[i & 63u]; a[s & 63u] = i; }")+"a[0] = s;")
 	}},
 	{"branches", func(n int) string {
-		return buffers + entry(repeat(n, "var x%[1]d = a[%[1]d & 63] + %[1]du;")+"var x"+fmt.Sprint(n)+" = 0u;\n"+
-			repeat(n, "if (x%[1]d > 9u) { x%[2]d += a[x%[1]d & 63u]; }")+repeat(n, "a[0] ^= x%[1]d;"))
+		return buffers + entry(repeat(n, "var x$n = a[$n & 63] + $nu;")+"var x"+fmt.Sprint(n)+" = 0u;\n"+
+			repeat(n, "if (x$n > 9u) { x$m += a[x$n & 63u]; }")+repeat(n, "a[0] ^= x$n;"))
 	}},
 	{"returns", func(n int) string {
-		return buffers + "var<private> p: u32;\nfn f() -> u32 {\n" + repeat(n, "p += a[%[1]d & 63]; if (p == %[1]du) { return p + 1u; }") + "return 0u; }\n" + entry("a[0] = f() + p;")
+		return buffers + "var<private> p: u32;\nfn f() -> u32 {\n" + repeat(n, "p += a[$n & 63]; if (p == $nu) { return p + 1u; }") + "return 0u; }\n" + entry("a[0] = f() + p;")
 	}},
 	{"calls", func(n int) string {
-		return buffers + repeat(n, "fn f%[1]d(x: u32) -> u32 { a[x & 63u] = x; return x * %[1]du + a[1]; }") + entry("var s = a[0];\n"+repeat(n, "s = f%[1]d(s);")+"a[0] = s;")
+		return buffers + repeat(n, "fn f$n(x: u32) -> u32 { a[x & 63u] = x; return x * $nu + a[1]; }") + entry("var s = a[0];\n"+repeat(n, "s = f$n(s);")+"a[0] = s;")
 	}},
 	{"chain", func(n int) string {
-		return buffers + repeat(n, "fn f%[1]d(x: u32) -> u32 { a[x & 63u] = x; return f%[2]d(x * 3u + a[1]); }") +
+		return buffers + repeat(n, "fn f$n(x: u32) -> u32 { a[x & 63u] = x; return f$m(x * 3u + a[1]); }") +
 			fmt.Sprintf("fn f%d(x: u32) -> u32 { return x; }\n", n) + entry("a[0] = f0(a[0]);")
 	}},
 	{"stores", func(n int) string {
-		return "@group(0) @binding(0) var<storage, read_write> a: array<u32, 1000000>;\n" + entry(repeat(n, "a[%[1]d] = a[%[2]d] + 1u;"))
+		return "@group(0) @binding(0) var<storage, read_write> a: array<u32, 1000000>;\n" + entry(repeat(n, "a[$n] = a[$m] + 1u;"))
 	}},
 	{"constants", func(n int) string {
-		return buffers + entry("var s = a[0];\n"+repeat(n, "s = (s ^ %[1]d7u) * %[2]d3u;")+"a[0] = s;")
+		return buffers + entry("var s = a[0];\n"+repeat(n, "s = (s ^ $m7u) * $m3u;")+"a[0] = s;")
 	}},
 	{"cases", func(n int) string {
-		return buffers + entry("var s = 0u;\nswitch (a[0]) {\n"+repeat(min(n, 1000), "case %[1]du: { s = a[%[1]d & 63] + 1u; }")+"default: {} }\na[0] = s;")
+		return buffers + entry("var s = 0u;\nswitch (a[0]) {\n"+repeat(min(n, 1000), "case $nu: { s = a[$n & 63] + 1u; }")+"default: {} }\na[0] = s;")
 	}},
 	{"nests", func(n int) string {
 		depth := min(n/100+2, 50)
-		nest := repeat(depth, "for (var i%[1]d = 0u; i%[1]d < a[%[1]d]; i%[1]d++) { s += i%[1]d;") + strings.Repeat("}", depth)
+		nest := repeat(depth, "for (var i$n = 0u; i$n < a[$n]; i$n++) { s += i$n;") + strings.Repeat("}", depth)
 		return buffers + entry("var s = 0u;\n"+strings.Repeat(nest, n/depth)+"a[0] = s;")
 	}},
 }
@@ -80,11 +72,11 @@ func asSPIRV(t testing.TB, source string) []byte {
 func TestBudgetsStopExplosions(t *testing.T) {
 	everything := []string{"O", "loop-unroll", "loop-unswitch", "loop-unroll-partial=8", "loop-unroll-runtime=8", "loop-peeling"}
 	for name, source := range map[string]string{
-		"a call tree that doubles": buffers + repeat(40, "fn f%[1]d(x: u32) -> u32 { return f%[2]d(f%[2]d(x) * 3u + a[x & 63u]); }") +
+		"a call tree that doubles": buffers + repeat(40, "fn f$n(x: u32) -> u32 { return f$m(f$m(x) * 3u + a[x & 63u]); }") +
 			"fn f40(x: u32) -> u32 { return x * x; }\n" + entry("a[0] = f0(a[0]);"),
-		"nested loops": buffers + entry(repeat(20, "for (var i%[1]d = 0u; i%[1]d < 4u; i%[1]d++) {")+"a[i3] = a[i19] * 3u + i0;"+strings.Repeat("}", 20)),
+		"nested loops": buffers + entry(repeat(20, "for (var i$n = 0u; i$n < 4u; i$n++) {")+"a[i3] = a[i19] * 3u + i0;"+strings.Repeat("}", 20)),
 		"invariant tests": buffers + "@group(0) @binding(1) var<uniform> u: u32;\n" +
-			entry("for (var i = 0u; i < a[0]; i++) {\n"+repeat(40, "if (u %% (%[2]du + 1u) == 0u) { a[%[2]d] += i; }")+"}"),
+			entry("for (var i = 0u; i < a[0]; i++) {\n"+repeat(40, "if (u % ($mu + 1u) == 0u) { a[$m] += i; }")+"}"),
 		"four billion trips":  buffers + entry("for (var i = 0u; i < 4000000000u; i++) { a[i & 63u] += i; }"),
 		"a huge zeroed array": buffers + entry("var big: array<array<u32, 1000>, 1000>; big[a[0]][a[1]] = 1u; var copy = big; copy[1][2] = 3u; a[0] = copy[a[2]][7];"),
 	} {

@@ -28,6 +28,8 @@ type Callee struct {
 	Recursive bool
 
 	inline bool
+	depth  int  // of its constructs and of the calls that will be inlined with it
+	long   bool // it ends a chain of calls too long to inline in one go
 
 	seen, done   bool
 	next, finish int // its calls in Sites that the search has yet to follow

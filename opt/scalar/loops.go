@@ -13,7 +13,7 @@ type forcedTest struct {
 
 func (s *Simplifier) loop(v ir.ID) bool {
 	m, source := s.m, s.m.Body(v)
-	if s.Unroller != nil && m.NumArgs(source) > 0 {
+	if s.Unroller != nil && m.NumArgs(source) > 0 && !s.loops[s.index[v]].inlines {
 		if plan, ok := s.Unroller.Plan(v, s.resolve); ok {
 			return s.unroll(v, plan)
 		}

@@ -62,10 +62,14 @@ func (s *Simplifier) Module(features Features) {
 		if !s.m.IsStructured(f) {
 			continue
 		}
-		// Once is enough for a function that will be swept again inside its caller.
-		s.settle(f, s.Inline && !info.Root && (s.c.Goal != pass.Size || info.Calls == 1))
+		if s.defersToCaller(info) {
+			continue
+		}
+		// Once is enough for a function that will be swept again inside its callers.
+		s.settle(f, s.Inline && !info.Root && s.c.Goal != pass.Size)
 		if info.Calls > 0 {
-			s.summarize(info)
+			s.surveyFunction(f)
+			s.summarize(info, s.Inline && s.shouldInline(info))
 		}
 	}
 	s.Calls.RemoveUnused()
@@ -97,10 +101,24 @@ func (s *Simplifier) settle(f ir.ID, once bool) {
 	}
 }
 
-// summarize tells a function's callers what it does, and whether to inline it.
-func (s *Simplifier) summarize(info *Callee) {
-	s.surveyFunction(info.Function)
-	info.inline = s.Inline && s.shouldInline(info)
+// defersToCaller lets a function that is called once be evaluated only there, and not be copied at each
+// level of a chain of calls.
+func (s *Simplifier) defersToCaller(info *Callee) bool {
+	const deepestDeferred = 100
+	if !s.Inline || info.Root || info.Calls != 1 {
+		return false
+	}
+	if s.surveyFunction(info.Function); s.deepest > deepestDeferred || !s.shouldInline(info) {
+		info.long = s.deepest > deepestDeferred
+		return false
+	}
+	s.summarize(info, true)
+	return true
+}
+
+// summarize tells the callers of the function that has just been surveyed what it does, and whether to inline it.
+func (s *Simplifier) summarize(info *Callee, inline bool) {
+	info.inline, info.depth = inline, s.deepest
 	effects := s.effects
 	if s.pointerParams == 0 {
 		effects &^= ir.LocalMemory.Reads() | ir.LocalMemory.Writes()
@@ -128,6 +146,7 @@ func (s *Simplifier) shouldInline(info *Callee) bool {
 	case info.Recursive || s.opaqueJoins && !s.PromoteHandles || s.deepest > deepestInlined,
 		m.Control(f)&spirv.FunctionControlDontInline != 0,
 		m.Has(m.Type(f), ir.Opaque) && s.returns > 1 && !s.PromoteHandles,
+		info.long && s.words > largestRepeated,
 		copies > 0 && (s.words > largestRepeated || s.growth+copies*s.words > mostGrowth):
 		return false
 	case s.c.Goal == pass.Size && copies > 0 && !s.opaqueParams:

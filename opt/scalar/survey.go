@@ -18,7 +18,7 @@ type survey struct {
 	effects                   ir.Effects
 	words, paramWords, count  int // paramWords go to accesses through parameters, which inlining would remove
 	params, pointerParams     int
-	returns                   int
+	returns, inlined          int
 	depth, deepest, loopDepth int
 	opaqueJoins, opaqueParams bool
 }
@@ -53,7 +53,8 @@ const (
 
 type loopFacts struct {
 	effects    ir.Effects
-	start, end int // in writes
+	start, end int  // in writes
+	inlines    bool // so its size is not known yet
 }
 
 func (s *survey) reset() {
@@ -110,6 +111,9 @@ func (s *Simplifier) surveyCode(region, v ir.ID) {
 				s.returns++
 			}
 		default:
+			if op == spirv.OpFunctionCall && s.Inline && s.Calls.Of(m.Arg(v, 0)).inline {
+				s.deepest, s.inlined = max(s.deepest, s.depth+1+s.Calls.Of(m.Arg(v, 0)).depth), s.inlined+1
+			}
 			s.effects |= m.Effects(v)
 			s.words += m.Words(v)
 		}
@@ -128,7 +132,7 @@ func (s *Simplifier) surveyOperands(v ir.ID) {
 
 func (s *Simplifier) surveyConstruct(v ir.ID) {
 	m := s.m
-	isLoop, outerEffects, start := m.Op(v) == ir.OpLoop, s.effects, len(s.writes)
+	isLoop, outerEffects, start, inlined := m.Op(v) == ir.OpLoop, s.effects, len(s.writes), s.inlined
 	if isLoop {
 		s.effects = 0
 		s.loopDepth++
@@ -144,7 +148,7 @@ func (s *Simplifier) surveyConstruct(v ir.ID) {
 	if isLoop {
 		s.loopDepth--
 		s.index[v] = uint32(len(s.loops))
-		s.loops = append(s.loops, loopFacts{s.effects, start, len(s.writes)})
+		s.loops = append(s.loops, loopFacts{s.effects, start, len(s.writes), s.inlined > inlined})
 		s.effects |= outerEffects
 	}
 }
