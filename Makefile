@@ -47,7 +47,7 @@ demo: js/dist/shaderopt.wasm js/dist/shaderopt-full.wasm js/dist/index.js
 
 test: all
 	go generate ./examples/wazero
-	set -o pipefail; go test -v ./... | grep -Ev '^ *(=== |--- PASS|PASS$$|\?)'
+	set -o pipefail; go test -json ./... | go run ./tools/testreport
 	node --test --test-concurrency=1 --test-reporter=spec js/test/*.test.mjs
 
 lint: package
