@@ -108,8 +108,10 @@ func (t *translator) guardOperands(v ir.ID) {
 	case opBinary:
 		switch token := syntax.TokenKind(m.Lit(v, 0)); {
 		case token >= syntax.ShiftLeft:
+			t.mend(v, func(count uint64) uint64 { return count % 32 })
 			require(1, 0, 32)
 		case (token == syntax.Slash || token == syntax.Percent) && isInteger(m, m.Type(v)):
+			t.mend(v, func(divisor uint64) uint64 { return max(divisor, 1) })
 			require(1, 1, 1<<32)
 		}
 	case opBuiltin:
@@ -131,6 +133,24 @@ func (t *translator) guardOperands(v ir.ID) {
 			t.guardBounds(v, 0, syntax.Less)
 		}
 	}
+}
+
+// mend replaces a constant right operand by the one that WGSL would use at run time.
+func (t *translator) mend(v ir.ID, used func(uint64) uint64) {
+	m, operand := t.m, t.m.Arg(v, 1)
+	var lanes [4]ir.ID
+	typ := m.Type(operand)
+	for i := range m.Lanes(typ) {
+		bits, ok := laneOf(m, operand, i)
+		if !ok {
+			return
+		}
+		lanes[i] = m.Const(m.Scalar(typ), used(bits))
+	}
+	if operand = lanes[0]; m.IsVector(typ) {
+		operand = m.Composite(typ, lanes[:m.Lanes(typ)])
+	}
+	m.Args(v)[1] = operand
 }
 
 func (t *translator) guardIndex(v ir.ID, operand int, composite ir.ID) {
