@@ -26,12 +26,11 @@ func (m *Module) Decode(data []byte) error {
 	case len(data)%4 != 0:
 		return &Error{len(data) / 4, "the module is truncated: it ends in the middle of a word"}
 	}
-	words := slices.Grow(m.Words[:0], len(data)/4)[:len(data)/4]
-	for i := range words {
-		words[i] = littleEndian(data[4*i:])
-	}
-	m.Words = words
-	return m.decode()
+	m.Words = slices.Grow(m.Words[:0], len(data)/4)[:len(data)/4]
+	copy(bytesOf(m.Words), data)
+	err := m.decode()
+	m.BigEndian = littleEndian(data) != Magic
+	return err
 }
 
 // DecodeWords is Decode for a module that is already in words, which it copies.

@@ -1,8 +1,8 @@
 package spirv
 
 import (
-	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // AppendHeader starts a module.
@@ -18,16 +18,21 @@ func AppendInst(words []uint32, op Op, operands ...uint32) []uint32 {
 // AppendBytes adds the binary form of words.
 func AppendBytes(data []byte, words []uint32, bigEndian bool) []byte {
 	start := len(data)
-	data = slices.Grow(data, 4*len(words))[:start+4*len(words)]
-	for i, w := range words {
-		if bigEndian {
-			w = bits.ReverseBytes32(w)
+	data = append(data, bytesOf(words)...)
+	if bigEndian != hostIsBigEndian() {
+		for word := range slices.Chunk(data[start:], 4) {
+			slices.Reverse(word)
 		}
-		b := data[start+4*i:][:4]
-		b[0], b[1], b[2], b[3] = byte(w), byte(w>>8), byte(w>>16), byte(w>>24)
 	}
 	return data
 }
+
+// bytesOf is the memory of words, in the host's byte order.
+func bytesOf(words []uint32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+}
+
+func hostIsBigEndian() bool { return bytesOf([]uint32{1})[0] == 0 }
 
 // AppendString adds a literal string, with its terminating zero.
 func AppendString(words []uint32, s string) []uint32 {

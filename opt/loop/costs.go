@@ -2,7 +2,6 @@ package loop
 
 import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
-	"github.com/shaderopt/shaderopt/opt/pass"
 )
 
 // The cost model of -O, in instructions. It weighs what a transform saves on each trip against the code
@@ -32,13 +31,9 @@ const (
 // The size budget, which also binds transforms that are asked for by name or by a loop's control.
 const (
 	largestCopy       = 1 << 15
+	growthBudget      = 1 << 18 // for a whole module
 	mostForcedPeeling = 16
 )
-
-func growthBudget(c *pass.Context) int {
-	const floor, factor = 1 << 16, 4
-	return floor + factor*c.M.Len()
-}
 
 // simulationLimit keeps a level from counting trips that it would not unroll anyway.
 func (e *Engine) simulationLimit() uint64 {

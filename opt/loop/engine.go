@@ -63,7 +63,7 @@ func (e *Engine) Reset(c *pass.Context) {
 	e.c, e.m, e.Argument = c, c.M, 0
 	e.l.M, e.other.M = c.M, c.M
 	e.aliasing = analysis.Dependences{Aliasing: analysis.Aliasing{M: c.M, AssumeNoAlias: c.AssumeNoAlias}}
-	e.budget = growthBudget(c)
+	e.budget = growthBudget
 }
 
 // Run applies transforms, in order, to each loop of a function, inner loops first.

@@ -194,31 +194,59 @@ func (e LimitError) Error() string { return string(e) }
 
 // New makes an Inst that is in no region. It copies args and lits.
 func (m *Module) New(op spirv.Op, typ ID, args []ID, lits []uint32) ID {
-	v := ID(len(m.insts))
-	m.insts = append(m.insts, Inst{Op: op, Type: typ})
-	m.SetOperands(v, args, lits)
+	if len(args)|len(lits) > spirv.MaxInstWords {
+		panic(tooManyOperands)
+	}
+	v, start := ID(len(m.insts)), len(m.pool)
+	in, operands := m.extend(len(args) + len(lits))
+	*in = Inst{}
+	in.Op, in.Type, in.operands, in.numArgs, in.numLits = op, typ, uint32(start), uint16(len(args)), uint16(len(lits))
+	copyFew(operands, args)
+	copyFew(operands[len(args):], lits)
 	return v
+}
+
+const tooManyOperands = LimitError("an instruction has too many operands")
+
+// extend makes room for one more Inst and its operands. While there is capacity it writes only lengths,
+// which spares the garbage collector's barrier.
+func (m *Module) extend(operands int) (*Inst, []uint32) {
+	n, start := len(m.insts), len(m.pool)
+	if n == cap(m.insts) || start+operands > cap(m.pool) {
+		m.grow(operands)
+	}
+	m.insts = m.insts[:n+1]
+	m.pool = m.pool[:start+operands]
+	return &m.insts[n], m.pool[start:]
+}
+
+func (m *Module) grow(operands int) {
+	if len(m.insts) == cap(m.insts) {
+		m.insts = slices.Grow(m.insts, len(m.insts))
+	}
+	if len(m.pool)+operands > cap(m.pool) {
+		m.pool = slices.Grow(m.pool, len(m.pool)+operands)
+	}
 }
 
 // Copy makes an Inst like v, with its flags, place and notes, that is in no region.
 func (m *Module) Copy(v ID) ID {
-	c := ID(len(m.insts))
-	m.insts = append(m.insts, m.insts[v])
-	in := &m.insts[c]
-	operands := m.pool[in.operands : in.operands+uint32(in.numArgs)+uint32(in.numLits)]
-	in.operands = uint32(len(m.pool))
-	in.Parent, in.Next, in.Prev = None, None, None
-	in.Flags &^= roomy
-	m.pool = appendFew(m.pool, operands)
+	c, start := ID(len(m.insts)), len(m.pool)
+	in, operands := m.extend(int(m.insts[v].numArgs) + int(m.insts[v].numLits))
+	from := &m.insts[v]
+	in.Op, in.Flags, in.Type, in.Mark = from.Op, from.Flags&^roomy, from.Type, from.Mark
+	in.operands, in.numArgs, in.numLits = uint32(start), from.numArgs, from.numLits
+	in.Parent, in.Next, in.Prev, in.Loc, in.Notes = None, None, None, from.Loc, from.Notes
+	copyFew(operands, m.pool[from.operands:][:len(operands)])
 	return c
 }
 
-// appendFew is append for lists so short that a loop beats a call to memmove.
-func appendFew(list, more []uint32) []uint32 {
-	for _, w := range more {
-		list = append(list, w)
+// copyFew is copy for lists so short that a loop beats a call to memmove.
+func copyFew(to, from []uint32) {
+	to = to[:len(from)]
+	for i, w := range from {
+		to[i] = w
 	}
-	return list
 }
 
 // Discard takes back v's storage if v is the newest Inst. Nothing may refer to v.
@@ -235,14 +263,14 @@ func (m *Module) Discard(v ID) {
 // SetOperands replaces v's operands by copies of args and lits.
 func (m *Module) SetOperands(v ID, args []ID, lits []uint32) {
 	if len(args)|len(lits) > spirv.MaxInstWords {
-		panic(LimitError("an instruction has too many operands"))
+		panic(tooManyOperands)
 	}
 	in := &m.insts[v]
 	in.operands, in.numArgs, in.numLits = uint32(len(m.pool)), uint16(len(args)), uint16(len(lits))
 	if in.Op >= OpRegion {
 		in.Flags &^= roomy
 	}
-	m.pool = appendFew(appendFew(m.pool, args), lits)
+	m.pool = append(append(m.pool, args...), lits...)
 }
 
 // SetArgs replaces v's id operands.

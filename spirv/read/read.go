@@ -97,7 +97,7 @@ func (r *Reader) module() {
 		default:
 			switch {
 			case in.Result == 0 && in.Op.Entry().Class == spirv.ClassAnnotation:
-			case in.Result == 0 || in.Op == spirv.OpGraphARM:
+			case in.Result == 0 || in.Op == spirv.OpGraphARM || in.Op == spirv.OpAliasDomainDeclINTEL:
 				r.fail("it is not supported outside a function")
 			case r.values[in.Result] == ir.None || r.m.Has(r.values[in.Result], ir.Forward):
 				r.global(in)

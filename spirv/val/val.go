@@ -38,6 +38,9 @@ type Env struct {
 // ParseEnv reads one of spirv-val's names for an environment, such as "vulkan1.3" or "spv1.5".
 // For OpenGL and OpenCL only the version of SPIR-V is enforced.
 func ParseEnv(name string) (env Env, ok bool) {
+	if name == "" {
+		return Env{}, true
+	}
 	for minor, names := range [...]string{
 		" spv1.0 vulkan1.0 opengl4.0 opengl4.1 opengl4.2 opengl4.3 opengl4.5 opencl1.2 opencl1.2embedded opencl2.0 opencl2.0embedded opencl2.1 opencl2.1embedded ",
 		" spv1.1 ", " spv1.2 opencl2.2 opencl2.2embedded ", " spv1.3 vulkan1.1 ", " spv1.4 vulkan1.1spv1.4 ",
@@ -48,7 +51,7 @@ func ParseEnv(name string) (env Env, ok bool) {
 			return Env{vulkan, vulkan && minor > 0, spirv.Version(uint32(minor))}, true
 		}
 	}
-	return Env{}, name == ""
+	return Env{}, false
 }
 
 // Version is the header word of the environment's newest SPIR-V, or zero for the zero Env.

@@ -55,6 +55,18 @@ func (w *Writer) defineForwardPointers() {
 	w.typeDepth--
 }
 
+func (w *Writer) listedGlobals() {
+	for _, v := range w.m.Globals {
+		switch {
+		case w.state[v] != listed || w.StripDebug && w.isDebugInfo(v):
+		case w.followsFunctions(v):
+			w.state[v] = trailing
+		default:
+			w.global(v)
+		}
+	}
+}
+
 func (w *Writer) global(v ir.ID) {
 	m := w.m
 	w.state[v] = written

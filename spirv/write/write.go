@@ -3,6 +3,7 @@
 package write
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -60,18 +61,15 @@ func (w *Writer) Write(words []uint32, m *ir.Module) []uint32 {
 	for _, f := range m.Functions {
 		w.ids[f] = w.newID()
 	}
-	for _, v := range m.Globals {
-		switch {
-		case w.state[v] == written || w.StripDebug && w.isDebugInfo(v):
-		case w.followsFunctions(v):
-			w.state[v] = trailing
-		default:
-			w.global(v)
-		}
+	// Compilers declare things in another order when they make debug information. A stripped module
+	// forgets that too, and has them in order of first use.
+	if !w.StripDebug {
+		w.listedGlobals()
 	}
 	for _, f := range m.Functions {
 		w.writeFunction(f)
 	}
+	w.listedGlobals()
 	for _, v := range m.Globals {
 		if w.state[v] == trailing {
 			w.inst(functions, v)
@@ -127,6 +125,9 @@ func (w *Writer) heading() {
 		}
 	}
 	for _, v := range m.EntryPoints {
+		if w.StripDebug {
+			slices.SortFunc(m.Args(v)[1:], func(a, b ir.ID) int { return int(w.ids[a]) - int(w.ids[b]) })
+		}
 		w.inst(entryPoints, v)
 	}
 	for _, v := range m.Modes {
