@@ -14,6 +14,9 @@ const (
 	// Trips that may never run are worth less.
 	largestUnrolledWithExits = 160
 
+	// Some drivers' compile times climb steeply with the branches in a row.
+	mostUnrolledBranches = 8
+
 	largestUnswitched = 160
 	largestPeeled     = 60
 	mostPeeledTrips   = 2

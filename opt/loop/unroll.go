@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
@@ -13,6 +14,7 @@ import (
 // at, a Mark of one says that the value will be a constant.
 type planner struct {
 	left, leftWords int
+	branches        int // that stay
 	freesArray      bool
 }
 
@@ -66,6 +68,8 @@ func (e *Engine) shouldUnroll() bool {
 		if trips*e.leftWords >= l.Words+loopWords {
 			return e.decline("the module would grow")
 		}
+	case trips > 1 && trips*e.branches > mostUnrolledBranches && (!e.freesArray || trips*e.branches > 4*mostUnrolledBranches):
+		return e.decline("the copies would put too many branches in a row")
 	case e.freesArray && l.Min == l.Max:
 		limit = largestUnrolledForArrays
 	case !l.Exact() && trips > 1:
@@ -137,7 +141,7 @@ func (e *Engine) estimateCode(region ir.ID, copies int) {
 			e.add(copies, 1, 7)
 		case op == ir.OpExit:
 		case ir.IsAccessChain(op) && e.allConstant(m.Args(v)[1:]) && e.isLocalArray(m.Arg(v, 0)):
-			e.freesArray = true
+			e.freesArray = e.freesArray || slices.ContainsFunc(m.Args(v)[1:], e.l.Contains)
 			m.At(v).Mark = 2
 		case op == spirv.OpLoad && e.isFreed(m.Arg(v, 0)):
 			if m.Has(m.Root(m.Arg(v, 0)), ir.ReadOnly) {
@@ -189,6 +193,7 @@ func (e *Engine) estimateConstruct(v ir.ID, copies int) {
 	decided := m.NumArgs(v) == 1 && e.willBeConstant(m.Arg(v, 0))
 	if !decided {
 		e.add(copies, 2, 12)
+		e.branches += copies
 	}
 	for _, region := range m.Regions(v) {
 		param := m.Next(region)
