@@ -27,6 +27,9 @@ const (
 	largestPartlyUnrolled = 24
 	partialFactor         = 4
 
+	// Each level of a nest is analysed with all that is inside it, so only the inner levels are.
+	tallestNest = 6
+
 	// Above this many live values, fusion stops and fission starts.
 	mostRegisters = 96
 )

@@ -89,20 +89,29 @@ func (e *Engine) Run(f ir.ID, transforms ...*Transform) {
 	}
 }
 
-// findLoops pushes loops so that they pop in program order, inner before outer.
-func (e *Engine) findLoops(region ir.ID) {
+// findLoops pushes loops so that they pop in program order, inner before outer. It returns how deeply they nest.
+func (e *Engine) findLoops(region ir.ID) (height int) {
 	m := e.m
 	for v := m.Prev(region); v != region; v = m.Prev(v) {
 		if !ir.IsConstruct(m.Op(v)) {
 			continue
 		}
+		at, inside := len(e.work), 0
 		if m.Op(v) == ir.OpLoop {
 			e.work = append(e.work, v)
 		}
 		for i := len(m.Regions(v)) - 1; i >= 0; i-- {
-			e.findLoops(m.Lit(v, i))
+			inside = max(inside, e.findLoops(m.Lit(v, i)))
 		}
+		if m.Op(v) == ir.OpLoop {
+			if inside++; inside > tallestNest && !e.forced() {
+				e.work[at] = ir.None
+				e.c.Remark("loops", v, false, "too many loops are nested in it")
+			}
+		}
+		height = max(height, inside)
 	}
+	return height
 }
 
 // again queues a loop for the same transforms.

@@ -14,7 +14,7 @@ import (
 // at, a Mark of one says that the value will be a constant.
 type planner struct {
 	left, leftWords int
-	branches        int // that stay
+	branches        int // that stay, other than the tests of inner loops
 	freesArray      bool
 }
 
@@ -193,6 +193,8 @@ func (e *Engine) estimateConstruct(v ir.ID, copies int) {
 	decided := m.NumArgs(v) == 1 && e.willBeConstant(m.Arg(v, 0))
 	if !decided {
 		e.add(copies, 2, 12)
+	}
+	if exit, _, _ := m.ExitIf(v); !decided && m.NumArgs(v) == 1 && (m.Op(m.Target(exit)) != ir.OpLoop || m.Target(exit) == e.l.ID) {
 		e.branches += copies
 	}
 	for _, region := range m.Regions(v) {
