@@ -1,0 +1,89 @@
+package reduce
+
+import (
+	"strings"
+
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
+
+// A text is a source that is being edited, token by token.
+type text struct {
+	*source
+	edits     []tokenEdit
+	relayout  bool
+	hasInline bool
+}
+
+type tokenEdit struct {
+	gone    bool
+	instead string
+	// The space before a token goes with it, unless the next token is to move up into its place.
+	givesSpace bool
+}
+
+// stands reports whether no edit has touched either end of a node.
+func (t *text) stands(id node) bool {
+	return !t.edits[t.Nodes[id].First].gone && !t.edits[t.Nodes[id].Last].gone
+}
+
+// cut removes the tokens from first up to, but not including, end.
+func (t *text) cut(first, end syntax.TokenID) {
+	for i := first; i < end; i++ {
+		t.edits[i] = tokenEdit{gone: true}
+	}
+}
+
+func (t *text) replace(id node, with string) {
+	n := &t.Nodes[id]
+	t.cut(n.First, n.Last+1)
+	t.edits[n.First].instead = with
+}
+
+// keep removes all of a node but the tokens from first to last.
+func (t *text) keep(id node, first, last syntax.TokenID) {
+	n := &t.Nodes[id]
+	t.cut(n.First, first)
+	t.cut(last+1, n.Last+1)
+	t.edits[n.First].givesSpace = n.First < first && first <= last
+}
+
+func (t *text) reindent(node) { t.relayout = true }
+
+// spell writes the tokens that are left, each with the space and comments that were before it.
+func (t *text) spell() (out []byte) {
+	end, depth, hasSpace := uint32(0), 0, false
+	for i, token := range t.Tokens {
+		edit, space, word := t.edits[i], t.Source[end:token.Start], t.Source[token.Start:token.End]
+		if end = token.End; edit.gone {
+			word = edit.instead
+		}
+		if token.Kind == syntax.RBrace {
+			depth--
+		}
+		if t.relayout {
+			space = plainSpace(space, depth)
+		}
+		if token.Kind == syntax.LBrace {
+			depth++
+		}
+		if edit.gone && word == "" && !edit.givesSpace {
+			continue
+		}
+		if !hasSpace && (len(out) > 0 || !t.relayout) {
+			out = append(out, space...)
+		}
+		out, hasSpace = append(out, word...), word == ""
+	}
+	return out
+}
+
+// plainSpace drops comments and blank lines.
+func plainSpace(space string, depth int) string {
+	switch {
+	case strings.Contains(space, "\n"):
+		return "\n" + strings.Repeat("  ", depth)
+	case space != "":
+		return " "
+	}
+	return ""
+}
