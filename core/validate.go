@@ -42,17 +42,22 @@ func (v *Validation) env() (val.Env, error) {
 
 // validate checks w.binary.
 func (w *workspace) validate() error {
-	v := &w.options.Validation
-	env, err := v.env()
+	rules, err := w.rules()
 	if err != nil {
 		return err
 	}
-	return w.validator.Validate(&w.binary, val.Options{
+	return w.validator.Validate(&w.binary, rules)
+}
+
+func (w *workspace) rules() (val.Options, error) {
+	v := &w.options.Validation
+	env, err := v.env()
+	return val.Options{
 		Env: env, RelaxBlockLayout: v.RelaxBlockLayout, UniformBufferStandardLayout: v.UniformBufferStandard,
 		ScalarBlockLayout: v.ScalarBlockLayout, WorkgroupScalarBlockLayout: v.WorkgroupScalarBlockLayout, SkipBlockLayout: v.SkipBlockLayout,
 		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer,
 		BeforeHLSLLegalization: v.BeforeHLSLLegalization || slices.Contains(w.options.Passes, passLegalizeHLSL),
-	})
+	}, err
 }
 
 // locate moves an error in assembled words to its place in the text.

@@ -145,9 +145,9 @@ func verifyResult(input []byte, options Options, result *Result) error {
 	return failure
 }
 
-// deliberateChanges are the passes whose purpose is to change bindings or precision.
+// deliberateChanges are the passes whose purpose is to change bindings, precision or behaviour.
 var deliberateChanges = []string{
-	"resolve-binding-conflicts", "switch-descriptorset", "convert-relaxed-to-half",
+	"resolve-binding-conflicts", "switch-descriptorset", "convert-relaxed-to-half", "loop-to-selection",
 	"descriptor-scalar-replacement", "descriptor-array-scalar-replacement", "descriptor-composite-scalar-replacement",
 }
 

@@ -36,6 +36,15 @@ func (o *Optimizer) unroll(string) error {
 	return nil
 }
 
+func (o *Optimizer) loopsToSelections(string) error {
+	for _, v := range loop.All(o.M) {
+		if o.Selects(v) {
+			loop.ToSelection(o.M, v)
+		}
+	}
+	return nil
+}
+
 func onLoops(t *loop.Transform) func(*Optimizer, string) error {
 	return func(o *Optimizer, argument string) error {
 		o.engine.Argument = 0

@@ -60,6 +60,7 @@ var ownPasses = [...]Pass{
 	{Name: loop.Fuse.Name, Argument: "[N]", Description: "join adjacent loops, if at most N values are then live", run: onLoops(&loop.Fuse)},
 	{Name: loop.Fission.Name, Argument: "[N]", Description: "split loops in which more than N values are live", run: onLoops(&loop.Fission)},
 	{Name: loop.Simplify.Name, Description: "simplify counters, tests and exit values; delete dead loops", run: onLoops(&loop.Simplify)},
+	{Name: "loop-to-selection", Description: "run each loop's body at most once; this changes what the shader does", run: (*Optimizer).loopsToSelections},
 
 	{Name: "strip-debug", Description: "drop names and line information",
 		run: func(o *Optimizer, _ string) error { o.StripDebug = true; return nil }},

@@ -38,12 +38,12 @@ var ownFlags = []ownFlag{
 		in.output = value
 		return value != ""
 	}},
-	{"--jobs", "N", "how many files to work on at once; all cores by default", func(in *invocation, value string) bool {
+	{"--jobs", "N", "how many files to work on at once; all cores by default, and for reduce one", func(in *invocation, value string) bool {
 		var err error
 		in.jobs, err = strconv.Atoi(value)
 		return err == nil && in.jobs > 0
 	}},
-	{"--timeout", "SECONDS", "reduce: the time limit of one test", func(in *invocation, value string) bool {
+	{"--timeout", "SECONDS", "reduce: the time limit of one test; 60 by default", func(in *invocation, value string) bool {
 		var err error
 		in.timeout, err = time.ParseDuration(value + "s")
 		return err == nil && in.timeout > 0

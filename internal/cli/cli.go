@@ -43,6 +43,7 @@ var commands = []command{
 	{"verify", "A B", "run two shaders, or two folders of them, on the same inputs and compare", []string{"--jobs", "--json", "--strict"}, verify},
 	{"loops", "IN [--json]", "print the loop nest", []string{"-o", "--json"}, listLoops},
 	{"reflect", "IN", "print entry points, bindings, layouts and constants as JSON", []string{"-o", "--json"}, convert(reflectJSON)},
+	{"reduce", "IN -o OUT -- COMMAND [ARG...]", "shrink a shader while COMMAND ARG... CANDIDATE exits with 0", []string{"-o", "--jobs", "--timeout"}, reduce},
 	{"assemble", "IN -o OUT", "turn SPIR-V assembly into a binary, unchanged", []string{"-o"}, assemble},
 	{"disassemble", "IN [-o OUT]", "turn a SPIR-V binary into assembly, unchanged", []string{"-o"}, convert(core.Disassemble)},
 	{"passes", "", "list the passes", nil, listPasses},

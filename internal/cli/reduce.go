@@ -53,9 +53,6 @@ func reduce(in *invocation) error {
 	}
 	defer os.RemoveAll(r.folder)
 	err = r.run(reducer, len(input))
-	if in.Terminal {
-		fmt.Fprint(in.Stderr, clearLine)
-	}
 	if n := r.timeouts.Load(); n > 0 {
 		fmt.Fprintf(in.Stderr, "%s ran out of time, and counted as not interesting; see --timeout\n", count(int(n), "test"))
 	}
@@ -68,13 +65,13 @@ func reduce(in *invocation) error {
 	return err
 }
 
-const clearLine = "\r\x1b[K"
-
 func (r *reduction) progress(inputBytes int) string {
 	return fmt.Sprintf("%d -> %d bytes, %s", inputBytes, len(r.best), count(r.tests, "test"))
 }
 
 func (r *reduction) run(reducer *core.Reducer, inputBytes int) error {
+	status := statusLine{System: r.System}
+	defer status.clear()
 	for {
 		candidates, err := reducer.Next(r.jobs)
 		if err = cmp.Or(err, r.save(reducer.Best())); err != nil || len(candidates) == 0 {
@@ -87,9 +84,7 @@ func (r *reduction) run(reducer *core.Reducer, inputBytes int) error {
 		if err = cmp.Or(err, r.save(reducer.Best())); err != nil {
 			return err
 		}
-		if r.Terminal {
-			fmt.Fprint(r.Stderr, clearLine+r.progress(inputBytes))
-		}
+		status.update("%s", r.progress(inputBytes))
 	}
 }
 

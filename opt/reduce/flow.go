@@ -41,7 +41,9 @@ func (d *draft) skipConstruct(header *inst, _ site) {
 // arms finds the branches that have an arm with the given index, or for a switch also a later one.
 func arms(index int) func(*draft) []site {
 	return func(d *draft) (sites []site) {
-		for _, s := range d.headers(func(block *inst) bool { return block.last.op == spirv.OpBranchConditional || block.last.op == spirv.OpSwitch }) {
+		for _, s := range d.headers(func(block *inst) bool {
+			return block.last.op == spirv.OpBranchConditional || block.last.op == spirv.OpSwitch
+		}) {
 			for i, arm := range d.successors(&d.original[s.at]) {
 				if s.value = arm.result; min(i, 1) == index {
 					sites = append(sites, s)

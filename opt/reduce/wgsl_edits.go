@@ -140,7 +140,9 @@ func (t *text) removeJumps(construct node) {
 		if k != syntax.Break && k != syntax.Continue && k != syntax.Continuing {
 			continue
 		}
-		if construct == t.enclosing(id, func(s *source, id node) bool { return isLoop(s.kind(id)) || k == syntax.Break && s.kind(id) == syntax.Switch }) {
+		if construct == t.enclosing(id, func(s *source, id node) bool {
+			return isLoop(s.kind(id)) || k == syntax.Break && s.kind(id) == syntax.Switch
+		}) {
 			t.remove(id)
 		}
 	}

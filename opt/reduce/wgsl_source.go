@@ -96,13 +96,15 @@ func kind(k syntax.Kind) func(*source, node) bool {
 
 func isLoop(k syntax.Kind) bool { return k == syntax.Loop || k == syntax.For || k == syntax.While }
 
-func (s *source) isFirst(id node) bool       { return id == s.Decls }
-func (s *source) isFunction(id node) bool    { return s.kind(id) == syntax.Func }
-func (s *source) isGlobal(id node) bool      { return s.parent[id] == 0 && !s.isFunction(id) }
-func (s *source) isUnreachable(id node) bool { return s.parent[id] == 0 && !s.reachable[id] && s.kind(id) < syntax.Enable }
-func (s *source) isElse(id node) bool        { return s.kind(id) == syntax.If && s.Nodes[id].C != 0 }
-func (s *source) isExpression(id node) bool  { return id != 0 && s.kind(id) < syntax.Block }
-func (s *source) isSimple(id node) bool      { return s.isStatement(id) && !s.isCompound(id) }
+func (s *source) isFirst(id node) bool    { return id == s.Decls }
+func (s *source) isFunction(id node) bool { return s.kind(id) == syntax.Func }
+func (s *source) isGlobal(id node) bool   { return s.parent[id] == 0 && !s.isFunction(id) }
+func (s *source) isUnreachable(id node) bool {
+	return s.parent[id] == 0 && !s.reachable[id] && s.kind(id) < syntax.Enable
+}
+func (s *source) isElse(id node) bool       { return s.kind(id) == syntax.If && s.Nodes[id].C != 0 }
+func (s *source) isExpression(id node) bool { return id != 0 && s.kind(id) < syntax.Block }
+func (s *source) isSimple(id node) bool     { return s.isStatement(id) && !s.isCompound(id) }
 
 func (s *source) isStatement(id node) bool {
 	parent := s.parent[id]

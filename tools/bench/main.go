@@ -32,7 +32,10 @@ type set struct {
 func main() {
 	log.SetFlags(0)
 	if flag.Parse(); flag.NArg() == 0 {
-		log.Fatal("usage: bench [-all] [-speed] FOLDER...")
+		log.Fatal("usage: bench [-all] [-speed] [-reduce N] [-reduce-only] FOLDER...")
+	}
+	if *runPredicate {
+		bePredicate(flag.Args())
 	}
 	work := must(os.MkdirTemp("", "shaderopt-bench"))
 	defer os.RemoveAll(work)
@@ -42,9 +45,14 @@ func main() {
 			continue
 		}
 		fmt.Printf("%d .%s shaders, %d bytes (%s, %s)\n\n", len(s.shaders), language, s.bytes, runtime.GOARCH, runtime.Version())
-		reportSpeed(s)
-		if !*speedOnly {
+		if !*reduceOnly {
+			reportSpeed(s)
+		}
+		if !*speedOnly && !*reduceOnly {
 			reportOutput(s)
+		}
+		if !*speedOnly && language == core.SPIRV {
+			reportReduction(s)
 		}
 	}
 }
@@ -65,7 +73,7 @@ func collect(folders []string, language core.Language, folder string) *set {
 		}
 		copied := filepath.Join(folder, fmt.Sprintf("%05d.%s", len(s.paths), language))
 		check(os.WriteFile(copied, shader, 0o600))
-		if _, err := core.Optimize(shader, core.Options{From: language}); err != nil || s.hasPeer() && peerOutput(copied, "-O") == nil {
+		if _, err := core.Optimize(shader, core.Options{From: language}); err != nil || !*reduceOnly && s.hasPeer() && peerOutput(copied, "-O") == nil {
 			refused++
 			return os.Remove(copied)
 		}

@@ -11,4 +11,5 @@ var tools = []operation{
 		comparison.WriteJSON(&d.JSON)
 		return err
 	}},
+	{"reduce", reduce},
 }

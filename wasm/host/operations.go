@@ -50,3 +50,25 @@ func (h *Host) Assemble(ctx context.Context, input []byte, options core.Options)
 func (h *Host) Disassemble(ctx context.Context, input []byte, options core.Options) ([]byte, error) {
 	return h.call(ctx, "disassemble", options, input, nil, new(any))
 }
+
+// Reduce is [core.Reduce]. It needs the full module.
+func (h *Host) Reduce(ctx context.Context, input []byte, options core.Options, interesting func(candidate []byte) (bool, error)) (best []byte, err error) {
+	var verdicts []byte
+	for {
+		var done bool
+		candidate, err := h.call(ctx, "reduce", options, input, verdicts, &done)
+		if err != nil {
+			return best, err
+		}
+		if done {
+			return candidate, nil
+		}
+		verdict, err := interesting(candidate)
+		if err != nil {
+			return best, err
+		}
+		if verdicts = append(verdicts, 0); verdict {
+			verdicts[len(verdicts)-1], best = 1, candidate
+		}
+	}
+}
