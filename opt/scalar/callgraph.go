@@ -117,7 +117,7 @@ func (g *CallGraph) findCalls(region ir.ID) {
 			for _, inner := range m.Regions(v) {
 				g.findCalls(inner)
 			}
-		case op > spirv.OpUnreachable && op < spirv.OpGLSL: // kernels and extensions may name a function
+		case op == spirv.OpExtInst || op > spirv.OpUnreachable && op < spirv.OpGLSL: // kernels and extensions may name a function
 			g.pin(m.Args(v))
 		}
 	}
