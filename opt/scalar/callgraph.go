@@ -27,6 +27,7 @@ type Callee struct {
 	Root      bool // it is used from outside, so its signature is fixed
 	Recursive bool
 
+	names  bool // a function, in an instruction that must stay behind it
 	inline bool
 	depth  int  // of its constructs and of the calls that will be inlined with it
 	long   bool // it ends a chain of calls too long to inline in one go
@@ -73,12 +74,13 @@ func (g *CallGraph) Build(m *ir.Module) {
 	}
 }
 
-func (g *CallGraph) pin(operands []ir.ID) {
+func (g *CallGraph) pin(operands []ir.ID) (found bool) {
 	for _, v := range operands {
 		if g.m.Op(v) == spirv.OpFunction {
-			g.Of(v).Root = true
+			g.Of(v).Root, found = true, true
 		}
 	}
+	return found
 }
 
 func (g *CallGraph) search(root *Callee) {
@@ -102,12 +104,12 @@ func (g *CallGraph) search(root *Callee) {
 func (g *CallGraph) enter(c *Callee) {
 	c.seen, c.next = true, len(g.Sites)
 	if len(g.callees) > 1 { // a lone function can only call itself, which is then left as it is
-		g.findCalls(g.m.Body(c.Function))
+		g.findCalls(c, g.m.Body(c.Function))
 	}
 	c.finish, g.path = len(g.Sites), append(g.path, c)
 }
 
-func (g *CallGraph) findCalls(region ir.ID) {
+func (g *CallGraph) findCalls(c *Callee, region ir.ID) {
 	m := g.m
 	for v := m.Next(region); v != region; v = m.Next(v) {
 		switch op := m.Op(v); {
@@ -115,10 +117,10 @@ func (g *CallGraph) findCalls(region ir.ID) {
 			g.Sites = append(g.Sites, v)
 		case ir.IsConstruct(op):
 			for _, inner := range m.Regions(v) {
-				g.findCalls(inner)
+				g.findCalls(c, inner)
 			}
 		case op == spirv.OpExtInst || op > spirv.OpUnreachable && op < spirv.OpGLSL: // kernels and extensions may name a function
-			g.pin(m.Args(v))
+			c.names = g.pin(m.Args(v)) || c.names
 		}
 	}
 }

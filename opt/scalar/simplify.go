@@ -143,7 +143,7 @@ func (s *Simplifier) shouldInline(info *Callee) bool {
 		copies++
 	}
 	switch {
-	case info.Recursive || s.opaqueJoins && !s.PromoteHandles || s.deepest > deepestInlined,
+	case info.Recursive || info.names || s.opaqueJoins && !s.PromoteHandles || s.deepest > deepestInlined,
 		m.Control(f)&spirv.FunctionControlDontInline != 0,
 		m.Has(m.Type(f), ir.Opaque) && s.returns > 1 && !s.PromoteHandles,
 		info.long && s.words > largestRepeated,
