@@ -29,6 +29,9 @@ func (f *Folder) integer(v ir.ID) ir.ID {
 		f.dropSignCasts(v)
 		x, y := f.args2(v)
 		if c, ok := m.SplatBits(y); ok {
+			if c == 0 && op >= spirv.OpUDiv && op <= spirv.OpSMod && m.Has(v, ir.Total) {
+				c = 1 // WGSL divides by one in place of zero
+			}
 			return f.withConstant(op, t, x, c)
 		}
 		return f.withVariables(op, t, x, y)
