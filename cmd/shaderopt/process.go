@@ -9,7 +9,9 @@ import (
 )
 
 func succeeds(ctx context.Context, command []string) (bool, error) {
-	err := exec.CommandContext(ctx, command[0], command[1:]...).Run()
+	process := exec.CommandContext(ctx, command[0], command[1:]...)
+	cancelWithChildren(process)
+	err := process.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); exited || ctx.Err() != nil {
 		return false, nil
 	}

@@ -56,7 +56,7 @@ func Read(t testing.TB, path string) []byte {
 }
 
 // Sample keeps every nth path, or all of them when SHADEROPT_FULL is set.
-func Sample(paths []string, n int) (kept []string) {
+func Sample[T any](paths []T, n int) (kept []T) {
 	if os.Getenv("SHADEROPT_FULL") != "" {
 		return paths
 	}

@@ -1,5 +1,6 @@
 import { methods } from './operations.js';
 import { connect, type Instantiate } from './protocol.js';
+import { reducer, type Reduce } from './reduce.js';
 import type { Reflection } from './reflection.js';
 import type { Binary, Code, Comparison, Input, Language, Loop, Options, Pass, Result } from './types.js';
 
@@ -17,6 +18,8 @@ export interface Operations<Async extends boolean, Extra> {
   loops(input: Input, options?: Options & Extra): Answer<Loop[], Async>;
   /** Runs two shaders on the same inputs, and says whether `b` can replace `a`. Needs the full module. */
   verify(a: Input, b: Input, options?: Options & Extra): Answer<Comparison, Async>;
+  /** Shrinks a shader while a predicate, which may be async, holds for it. Needs the full module. */
+  reduce: Reduce;
   /** Turns SPIR-V assembly into words, instruction for instruction. */
   assemble(text: string, options?: Options & Extra): Answer<Uint32Array<ArrayBuffer>, Async>;
   /** Turns SPIR-V into assembly, instruction for instruction. */
@@ -30,8 +33,9 @@ export type Shaderopt = Operations<false, unknown>;
 
 export function createShaderopt(module: WebAssembly.Module, instantiate: Instantiate): Shaderopt {
   const send = connect(module, instantiate);
-  return methods((prepare, args) => {
+  const operations = methods((prepare, args) => {
     const call = prepare(...args);
     return call.read(send(call.request));
   }) as Shaderopt;
+  return { ...operations, reduce: reducer((call) => call.read(send(call.request))) };
 }

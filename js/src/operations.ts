@@ -7,7 +7,7 @@ import type { Binary, Comparison, Diagnostic, Input, Loop, Options, Pass, Result
 /** A request, and how to read its reply. The same calls serve this thread and a worker. */
 export interface Call<T> {
   request: Request;
-  read(reply: Reply): T;
+  read: (reply: Reply) => T;
 }
 
 function toPart(input: Input): string | Uint8Array {

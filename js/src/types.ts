@@ -1,3 +1,4 @@
+export type { ReduceOptions } from './reduce.js';
 export type * from './reflection.js';
 
 /** SPIR-V's words or bytes. */

@@ -2,6 +2,7 @@ import type { Operations } from './api.js';
 import { compileReactor } from './compile.js';
 import { methods } from './operations.js';
 import { Queue } from './queue.js';
+import { reducer } from './reduce.js';
 import type { LoadOptions } from './types.js';
 
 export { ShaderError } from './error.js';
@@ -32,5 +33,6 @@ export async function load(options: WorkerLoadOptions = {}): Promise<ShaderoptWo
     const call = prepare(...Array.from({ length: shaders }, (_, i) => args[i]), rest);
     return call.read(await queue.send(call.request, signal));
   }) as Operations<true, Abortable>;
-  return { ...operations, close: () => { queue.close(); } };
+  const reduce = reducer(async (call, signal) => call.read(await queue.send(call.request, signal)));
+  return { ...operations, reduce, close: () => { queue.close(); } };
 }

@@ -42,6 +42,27 @@ describe('Chromium', { skip }, () => {
     assert.equal(await page.textContent('#code'), MINIFIED);
   });
 
+  test('an async predicate that asks the GPUDevice reduces WGSL', async (t) => {
+    const page = await open(t, `${await serve(t, ROOT, STRICT_POLICY)}/examples/plain/`);
+    const { results, rejected } = await page.evaluate(async (source) => {
+      const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+      const results = [], rejected = [];
+      for (const entry of ['index', 'worker']) {
+        const { reduce } = await (await import(`/js/dist/${entry}.js`)).load({ full: true });
+        results.push(await reduce(source, async (code) => {
+          const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
+          if (messages.some(({ type }) => type === 'error')) rejected.push(code);
+          return messages.some(({ message }) => message.includes('unreachable'));
+        }));
+      }
+      return { results, rejected };
+    }, DUNES.replace(/for \(var octave.*\{/, '$&\n    break;'));
+    assert.deepEqual(rejected, []);
+    assert.equal(results[0], results[1]);
+    assert.match(results[0], /(break|return).*;\s+\S.*;/);
+    assert.ok(results[0].trim().split('\n').length <= 10, results[0]);
+  });
+
   test('both builds and the worker give the same bytes as native Go', async (t) => {
     const page = await open(t, `${await serve(t, ROOT, STRICT_POLICY)}/examples/plain/`);
     const shaders = sampleShaders(60).map(([, input]) => input);

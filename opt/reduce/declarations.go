@@ -139,6 +139,7 @@ func (d *draft) inline(call *inst, _ site) {
 	}
 	for _, in := range parts {
 		switch in.function = caller; {
+		case in.gone:
 		case in.op == spirv.OpFunctionParameter:
 			d.replace(in, arguments[0])
 			arguments = arguments[1:]

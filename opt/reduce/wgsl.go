@@ -39,6 +39,7 @@ var wgslSteps = [...]wgslStep{
 	{(*source).isElse, (*text).removeElse},
 	{kind(syntax.Case), (*text).remove},
 	{kind(syntax.Case), (*text).keepCase},
+	{kind(syntax.Assign), (*text).discardValue},
 	{(*source).isComputed, (*text).zero},
 	{hasOperand(0), keepOperand(0)},
 	{hasOperand(1), keepOperand(1)},

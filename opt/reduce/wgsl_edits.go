@@ -165,6 +165,13 @@ func (t *text) removeElse(id node) {
 	t.keep(id, n.First, t.Nodes[n.B].Last)
 }
 
+// discardValue makes an assignment compute its value and store nothing.
+func (t *text) discardValue(id node) {
+	n := &t.Nodes[id]
+	t.cut(n.First, t.Nodes[n.B].First)
+	t.edits[n.First].instead = "_ ="
+}
+
 func keepOperand(index int) func(*text, node) {
 	return func(t *text, id node) {
 		operand := &t.Nodes[t.operands(id, t.Info[id].Type)[index]]

@@ -52,6 +52,7 @@ const (
 	meshShape modes = 1 << (63 - iota)
 	meshPrimitives
 	tileShading
+	interlock
 
 	origins       modes = 1<<spirv.ExecutionModeOriginUpperLeft | 1<<spirv.ExecutionModeOriginLowerLeft
 	depthBounds   modes = 1<<spirv.ExecutionModeDepthGreater | 1<<spirv.ExecutionModeDepthLess | 1<<spirv.ExecutionModeDepthUnchanged
@@ -156,6 +157,10 @@ func (v *Validator) checkMode() {
 		f.modes |= meshPrimitives
 	case spirv.ExecutionModeTileShadingRateQCOM:
 		f.modes |= tileShading
+	case spirv.ExecutionModePixelInterlockOrderedEXT, spirv.ExecutionModePixelInterlockUnorderedEXT,
+		spirv.ExecutionModeSampleInterlockOrderedEXT, spirv.ExecutionModeSampleInterlockUnorderedEXT,
+		spirv.ExecutionModeShadingRateInterlockOrderedEXT, spirv.ExecutionModeShadingRateInterlockUnorderedEXT:
+		f.modes |= interlock
 	}
 	if mode <= spirv.ExecutionModeLocalSizeHintId {
 		v.require(f.modes&(1<<mode) == 0, "the entry point already has this mode")
@@ -226,6 +231,8 @@ func (v *Validator) walkCalls(stage stages, root *function, stamp uint32) {
 			model := spirv.KindExecutionModel.Name(v.args[0])
 			v.visit(n)
 			v.fail("an entry point of the model " + model + " cannot run it")
+		case n.op == spirv.OpBeginInvocationInterlockEXT || n.op == spirv.OpEndInvocationInterlockEXT:
+			v.requireOf(n, root.modes&interlock != 0, "needs an interlock mode on its entry point")
 		}
 	}
 }

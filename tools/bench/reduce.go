@@ -39,7 +39,12 @@ func reportReduction(s *set) {
 	for k := range n {
 		i := small[k*len(small)/n]
 		for _, p := range predicate.For(s.shaders[i]) {
-			our, their := reduce(s.shaders[i], p), peerReduce(s.paths[i], p)
+			our := reduce(s.shaders[i], p)
+			their, ok := peerReduce(s.paths[i], p)
+			if !ok {
+				fmt.Printf("Left out: %s, %s, for which spirv-reduce writes no result.\n", filepath.Base(s.paths[i]), p.Kind)
+				continue
+			}
 			if *reduceOnly {
 				fmt.Println(filepath.Base(s.paths[i]), p.Kind, our, their)
 			}
@@ -87,17 +92,20 @@ func reduce(shader []byte, p predicate.Predicate) (o outcome) {
 }
 
 // peerReduce is zero if spirv-reduce is not on PATH.
-func peerReduce(path string, p predicate.Predicate) outcome {
+func peerReduce(path string, p predicate.Predicate) (o outcome, ok bool) {
 	if _, err := exec.LookPath("spirv-reduce"); err != nil {
-		return outcome{}
+		return o, true
 	}
 	folder := must(os.MkdirTemp("", "shaderopt-peer"))
 	defer os.RemoveAll(folder)
 	command := exec.Command("spirv-reduce", path, "-o", "out.spv", "--", must(os.Executable()), "-predicate", string(p.Kind), fmt.Sprint(p.Subject), "tally")
 	command.Dir = folder
 	_ = command.Run() // at its step limit it fails, but still writes its best result
-	size := func(name string) float64 { return float64(must(os.Stat(filepath.Join(folder, name))).Size()) }
-	return outcome{size("out.spv"), size("tally")}
+	result, err := os.Stat(filepath.Join(folder, "out.spv"))
+	if err != nil {
+		return o, false
+	}
+	return outcome{float64(result.Size()), float64(must(os.Stat(filepath.Join(folder, "tally"))).Size())}, true
 }
 
 // bePredicate adds a byte to the tally, and exits with the verdict.

@@ -1,14 +1,14 @@
 // Soak optimizes random shaders in several ways and verifies each result against its input.
-// It saves and lists the smallest shaders that fail with each message, smallest first.
+// It reduces, saves and lists the smallest shaders that fail with each message, smallest first.
 package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,9 +19,6 @@ import (
 
 // listed is how many failures of each kind are saved and shown.
 const listed = 3
-
-// particulars are the parts of a message that differ between failures of one kind.
-var particulars = regexp.MustCompile(`(?s) \((step|A is) .*|\n.*|\d+`)
 
 func main() {
 	count := flag.Uint64("count", 100_000, "how many shaders")
@@ -81,17 +78,18 @@ func report(failures []failure, folder string) error {
 	})
 	kinds := map[string]int{}
 	for _, f := range failures {
-		kind := particulars.ReplaceAllString(f.err.Error(), "")
+		kind := kindOf(f.err)
 		if kinds[kind]++; kinds[kind] > listed {
 			continue
 		}
 		_, extension := input(f.seed, f.way)
 		path := filepath.Join(folder, fmt.Sprintf("%d-%s%s", f.seed, f.way, extension))
-		if err := save(path, f.shader); err != nil {
+		small, err := f.reduce()
+		if err = errors.Join(err, save(path, small)); err != nil {
 			return err
 		}
 		message, _, _ := strings.Cut(f.err.Error(), "\n")
-		fmt.Printf("shaderopt %s %s -o %s.out  # %d bytes\n  %s\n", strings.Join(f.flags, " "), path, path, len(f.shader), message)
+		fmt.Printf("shaderopt %s %s -o %s.out  # %d bytes, reduced from %d\n  %s\n", strings.Join(f.flags, " "), path, path, len(small), len(f.shader), message)
 	}
 	if len(failures) > 0 {
 		return fmt.Errorf("%d failed", len(failures))

@@ -3,6 +3,8 @@ package main
 import (
 	"runtime"
 	"testing"
+
+	"github.com/shaderopt/shaderopt/core"
 )
 
 func TestRandomShadersKeepTheirBehaviour(t *testing.T) {
@@ -16,5 +18,21 @@ func TestRandomShadersKeepTheirBehaviour(t *testing.T) {
 		if total.skipped > shaders/100 && way != "random" || total.skipped > shaders/3 {
 			t.Errorf("%s: %d shaders were skipped", way, total.skipped)
 		}
+	}
+}
+
+func TestFailuresAreReduced(t *testing.T) {
+	// With no fault at hand, a refusal to write WGSL stands in.
+	f := failure{flags: []string{"--to=wgsl", "-O0"}}
+	for ; f.err == nil; f.seed++ {
+		f.shader, _ = input(f.seed, "O")
+		_, f.err = core.Optimize(f.shader, core.Options{To: core.WGSL, Level: core.LevelNone})
+	}
+	small, err := f.reduce()
+	if err != nil || len(small) > len(f.shader)/4 {
+		t.Fatalf("%d bytes became %d: %v", len(f.shader), len(small), err)
+	}
+	if _, err = core.Optimize(small, core.Options{To: core.WGSL, Level: core.LevelNone}); err == nil || kindOf(err) != kindOf(f.err) {
+		t.Errorf("the failure was %v, and is now %v", f.err, err)
 	}
 }

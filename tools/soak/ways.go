@@ -53,9 +53,9 @@ var defaultWays = []string{"O", "Os", "random"}
 
 func wayNames() []string { return slices.Sorted(maps.Keys(ways)) }
 
-// drawable lists the passes that need no argument, or a number.
+// drawable lists the passes that need no argument, or a number. Verifying would skip all up to loop-to-selection.
 var drawable = slices.DeleteFunc(core.Passes(), func(p core.Pass) bool {
-	return p.Refusal != "" || p.CoveredBy != "" || p.Argument != "" && strings.Trim(p.Argument, "[]") != "N"
+	return p.Name == "loop-to-selection" || p.Refusal != "" || p.CoveredBy != "" || p.Argument != "" && strings.Trim(p.Argument, "[]") != "N"
 })
 
 // randomFlags draws passes in any order. Half are loop passes, which mostly get their loops in SSA form.

@@ -1,0 +1,7 @@
+//go:build !unix && !js
+
+package main
+
+import "os/exec"
+
+func cancelWithChildren(*exec.Cmd) {}
