@@ -22,12 +22,12 @@ func reduceWith(ctx context.Context, line string, test func(ctx context.Context,
 
 func TestReduceWithAnyNumberOfJobs(t *testing.T) {
 	inFolder(t, nil)
-	for extension, word := range map[string]string{".wgsl": "sin(", ".spvasm": "OpFMul", ".spv": "GLSL"} {
+	for extension, word := range map[string]string{".wgsl": "mix(", ".spvasm": "OpFMul", ".spv": "GLSL"} {
 		for _, jobs := range []string{"1", "4"} {
 			status, output := reduceWith(t.Context(), "reduce a"+extension+" --jobs "+jobs+" -o "+jobs+extension+" -- test", func(_ context.Context, path, text string) bool {
 				return filepath.Ext(path) == extension && strings.Contains(text, word)
 			})
-			if status != exitDone || !strings.Contains(output, " bytes, ") {
+			if status != ExitDone || !strings.Contains(output, " bytes, ") {
 				t.Fatalf("status %d: %s", status, output)
 			}
 		}
@@ -46,7 +46,7 @@ func TestReduceRefuses(t *testing.T) {
 		"reduce a.spv -o out.spv":             "usage",
 	} {
 		status, output := reduceWith(t.Context(), line, func(context.Context, string, string) bool { return false })
-		if written, _ := filepath.Glob("out.*"); status == exitDone || !strings.Contains(output, want) || len(written) > 0 {
+		if written, _ := filepath.Glob("out.*"); status == ExitDone || !strings.Contains(output, want) || len(written) > 0 {
 			t.Errorf("%s: status %d, wrote %v: %s", line, status, written, output)
 		}
 	}
@@ -68,7 +68,7 @@ func TestReduceKeepsItsBestThroughTimeoutsAndAnInterrupt(t *testing.T) {
 		}
 		return text == best
 	})
-	if status != exitInterrupted || !strings.Contains(output, "ran out of time") || get(t, "out.wgsl") != best || best == get(t, "a.wgsl") {
+	if status != ExitInterrupted || !strings.Contains(output, "ran out of time") || get(t, "out.wgsl") != best || best == get(t, "a.wgsl") {
 		t.Errorf("status %d: %s", status, output)
 	}
 }

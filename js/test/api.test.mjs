@@ -130,8 +130,8 @@ test('aborting one call of a worker spares the others', async () => {
 test('reductions may take turns, and say when the input is not interesting', async () => {
   const { reduce, disassemble } = await load();
   const has = (word) => async (code) => (typeof code === 'string' ? code : disassemble(code)).includes(word);
-  const [text, words] = await Promise.all([reduce(example('dunes.wgsl'), has('sin(')), reduce(RAYMARCH, has('OpFMul'))]);
-  assert.match(text, /^.{0,80}sin\(.{0,40}$/s);
+  const [text, words] = await Promise.all([reduce(example('dunes.wgsl'), has('mix(')), reduce(RAYMARCH, has('OpFMul'))]);
+  assert.match(text, /^.{0,80}mix\(.{0,40}$/s);
   assert.ok(words.byteLength < 400 && await has('OpFMul')(words));
   await assert.rejects(reduce(RAYMARCH, () => false), /not interesting/);
   await assert.rejects(reduce(RAYMARCH, () => true, { signal: AbortSignal.abort() }), { name: 'AbortError' });

@@ -45,6 +45,7 @@ func (g *loopGuard) doubts() (fingerprints []uint64, ok bool) {
 		}
 		hideUndefined(m)
 		_, isWGSL := g.language.(*wgslLanguage)
+		// The second sweep folds the counts that the first has found.
 		passes := []string{"inline-entry-points-exhaustive", "private-to-local", "ssa-rewrite", "ssa-rewrite"}
 		if err := new(opt.Optimizer).Run(m, passes, pass.Options{WGSLForm: isWGSL}); err != nil {
 			return err

@@ -70,7 +70,7 @@ func (d *draft) markFrom(isRoot func(*inst) bool) map[*inst]bool {
 	}
 	for in := range d.all {
 		switch {
-		case in.op == spirv.OpDecorate && d.isExport(in):
+		case in.op == spirv.OpDecorate && in.isExport():
 			need(d.defs[in.operands[0]])
 		case in.op == spirv.OpDecorateId:
 			need(d.defs[in.operands[len(in.operands)-1]])
@@ -98,7 +98,7 @@ func (d *draft) markFrom(isRoot func(*inst) bool) map[*inst]bool {
 }
 
 // isExport reports whether a decoration makes its target matter although nothing uses it.
-func (*draft) isExport(in *inst) bool {
+func (in *inst) isExport() bool {
 	return in.operands[1] == spirv.DecorationLinkageAttributes ||
 		in.operands[1] == spirv.DecorationBuiltIn && in.operands[2] == spirv.BuiltInWorkgroupSize
 }

@@ -118,6 +118,19 @@ func TestChromiumAcceptsWGSLCandidates(t *testing.T) {
 	t.Log(len(shaders), "candidates checked")
 }
 
+func TestWGSLOfEveryKindShrinks(t *testing.T) {
+	for _, path := range testenv.Sample(testenv.Corpus(t, "wgsl", ".wgsl"), 20) {
+		if input := testenv.Read(t, path); len(input) < 6<<10 && core.Validate(input, core.Options{}) == nil {
+			t.Run(filepath.Base(path), func(t *testing.T) {
+				reduce(t, input, core.Options{}, erratic(input))
+				if result, _ := reduce(t, input, core.Options{}, contains()); len(result) > 100 {
+					t.Errorf("with nothing to keep, this is left:\n%s", result)
+				}
+			})
+		}
+	}
+}
+
 func TestWGSLKeepsItsSpelling(t *testing.T) {
 	const source = `
 struct Light { colour: vec3f, power: f32 }

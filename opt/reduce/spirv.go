@@ -41,7 +41,6 @@ type spirvStep struct {
 
 var (
 	unusedStep    = spirvStep{find: (*draft).findUnused, edit: (*draft).removeSite}
-	mergeStep     = spirvStep{traits: traits{faithful: true}, find: (*draft).findMerges, edit: (*draft).mergeBlocks}
 	constructStep = spirvStep{find: (*draft).findConstructs, edit: (*draft).skipConstruct}
 )
 
@@ -62,7 +61,7 @@ var spirvSteps = [...]spirvStep{
 	{find: (*draft).findCases, edit: (*draft).removeCase},
 	{find: (*draft).findCalls, edit: (*draft).inline},
 	{find: (*draft).findParameters, edit: (*draft).removeParameter},
-	mergeStep,
+	{traits: traits{faithful: true}, find: (*draft).findMerges, edit: (*draft).mergeBlocks},
 	{find: (*draft).findEmptyBlocks, edit: (*draft).skipBlock},
 	{find: dominating(0), edit: (*draft).replaceValue},
 	{find: dominating(1), edit: (*draft).replaceValue},

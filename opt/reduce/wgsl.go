@@ -23,10 +23,7 @@ type wgslStep struct {
 	edit  func(*text, node)
 }
 
-var (
-	layoutStep      = wgslStep{(*source).isFirst, (*text).reindent}
-	unreachableStep = wgslStep{(*source).isUnreachable, (*text).remove}
-)
+var unreachableStep = wgslStep{(*source).isUnreachable, (*text).remove}
 
 var wgslSteps = [...]wgslStep{
 	unreachableStep,
@@ -50,7 +47,7 @@ var wgslSteps = [...]wgslStep{
 	{(*source).isGlobal, (*text).remove},
 	{(*source).isUsedOnce, (*text).inline},
 	{kind(syntax.Attribute), (*text).remove},
-	layoutStep,
+	{(*source).isFirst, (*text).tidy},
 }
 
 type wgslLanguage struct {

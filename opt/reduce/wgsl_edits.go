@@ -174,7 +174,7 @@ func (t *text) discardValue(id node) {
 
 func keepOperand(index int) func(*text, node) {
 	return func(t *text, id node) {
-		operand := &t.Nodes[t.operands(id, t.Info[id].Type)[index]]
+		operand := &t.Nodes[t.operands(id)[index]]
 		t.keep(id, operand.First, operand.Last)
 	}
 }

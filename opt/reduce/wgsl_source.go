@@ -157,20 +157,26 @@ func (s *source) hasZero(t check.Type) bool {
 	return false
 }
 
-// operands lists the outermost values inside an expression that have its type.
-func (s *source) operands(id node, t check.Type) (found []node) {
+// operands lists the outermost values inside an expression that can take its place.
+func (s *source) operands(id node) []node {
+	parent := s.parent[id]
+	discarded := s.kind(parent) == syntax.Assign && s.Nodes[parent].A == 0 || s.kind(parent) == syntax.Let && len(s.uses[parent]) == 0
+	return s.outermost(id, func(v node) bool { return s.isValue(v) && (discarded || s.Info[v].Type == s.Info[id].Type) })
+}
+
+func (s *source) outermost(id node, wanted func(node) bool) (found []node) {
 	for _, child := range s.children(id) {
-		if s.isValue(child) && s.Info[child].Type == t {
+		if wanted(child) {
 			found = append(found, child)
 		} else {
-			found = append(found, s.operands(child, t)...)
+			found = append(found, s.outermost(child, wanted)...)
 		}
 	}
 	return found
 }
 
 func hasOperand(index int) func(*source, node) bool {
-	return func(s *source, id node) bool { return s.isValue(id) && len(s.operands(id, s.Info[id].Type)) > index }
+	return func(s *source, id node) bool { return s.isValue(id) && len(s.operands(id)) > index }
 }
 
 // isUsedOnce finds the named values and the functions without parameters that inline can put in their one use.

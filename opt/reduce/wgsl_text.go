@@ -47,7 +47,22 @@ func (t *text) keep(id node, first, last syntax.TokenID) {
 	t.edits[n.First].givesSpace = n.First < first && first <= last
 }
 
-func (t *text) reindent(node) { t.relayout = true }
+// tidy drops comments, blank lines and stray semicolons, and indents what is left.
+func (t *text) tidy(node) {
+	t.relayout = true
+	previous, parentheses := syntax.Semicolon, 0
+	for i, token := range t.Tokens {
+		switch token.Kind {
+		case syntax.LParen:
+			parentheses++
+		case syntax.RParen:
+			parentheses--
+		case syntax.Semicolon:
+			t.edits[i].gone = parentheses == 0 && (previous == syntax.Semicolon || previous == syntax.LBrace || previous == syntax.RBrace)
+		}
+		previous = token.Kind
+	}
+}
 
 // spell writes the tokens that are left, each with the space and comments that were before it.
 func (t *text) spell() (out []byte) {
@@ -77,7 +92,6 @@ func (t *text) spell() (out []byte) {
 	return out
 }
 
-// plainSpace drops comments and blank lines.
 func plainSpace(space string, depth int) string {
 	switch {
 	case strings.Contains(space, "\n"):

@@ -10,7 +10,7 @@ import (
 
 func TestReduceGivesTheSameBytes(t *testing.T) {
 	h := start(t, Config{})
-	for name, word := range map[string]string{"dunes.wgsl": "sin(", "raymarch.spvasm": "OpFMul"} {
+	for name, word := range map[string]string{"dunes.wgsl": "mix(", "raymarch.spvasm": "OpFMul"} {
 		input := testenv.Read(t, examples+name)
 		interesting := func(candidate []byte) (bool, error) { return bytes.Contains(candidate, []byte(word)), nil }
 		got, want := must(h.Reduce(t.Context(), input, core.Options{}, interesting)), must(core.Reduce(input, core.Options{}, interesting))
