@@ -123,8 +123,11 @@ func (r *reduction) test(path string, candidate []byte) (bool, error) {
 	ctx, cancel := context.WithDeadline(r.ctx, deadline)
 	defer cancel()
 	ok, err := r.Succeeds(ctx, append(slices.Clone(r.program), path))
+	if err != nil {
+		return false, errors.New("cannot run " + r.program[0] + ": " + cause(err))
+	}
 	if !ok && !time.Now().Before(deadline) {
 		r.timeouts.Add(1)
 	}
-	return ok, err
+	return ok, nil
 }
