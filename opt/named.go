@@ -56,6 +56,9 @@ func onLoops(t *loop.Transform) func(*Optimizer, string) error {
 			o.engine.Argument = int(n)
 		}
 		tidy := scalar.Features{Promote: true, DeleteLoops: t == &loop.Simplify || t == &loop.Fission}
+		if !o.simplifier.Swept { // the transforms match the shapes that a sweep leaves
+			o.simplifier.Module(scalar.Features{Promote: true})
+		}
 		// These can only tell whether to go on once a sweep has tidied what they did.
 		const mostRounds = 6
 		repeats := t == &loop.Fission || t == &loop.Fuse || t == &loop.Hoist

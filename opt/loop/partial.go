@@ -62,6 +62,9 @@ func (e *Engine) unrollPartially() bool {
 	}
 	m.Before(loop).In(m.Body(loop)).Exit(m.Body(loop), args...)
 	keepHints(m, loop, spirv.LoopControlUnroll)
+	if hint(m, l.ID, spirv.LoopControlPartialCount) > 0 {
+		m.SetLits(m.Body(loop), spirv.LoopControlDontUnroll) // it is as unrolled as its author asked
+	}
 	m.Remove(l.ID)
 	return e.done("unrolled by " + strconv.Itoa(factor) + ", with " + plural(residual, "residual trip"))
 }

@@ -35,6 +35,8 @@ type Simplifier struct {
 
 	// HasLoops says that a sweep has left a loop. The caller clears it.
 	HasLoops bool
+	// Swept says that the whole module has been through a sweep.
+	Swept bool
 	Calls    CallGraph
 	survey
 	sweep
@@ -44,7 +46,7 @@ type Simplifier struct {
 
 // Reset starts on a module.
 func (s *Simplifier) Reset(c *pass.Context) {
-	s.c, s.m = c, c.M
+	s.c, s.m, s.Swept = c, c.M, false
 	s.f.Reset(c.M, c.FastMath)
 	s.aliasing = analysis.Aliasing{M: c.M, AssumeNoAlias: c.AssumeNoAlias}
 	if s.resolve == nil {
@@ -54,7 +56,7 @@ func (s *Simplifier) Reset(c *pass.Context) {
 
 // Module simplifies every function that is used, callees first, and removes the others.
 func (s *Simplifier) Module(features Features) {
-	s.Features = features
+	s.Features, s.Swept = features, true
 	s.Calls.Build(s.m)
 	s.survey.reset()
 	for _, f := range s.Calls.BottomUp {

@@ -1,5 +1,6 @@
 // Seven trips are one residual trip and three rounds of two. An unknown count keeps every test.
 // flags: --ssa-rewrite --loop-unroll-partial=2
+// flags: --ssa-rewrite --loop-unroll-partial=2 --only-loop=2
 @group(0) @binding(0) var<storage, read_write> a: array<i32, 64>;
 @group(0) @binding(1) var<storage, read_write> b: array<i32, 64>;
 @group(0) @binding(2) var<uniform> u: vec4i;
