@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ var shapes = []struct {
 		return buffers + entry("var s = a[0];\n"+repeat(n, "s = (s ^ $m7u) * $m3u;")+"a[0] = s;")
 	}},
 	{"cases", func(n int) string {
-		return buffers + entry("var s = 0u;\nswitch (a[0]) {\n"+repeat(min(n, 1000), "case $nu: { s = a[$n & 63] + 1u; }")+"default: {} }\na[0] = s;")
+		return buffers + entry("var s = 0u;\nswitch (a[0]) {\n"+repeat(n/4, "case $nu: { s = a[$n & 63] + 1u; }")+"default: {} }\na[0] = s;")
 	}},
 	{"nests", func(n int) string {
 		depth := min(n/100+2, 50)
@@ -102,13 +103,20 @@ func TestLargeShapesStayRight(t *testing.T) {
 	}
 }
 
-// BenchmarkGrowth times each shape at two sizes. The rate should not fall.
+// BenchmarkGrowth times each shape at two sizes. The rate should not fall. All that a cold call
+// allocates bounds its peak memory.
 func BenchmarkGrowth(b *testing.B) {
 	for _, shape := range shapes {
 		for _, n := range []int{300, 3000} {
 			source := shape.make(n)
 			for i, input := range [][]byte{asSPIRV(b, source), []byte(source)} {
 				b.Run(fmt.Sprintf("%s/%s/%d", shape.name, [...]string{"spv", "wgsl"}[i], n), func(b *testing.B) {
+					var before, after runtime.MemStats
+					core.DropWorkspaces()
+					runtime.ReadMemStats(&before)
+					_, _ = core.Optimize(input, core.Options{})
+					runtime.ReadMemStats(&after)
+					defer b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc), "cold-B")
 					b.SetBytes(int64(len(input)))
 					for b.Loop() {
 						if _, err := core.Optimize(input, core.Options{}); err != nil {

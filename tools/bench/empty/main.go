@@ -1,0 +1,4 @@
+// Empty is the smallest Go reactor, which the start of ours is compared with.
+package main
+
+func main() {}
