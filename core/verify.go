@@ -29,11 +29,11 @@ func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
 	if _, language, _ := detect(b, options.From); language == WGSL && original.language != WGSL {
 		// B is taken to be our own translation, whose new bindings and names depend on A alone.
 		options.Level, options.Passes, options.Minify, options.To = LevelNone, nil, false, WGSL
-		options.isRetry = true
-		translation, err := transform(a, &options)
+		options.isRetry, options.Verify = true, false
+		translation, err := Optimize(a, options)
 		if err != nil {
 			options.Level = LevelSpeed
-			translation, _ = transform(a, &options) // without one, nothing is taken to have moved
+			translation, _ = Optimize(a, options) // without one, nothing is taken to have moved
 		}
 		candidate.MovedBindings, candidate.Renames = translation.MovedBindings, translation.Renames
 	}

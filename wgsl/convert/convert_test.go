@@ -111,6 +111,15 @@ func TestABarrierMayDependOnABufferThatIsNeverWritten(t *testing.T) {
 	}
 }
 
+func TestVerifyFollowsMovesWhereOnlyDeadCodeIsUnsupported(t *testing.T) {
+	module := compileText(t, "frag", `layout(push_constant) uniform P { float x; }; layout(location = 0) out float c;
+		void main() { double dead = x; c = x * 2; }`)
+	comparison, err := core.Verify(module, translate(t, module, core.Options{}).Code, core.Options{})
+	if err != nil || comparison.Verdict != core.Same {
+		t.Error(comparison, err)
+	}
+}
+
 func TestGeneratedModules(t *testing.T) {
 	for seed := range uint64(90) {
 		options := [...]core.Options{{Level: core.LevelNone}, {}, {Minify: true}}[seed%3]
