@@ -135,9 +135,9 @@ func (f *Folder) selection(v ir.ID) ir.ID {
 	condition, x, y := args[0], args[1], args[2]
 	c, known := m.SplatBits(condition)
 	switch {
-	case known && c != 0, x == y, m.Op(y) == spirv.OpUndef:
+	case known && c != 0, x == y:
 		return x
-	case known, m.Op(x) == spirv.OpUndef:
+	case known:
 		return y
 	case m.Type(condition) == t:
 		return f.selectBooleans(condition, x, y)

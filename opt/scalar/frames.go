@@ -168,24 +168,13 @@ func (s *Simplifier) layOut(fr *frame) (arguments int) {
 	return arguments
 }
 
-// common is the one value of a row, if it needs no phi. An undefined value agrees with any.
+// common is the one value of a row, if it needs no phi. An undefined value could agree with any, but
+// shaders that read a variable before writing it should get from a driver what they got before.
 func (s *Simplifier) common(row []ir.ID) (value ir.ID, ok bool) {
-	undefined := ir.None
-	for _, v := range row {
-		switch {
-		case v == value || v == ir.None:
-		case s.m.Op(v) == spirv.OpUndef:
-			undefined = v
-		case value != ir.None:
-			return value, false
-		default:
-			value = v
-		}
-	}
-	if value == ir.None {
-		return undefined, true
-	}
-	return value, s.f.InScope(value)
+	value = slices.Max(row)
+	opaque := s.m.Has(s.m.Type(value), ir.Opaque) // which no phi may carry
+	differs := func(v ir.ID) bool { return v != value && (v != ir.None || !opaque) }
+	return value, !slices.ContainsFunc(row, differs) && s.f.InScope(value)
 }
 
 // join retires a popped frame, and makes the state that of its label. It reports whether any exit came.

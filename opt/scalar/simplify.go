@@ -37,7 +37,7 @@ type Simplifier struct {
 	HasLoops bool
 	// Swept says that the whole module has been through a sweep.
 	Swept bool
-	Calls    CallGraph
+	Calls CallGraph
 	survey
 	sweep
 	dead DeadCode

@@ -42,7 +42,7 @@ func (r *Reader) debugInst(in *spirv.Inst) bool {
 	case spirv.DebugDeclare, spirv.DebugValue, spirv.DebugFunctionDefinition:
 		r.debugNote(in)
 	default:
-		r.global(in)
+		return false
 	}
 	r.setPlace(place)
 	return true
