@@ -143,6 +143,7 @@ func TestVulkanInterface(t *testing.T) {
 		has, not string
 	}{
 		{vertex, core.Options{}, "BuiltIn Position", "OpFNegate"},
+		{vertex, core.Options{}, "BuiltIn PointSize", "OpFNegate"},
 		{vertex, core.Options{FlipY: true}, "OpFNegate", "OpKill"},
 		{vertex + "@fragment fn other() {}", core.Options{EntryPoint: "other"}, `"other"`, `"main"`},
 		{`enable dual_source_blending;

@@ -40,6 +40,10 @@ func (r *Reader) vulkanEntryPoint(f *check.Func) {
 	if result := r.inline(f); result != ir.None {
 		s.output(r.src.Nodes[f.Node].B, result)
 	}
+	if f.Stage == wgsl.Vertex { // WebGPU's points are one pixel wide, and Vulkan's have no default
+		size := s.builtinVariable(spirv.StorageClassOutput, spirv.BuiltInPointSize, check.F32)
+		r.emit(spirv.OpStore, ir.None, size, r.number(check.F32, 1))
+	}
 	r.b.Exit(s.function)
 	r.end(s.function)
 	r.addEntryPoint(f, append([]ir.ID{s.function}, s.variables...))
