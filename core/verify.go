@@ -93,7 +93,7 @@ func (o *original) compare(candidate *Result) (Comparison, error) {
 		Tolerance: o.tolerance, EntryPoint: options.EntryPoint, Cancelled: options.Cancelled,
 		AssumeNoAlias: options.AssumeNoAlias || o.language == WGSL || language == WGSL,
 		FlipY:         options.FlipY && (o.language == WGSL) != (language == WGSL),
-		UnitPoints:    language == WGSL,
+		UnitPoints:    o.language == WGSL || language == WGSL,
 		Renamed:       map[string]string{}, Moved: map[verify.Binding]verify.Binding{},
 	}
 	for _, rename := range candidate.Renames {

@@ -59,7 +59,7 @@ func (t *trial) observe(r *result, o output) observation {
 	switch {
 	case o.kind == discarding:
 		return observation{bits: bit(invocation.Discarded), astray: invocation.Astray}
-	case at < 0 && t.UnitPoints && t.programs[0].Outputs[o.at[0]].Place == pointSize:
+	case t.UnitPoints && r.side == 1 && t.programs[0].Outputs[o.at[0]].Place == pointSize && (at < 0 || invocation.Undefined[at]):
 		return observation{bits: sem.FloatBits(1, 32)}
 	case invocation.Discarded || at < 0:
 		return observation{undefined: true, absent: true}
