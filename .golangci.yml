@@ -6,7 +6,7 @@ linters:
     depguard:
       rules:
         reactor: # what WebAssembly links must stay small
-          files: ["!$test", "**/core/**", "**/opt/**", "**/spirv/**", "**/verify/*.go", "**/wgsl/**", "!**/internal/gen*/**"]
+          files: ["!$test", "${base-path}/core/**", "${base-path}/opt/**", "${base-path}/spirv/**", "${base-path}/verify/*.go", "${base-path}/wgsl/**", "!**/internal/gen*/**"]
           deny:
             - {pkg: fmt, desc: adds 210 KB to the download}
             - {pkg: encoding/json, desc: use internal/jsonw}

@@ -244,7 +244,7 @@ func (m *Module) Copy(v ID) ID {
 // copyFew is copy for lists so short that a loop beats a call to memmove.
 func copyFew(to, from []uint32) {
 	to = to[:len(from)]
-	for i, w := range from {
+	for i, w := range from { //nolint:staticcheck // see above
 		to[i] = w
 	}
 }

@@ -47,7 +47,7 @@ func main() {
 		fmt.Printf("%d .%s shaders, %d bytes (%s, %s)\n\n", len(s.shaders), language, s.bytes, runtime.GOARCH, runtime.Version())
 		if !*reduceOnly {
 			reportSpeed(s)
-		reportStart(s)
+			reportStart(s)
 		}
 		if !*speedOnly && !*reduceOnly {
 			reportOutput(s)
