@@ -23,5 +23,7 @@ linters:
       disabled-checks: [ifElseChain, appendAssign]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: wasm/reactor/, linters: [unused]} # it does not see that the host calls a go:wasmexport
 formatters:
   enable: [gofmt]
