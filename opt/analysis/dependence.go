@@ -42,9 +42,6 @@ func Conflict(a, b ir.Effects) bool {
 // Dependences finds on which trips two accesses touch the same memory. They may be in different loops.
 type Dependences struct{ Aliasing }
 
-// AnyDistance is the distance where nothing is known.
-var AnyDistance = anything
-
 // Distance bounds trip(a) - trip(b), over the pairs of trips on which a and b overlap and one writes.
 // It reports false if there are none.
 func (d Dependences) Distance(la *Loop, a *Access, lb *Loop, b *Access) (distance Range, dependent bool) {

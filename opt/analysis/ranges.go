@@ -19,17 +19,11 @@ type assumption struct {
 	is    Range
 }
 
-// Assume gives a value a range, until Forget is called with the result.
-func (a *Values) Assume(v ir.ID, r Range) (mark int) {
-	a.assumed = append(a.assumed, assumption{v, r})
-	return len(a.assumed) - 1
-}
+// Assume gives a value a range, until Forget.
+func (a *Values) Assume(v ir.ID, r Range) { a.assumed = append(a.assumed, assumption{v, r}) }
 
-// Assumptions is a mark for Forget.
-func (a *Values) Assumptions() int { return len(a.assumed) }
-
-// Forget drops the assumptions from a mark on.
-func (a *Values) Forget(mark int) { a.assumed = a.assumed[:mark] }
+// Forget drops all assumptions.
+func (a *Values) Forget() { a.assumed = a.assumed[:0] }
 
 // Domain is the range of all signed or all unsigned integers of a width.
 func Domain(width int, signed bool) Range {

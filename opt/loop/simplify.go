@@ -54,7 +54,7 @@ func (e *Engine) decideTests() (decided int) {
 		return 0
 	}
 	assume := func(onLastTrip bool) {
-		l.Forget(0)
+		l.Forget()
 		for i := range l.Counters {
 			l.Assume(l.Counters[i].Param, l.CounterRange(&l.Counters[i], onLastTrip))
 		}
@@ -76,7 +76,7 @@ func (e *Engine) decideTests() (decided int) {
 			decided++
 		}
 	}
-	l.Forget(0)
+	l.Forget()
 	return decided
 }
 
