@@ -94,6 +94,25 @@ func (a Aliasing) MayRepeat(root ir.ID) bool {
 		m.Op(root) == spirv.OpVariable && m.Op(m.Pointee(root)) != spirv.OpTypeStruct && !m.Has(root, ir.Restrict)
 }
 
+// PicksDescriptor reports whether an access chain starts at an array of descriptors.
+func PicksDescriptor(m *ir.Module, chain ir.ID) bool { return isDescriptorArray(m, m.Root(chain)) }
+
+func isDescriptorArray(m *ir.Module, root ir.ID) bool {
+	element := m.Pointee(root)
+	for m.Op(element) == spirv.OpTypeArray || m.Op(element) == spirv.OpTypeRuntimeArray {
+		element = m.Arg(element, 0)
+	}
+	if element == m.Pointee(root) {
+		return false
+	}
+	switch m.StorageClass(root) {
+	case spirv.StorageClassUniform, spirv.StorageClassStorageBuffer:
+		// In WGSL, a buffer may itself be an array.
+		return m.Decoration(element, spirv.DecorationBlock) != ir.None || m.Decoration(element, spirv.DecorationBufferBlock) != ir.None
+	}
+	return m.StorageClass(root) == spirv.StorageClassUniformConstant
+}
+
 func (a Aliasing) distinctIndices(x, y, container ir.ID, clamped bool) bool {
 	m := a.M
 	xBase, xOffset := splitOffset(m, x)
@@ -163,16 +182,10 @@ func CanSpeculate(m *ir.Module, v ir.ID) bool {
 // InBounds reports whether a pointer always points to memory that exists.
 func InBounds(m *ir.Module, pointer ir.ID) bool {
 	p := PathOf(m, pointer)
-	if m.Op(p.Root) != spirv.OpVariable {
+	if m.Op(p.Root) != spirv.OpVariable || isDescriptorArray(m, p.Root) { // which need not all be bound
 		return false
 	}
 	t := m.Pointee(p.Root)
-	switch m.StorageClass(p.Root) {
-	case spirv.StorageClassUniform, spirv.StorageClassUniformConstant, spirv.StorageClassStorageBuffer:
-		if m.Op(t) == spirv.OpTypeArray { // of descriptors, which need not all be bound
-			return false
-		}
-	}
 	for _, index := range p.Indices() {
 		bits, ok := m.Bits(index)
 		if !ok || bits >= uint64(m.Count(t)) {

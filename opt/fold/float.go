@@ -49,7 +49,10 @@ func (f *Folder) exactFloat(v ir.ID) ir.ID {
 		if x := m.Arg(v, 0); f.is(x, op) {
 			return m.Arg(x, 0)
 		}
+	case spirv.GLSLStep, spirv.GLSLCos, spirv.GLSLExp, spirv.GLSLExp2:
+		f.dropAddedZeros(v)
 	case spirv.GLSLFAbs:
+		f.dropAddedZeros(v)
 		if x := m.Arg(v, 0); f.is(x, spirv.OpFNegate) {
 			return f.Op(op, t, m.Arg(x, 0))
 		} else if f.is(x, op) {
@@ -88,6 +91,16 @@ func (f *Folder) sum(v ir.ID) ir.ID {
 		return f.Op(spirv.OpFSub, t, y, m.Arg(x, 0))
 	}
 	return ir.None
+}
+
+// dropAddedZeros is for an operation that cannot tell -0 from +0, which is all that adding zero changes.
+func (f *Folder) dropAddedZeros(v ir.ID) {
+	m := f.M
+	for i, arg := range m.Args(v) {
+		if (f.is(arg, spirv.OpFAdd) || f.is(arg, spirv.OpFSub)) && f.isFloat(m.Arg(arg, 1), 0) {
+			m.Args(v)[i] = m.Arg(arg, 0)
+		}
+	}
 }
 
 func (f *Folder) neverNegativeZero(v ir.ID, depth int) bool {

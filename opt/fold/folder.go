@@ -15,8 +15,8 @@ type Folder struct {
 	ir.Builder
 	// Flags go on the instructions that Op, Extract and their kin make.
 	Flags ir.Flags
-	// MostRaisedCost is the dearest instruction that may run on a path that did not need it, so that two paths share it.
-	MostRaisedCost int
+	// Raising says which instructions may move in front of a construct, so that two paths share them.
+	Raising Raising
 
 	exactFloats bool // IEEE 754 with its default rounding tells what floats do
 	fastMath    bool
@@ -26,6 +26,16 @@ type Folder struct {
 	slots, spare []slot
 	count        int
 }
+
+// Raising is a policy for sharing an instruction between paths.
+type Raising uint8
+
+// The policies.
+const (
+	RaiseNothing  Raising = iota
+	RaiseIfNeeded         // by about every path that would then run it
+	RaiseAll
+)
 
 type slot struct {
 	hash, version uint32
@@ -109,16 +119,26 @@ func (f *Folder) Number(v ir.ID, version uint32) ir.ID {
 // Its operands are in scope, since they are wanted again.
 func (f *Folder) raise(v ir.ID) bool {
 	m := f.M
-	if f.MostRaisedCost == 0 || analysis.Cost(m, v) > f.MostRaisedCost || !analysis.CanSpeculate(m, v) {
+	if f.Raising == RaiseNothing || !analysis.CanSpeculate(m, v) {
 		return false
 	}
 	for construct := m.Parent(m.Parent(v)); construct != ir.None; construct = m.Parent(m.Parent(construct)) {
 		if m.Has(m.Parent(construct), ir.Open) {
+			if f.Raising == RaiseIfNeeded && !f.mostPathsNeed(v, construct) {
+				return false
+			}
 			m.Move(v, m.Next(v), construct)
 			return true
 		}
 	}
 	return false
+}
+
+// mostPathsNeed reports whether few paths through a construct would be without v, now that it is wanted here too.
+func (f *Folder) mostPathsNeed(v, construct ir.ID) bool {
+	m := f.M
+	inArm := m.Parent(m.Parent(v)) == construct
+	return f.At == m.Parent(construct) || inArm && m.Parent(f.At) == construct && m.Op(construct) == ir.OpIf
 }
 
 // IsCurrent reports whether v, which is in scope, is what Number would give for itself at a version of memory.

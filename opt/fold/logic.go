@@ -82,6 +82,8 @@ func (f *Folder) comparison(v, t ir.ID) ir.ID {
 	c, ofIntegers := analysis.ComparisonOf(op)
 	if ofIntegers {
 		f.dropSignCasts(v)
+	} else if f.exactFloats {
+		f.dropAddedZeros(v)
 	}
 	x, y := f.args2(v)
 	if f.is(x, spirv.OpSelect) && m.IsConstant(y) && m.IsConstant(m.Arg(x, 1)) && m.IsConstant(m.Arg(x, 2)) && m.Type(m.Arg(x, 0)) == t {

@@ -17,14 +17,16 @@ const (
 	// Some drivers' compile times climb steeply with the branches in a row.
 	mostUnrolledBranches = 8
 
-	largestUnswitched = 160
-	largestPeeled     = 60
-	mostPeeledTrips   = 2
-	largestSplit      = 100
-	largestRotated    = 12 // of the header
+	// Of the code around the test. A branch that all invocations take alike is cheap, so it is worth few copies.
+	largestUnswitched = 16
+
+	largestPeeled   = 60
+	mostPeeledTrips = 2
+	largestSplit    = 100
+	largestRotated  = 12 // of the header
 
 	// Partial and runtime unrolling pay only where the test and the branch are much of a trip.
-	largestPartlyUnrolled = 24
+	largestPartlyUnrolled = 12
 	partialFactor         = 4
 
 	// Each level of a nest is analysed with all that is inside it, so only the inner levels are.

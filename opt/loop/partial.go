@@ -21,7 +21,7 @@ func (e *Engine) factor() int {
 		return factor
 	case len(l.Inner) > 0 || len(l.Leaves) > 1 || l.Effects&(ir.Ordered|ir.Collective) != 0:
 		e.decline("only a plain inner loop gains from it")
-	case l.Max < 2*partialFactor:
+	case l.Max < 4*partialFactor:
 		e.decline("the loop has too few trips")
 	case e.pays(largestPartlyUnrolled):
 		return partialFactor

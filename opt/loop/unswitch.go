@@ -16,8 +16,10 @@ func (e *Engine) unswitch() bool {
 		return e.decline(reason)
 	}
 	arms := len(m.Regions(test))
-	// Under a level, the copies that a loop is already among count against it.
-	if !e.pays(largestUnswitched/(arms-1)>>e.unswitchings()) || !e.mayCopy(arms-1) {
+	if !e.forced() && (arms-1)*(l.Size-sizeOf(m, test)) > largestUnswitched>>e.unswitchings() {
+		return e.decline("too much of the loop is outside the test, and would be copied")
+	}
+	if !e.mayCopy(arms - 1) {
 		return false
 	}
 	selector := m.Arg(test, 0)
@@ -42,6 +44,18 @@ func (e *Engine) unswitch() bool {
 		e.again(loop)
 	}
 	return e.done("moved an invariant test out, with a copy of the loop for each of its " + plural(arms, "outcome"))
+}
+
+// sizeOf counts the instructions inside a construct, as analysis.Loop does.
+func sizeOf(m *ir.Module, construct ir.ID) (size int) {
+	for v := range m.Inside(construct) {
+		if op := m.Op(v); ir.IsConstruct(op) {
+			size += 2
+		} else if op < ir.OpRegion || op >= ir.OpCustom {
+			size++
+		}
+	}
+	return size
 }
 
 // unswitchings counts the tests that have been moved out of the loop.
@@ -70,6 +84,8 @@ func (e *Engine) invariantTest() (test ir.ID, reason string) {
 		case l.Effects&ir.Convergent != 0 && !analysis.Uniform(m, selector):
 			// Invocations that disagree would never meet inside the loop again.
 			reason = "invocations may disagree on the invariant test, and the loop has convergent operations"
+		case !e.forced() && !analysis.Uniform(m, selector):
+			reason = "invocations may disagree on the invariant test, and would run both loops in turn"
 		case !e.forced() && m.Parent(m.Parent(v)) != l.ID && !m.Has(m.Parent(m.Parent(v)), ir.Continuing):
 			reason = "the invariant test does not come on every trip"
 		default:

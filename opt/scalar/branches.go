@@ -122,23 +122,11 @@ func (s *Simplifier) leave(region, outer ir.ID, loc ir.Loc) {
 // convertIf moves both arms of a cheap If in front of it and removes it, so that selects can join its values.
 func (s *Simplifier) convertIf(fr *frame, arguments int) bool {
 	m, construct := s.m, fr.label
-	if !s.ConvertIfs || len(fr.exits) != 2 || m.Has(construct, ir.DontFlatten) {
+	if !s.ConvertIfs || len(fr.exits) != 2 {
 		return false
 	}
-	budget := 4
-	if m.Has(construct, ir.Flatten) {
-		budget = 32
-	} else if s.c.Goal != pass.Speed {
-		budget = 16
-	}
-	for _, arm := range m.Regions(construct) {
-		v := m.Next(arm)
-		for ; budget >= 0 && analysis.CanSpeculate(m, v); v = m.Next(v) {
-			budget -= analysis.Cost(m, v)
-		}
-		if budget < 0 || !m.IsExitTo(v, construct) {
-			return false
-		}
+	if ends := armEnds(m, construct); !m.IsExitTo(ends[0], construct) || !m.IsExitTo(ends[1], construct) || !s.cheapArms(construct, ends) {
+		return false
 	}
 	for i := range arguments + len(s.changed) {
 		if i >= arguments && s.changed[i-arguments] < memorySlots {
@@ -152,6 +140,31 @@ func (s *Simplifier) convertIf(fr *frame, arguments int) bool {
 		m.Move(m.Next(arm), m.Terminator(arm), construct)
 	}
 	m.Remove(construct)
+	return true
+}
+
+func armEnds(m *ir.Module, construct ir.ID) pair {
+	return pair{m.Terminator(m.Lit(construct, 0)), m.Terminator(m.Lit(construct, 1))}
+}
+
+// cheapArms reports whether an If may as well run both arms, each up to an instruction.
+func (s *Simplifier) cheapArms(construct ir.ID, ends pair) bool {
+	m, budget := s.m, 4
+	switch {
+	case m.Has(construct, ir.DontFlatten):
+		return false
+	case m.Has(construct, ir.Flatten):
+		budget = 32
+	case s.c.Goal != pass.Speed:
+		budget = 16
+	}
+	for i, arm := range m.Regions(construct) {
+		for v := m.Next(arm); v != ends[i]; v = m.Next(v) {
+			if budget -= analysis.Cost(m, v); budget < 0 || !analysis.CanSpeculate(m, v) {
+				return false
+			}
+		}
+	}
 	return true
 }
 

@@ -18,8 +18,10 @@ type DeadCode struct {
 	same  []ir.ID
 	work  []ir.ID
 	loops []ir.ID
-	loop  analysis.Loop
-	left  Remains
+	// diamonds are the Ifs that are left, inner first, to which only the ends of both arms exit.
+	diamonds []ir.ID
+	loop     analysis.Loop
+	left     Remains
 }
 
 // Remains describe a function after DeadCode.
@@ -37,7 +39,7 @@ const (
 // Function cleans one function.
 func (d *DeadCode) Function(c *pass.Context, f ir.ID, deleteLoops bool) Remains {
 	m := c.M
-	d.m, d.loop.M, d.left, d.loops = m, m, Remains{}, d.loops[:0]
+	d.m, d.loop.M, d.left, d.loops, d.diamonds = m, m, Remains{}, d.loops[:0], d.diamonds[:0]
 	d.link, d.same = ir.Fit(m, d.link), ir.Fit(m, d.same)
 	body := m.Body(f)
 	d.findRoots(body)
@@ -260,6 +262,11 @@ func (d *DeadCode) cleanConstruct(v ir.ID) (next ir.ID) {
 	}
 	for _, region := range m.Regions(v) {
 		d.clean(region, d.cleanJoins(region))
+	}
+	if m.Op(v) == ir.OpIf {
+		if ends := armEnds(m, v); d.link[v] == ends[1] && d.link[ends[1]] == ends[0] && d.link[ends[0]] == ir.None {
+			d.diamonds = append(d.diamonds, v)
+		}
 	}
 	return next
 }

@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -39,7 +40,7 @@ func (s *Simplifier) usedOnly(v ir.ID, times int) bool {
 func (s *Simplifier) Shrink(f ir.ID) (changed bool) {
 	countUses(s.m, f)
 	s.f.Forget(0)
-	s.progress, s.f.MostRaisedCost = false, 0
+	s.progress, s.f.Raising = false, fold.RaiseNothing
 	s.shrinkCode(s.m.Body(f))
 	return s.progress
 }
@@ -58,6 +59,7 @@ func (s *Simplifier) shrinkCode(region ir.ID) {
 		case ir.IsAccessChain(op):
 			s.mergeChains(v)
 		case op == spirv.OpCompositeExtract && s.narrowLoad(v):
+		case op == spirv.GLSLLength && s.formDistance(v):
 		case s.c.Goal == pass.Size:
 			s.f.Builder, s.f.Flags = m.Before(v), m.At(v).Flags&(ir.Relaxed|ir.NoContraction)
 			if shorter := s.reshape(v); shorter != ir.None && shorter != v {
@@ -80,6 +82,21 @@ func (s *Simplifier) mergeChains(v ir.ID) {
 		s.stack = s.stack[:first]
 		m.Remove(base)
 	}
+}
+
+// formDistance uses the built-in that is defined as two operations.
+//
+//	length(a - b)  =>  distance(a, b)
+func (s *Simplifier) formDistance(length ir.ID) bool {
+	m, difference := s.m, s.m.Arg(length, 0)
+	if m.Op(difference) != spirv.OpFSub || !s.usedOnce(difference) || m.Parent(difference) != m.Parent(length) ||
+		(m.At(difference).Flags|m.At(length).Flags)&ir.ValueFlags != 0 || m.Traits&ir.HasInvariant != 0 {
+		return false
+	}
+	m.At(length).Op = spirv.GLSLDistance
+	m.SetArgs(length, m.Args(difference)...)
+	m.Remove(difference)
+	return true
 }
 
 // narrowLoad loads just the part of something that is needed.

@@ -41,6 +41,7 @@ type Simplifier struct {
 	survey
 	sweep
 	dead DeadCode
+	tail tail
 	f    fold.Folder
 }
 
@@ -97,6 +98,11 @@ func (s *Simplifier) settle(f ir.ID, once bool) {
 		s.sweepFunction(f)
 		left := s.dead.Function(s.c, f, s.DeleteLoops)
 		s.HasLoops = s.HasLoops || left.Loops > 0
+		if s.ConvertIfs && !once {
+			for _, construct := range s.dead.diamonds {
+				left.Forwarded = s.mergeTails(construct) || left.Forwarded
+			}
+		}
 		if once || !left.Forwarded && (!s.progress || left.Constructs+left.Variables == 0) {
 			return
 		}

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -42,7 +43,7 @@ func (s *Simplifier) sweepFunction(f ir.ID) {
 	s.tracksDebug, s.site = m.Traits&(ir.HasDebugInfo|ir.NamedValues) != 0, 0
 	s.resetState()
 	s.f.Forget(s.count / 2)
-	s.f.MostRaisedCost = [...]int{pass.Forced: 0, pass.Speed: 1, pass.Size: 16}[s.c.Goal]
+	s.f.Raising = [...]fold.Raising{pass.Forced: fold.RaiseNothing, pass.Speed: fold.RaiseIfNeeded, pass.Size: fold.RaiseAll}[s.c.Goal]
 
 	s.body = m.NewRegion(f)
 	m.SetLits(s.body, m.Lits(source)...)

@@ -2,7 +2,7 @@ package ir
 
 import "github.com/shaderopt/shaderopt/spirv"
 
-// Dissolve removes a Block, given all its exits in program order, if nested Ifs can do its work.
+// Dissolve removes a Block, given all its exits in program order, if the constructs in it can do its work.
 // Its results Become copies. It changes nothing when it reports false.
 //
 //	block { if c { A; exit x }; B; exit y }  =>  if c { A; yield x } else { B; yield y }
@@ -10,10 +10,16 @@ func (m *Module) Dissolve(block ID, exits []ID) bool {
 	// Each level of nesting costs a phi for each result, so a Block with many exits is the smaller form.
 	const mostExits = 4
 	body := m.Body(block)
-	if len(exits) == 0 || len(exits) > mostExits || !m.canAbsorb(body, block, exits) {
+	switch {
+	case len(exits) == 0:
+		return false
+	case m.onlyLeavesByExits(body, exits):
+		m.retarget(m.Prev(m.Terminator(body)), block, exits)
+	case len(exits) <= mostExits && m.canAbsorb(body, block, exits):
+		m.absorb(body, block, exits)
+	default:
 		return false
 	}
-	m.absorb(body, block, exits)
 	exit := m.Terminator(body)
 	result := m.Next(block)
 	for _, arg := range m.Args(exit) {
@@ -23,6 +29,34 @@ func (m *Module) Dissolve(block ID, exits []ID) bool {
 	m.Move(m.Next(body), exit, block)
 	m.Remove(block)
 	return true
+}
+
+// onlyLeavesByExits reports whether a region ends in a Switch or Loop that holds all the exits, and has none of its own.
+func (m *Module) onlyLeavesByExits(region ID, exits []ID) bool {
+	end := m.Terminator(region)
+	last := m.Prev(end)
+	return m.Op(end) == spirv.OpUnreachable && (m.Op(last) == OpSwitch || m.Op(last) == OpLoop) &&
+		m.Contains(last, exits[0]) && m.Exits(nil, last) == nil
+}
+
+// retarget makes the exits leave a construct, and puts one exit to the block in place of the end that was not reached.
+func (m *Module) retarget(construct, block ID, exits []ID) {
+	for _, exit := range exits {
+		m.SetTarget(exit, construct)
+	}
+	m.Remove(m.Next(construct))
+	m.passResults(construct, block)
+}
+
+// passResults gives a construct, which is last in its region, the results of a block, and exits with them.
+func (m *Module) passResults(construct, block ID) {
+	b := Builder{M: m, At: m.Parent(construct), Loc: m.At(construct).Loc}
+	exit := b.Exit(block)
+	for result := m.Next(block); m.IsJoin(result); result = m.Next(result) {
+		joined := m.AddJoin(construct, m.Type(result))
+		m.At(joined).Flags = m.At(result).Flags &^ Decorated
+		m.AppendArg(exit, joined)
+	}
 }
 
 // lastHolder splits off the exits that lie in the same instruction of a region as the last exit does.
@@ -92,13 +126,7 @@ func (m *Module) absorb(region, block ID, exits []ID) {
 				m.SetTarget(last, holder)
 			}
 		}
-		b := Builder{M: m, At: region, Loc: m.At(holder).Loc}
-		exit := b.Exit(block)
-		for result := m.Next(block); m.IsJoin(result); result = m.Next(result) {
-			joined := m.AddJoin(holder, m.Type(result))
-			m.At(joined).Flags = m.At(result).Flags &^ Decorated
-			m.AppendArg(exit, joined)
-		}
+		m.passResults(holder, block)
 	}
 }
 

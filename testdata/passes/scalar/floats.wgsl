@@ -9,4 +9,6 @@ fn main() {
   v[1] = x * 1.0 + vec4f(0.0);
   v[2] = x * 3.0 * 5.0;
   v[3] = abs(x) + vec4f(0.0) - -x;
+  v[4] = step(x + vec4f(0.0), v[5]);
+  v[6].x = length(x - v[7]);
 }

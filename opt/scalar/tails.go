@@ -1,0 +1,192 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// Arms that end alike share their end, and the If yields the operands in which they differed.
+//
+//	r = if c { f(a, x) } else { f(b, x) }  =>  r = f(if c { a } else { b }, x)
+
+// A pair is a value of the first arm, and its counterpart in the second.
+type pair [2]ir.ID
+
+// A tail is the end of both arms, from a pair of instructions on.
+type tail struct {
+	first pair
+	words int // of one arm's
+	// needs are the pairs that the tail or the If's results take from before the tail.
+	needs []need
+}
+
+type need struct {
+	pair
+	fixed bool  // no phi may stand for it, so the tail must grow to hold it
+	join  ir.ID // that yields it
+}
+
+const (
+	mostTailNeeds = 24
+	phiWords      = 7
+	ifWords       = 17 // the merge instruction, the branches and the labels
+)
+
+// mergeTails takes an If that only the ends of its arms exit to, and reports whether it changed it.
+func (s *Simplifier) mergeTails(construct ir.ID) bool {
+	m, t := s.m, &s.tail
+	exits := armEnds(m, construct)
+	if m.Op(m.Prev(exits[0])) != m.Op(m.Prev(exits[1])) || m.NumArgs(exits[0]) > mostTailNeeds {
+		return false
+	}
+	perPhi := phiWords
+	if s.c.Goal == pass.Speed {
+		perPhi *= 2 // it takes a register and a move
+	}
+	t.start(m, exits)
+	best, bestSaving, results := exits, 0, len(t.needs)
+	for t.grow(m) {
+		saving := t.words - perPhi*(len(t.needs)-results)
+		if saving+ifWords <= bestSaving || slices.ContainsFunc(t.needs, func(n need) bool { return n.fixed }) {
+			continue
+		}
+		if s.wouldConvert(construct) {
+			saving += ifWords
+		}
+		if saving > bestSaving {
+			best, bestSaving = t.first, saving
+		}
+	}
+	if best == exits {
+		return false
+	}
+	for t.start(m, exits); t.first != best; {
+		t.grow(m)
+	}
+	t.sink(m, construct, exits)
+	return true
+}
+
+func (s *Simplifier) wouldConvert(construct ir.ID) bool {
+	return s.cheapArms(construct, s.tail.first) &&
+		!slices.ContainsFunc(s.tail.needs, func(n need) bool { return !s.f.CanSelect(s.m.Type(n.pair[0])) })
+}
+
+func operandPair(m *ir.Module, users pair, i int) pair {
+	return pair{m.Arg(users[0], i), m.Arg(users[1], i)}
+}
+
+func (t *tail) start(m *ir.Module, exits pair) {
+	t.first, t.words, t.needs = exits, 0, t.needs[:0]
+	for i := range m.NumArgs(exits[0]) {
+		t.need(operandPair(m, exits, i))
+	}
+}
+
+func (t *tail) find(p pair) int {
+	return slices.IndexFunc(t.needs, func(n need) bool { return n.pair == p })
+}
+
+func (t *tail) need(p pair) *need {
+	i := t.find(p)
+	if i < 0 {
+		i, t.needs = len(t.needs), append(t.needs, need{pair: p})
+	}
+	return &t.needs[i]
+}
+
+// grow takes in the instructions before the tail, if they are alike. If not, it may spoil the tail.
+func (t *tail) grow(m *ir.Module) bool {
+	p := pair{m.Prev(t.first[0]), m.Prev(t.first[1])}
+	if !canShare(m, p) || slices.ContainsFunc(t.needs, func(n need) bool { return n.pair[0] == p[0] != (n.pair[1] == p[1]) }) {
+		return false
+	}
+	if i := t.find(p); i >= 0 {
+		t.needs = slices.Delete(t.needs, i, i+1)
+	}
+	for i := range m.NumArgs(p[0]) {
+		if operands := operandPair(m, p, i); operands[0] != operands[1] {
+			n := t.need(operands)
+			n.fixed = n.fixed || !mayVary(m, p[0], i, operands)
+		}
+	}
+	t.first, t.words = p, t.words+m.Words(p[0])
+	return len(t.needs) <= mostTailNeeds
+}
+
+// canShare reports whether one instruction after the If can do the work of both.
+func canShare(m *ir.Module, p pair) bool {
+	x, y := m.At(p[0]), m.At(p[1])
+	switch {
+	case x.Op != y.Op || x.Op >= ir.OpRegion || x.Op == spirv.OpVariable || x.Type != y.Type,
+		(x.Flags^y.Flags)&ir.ValueFlags != 0 || x.Flags&(ir.Decorated|ir.NonUniform) != 0,
+		m.NumArgs(p[0]) != m.NumArgs(p[1]) || !slices.Equal(m.Lits(p[0]), m.Lits(p[1])),
+		(m.Effects(p[0])|m.Effects(p[1]))&(ir.Ordered|ir.Convergent) != 0:
+		return false
+	case ir.IsAccessChain(x.Op):
+		// A descriptor's index may be uniform in each arm, but not across them.
+		return !analysis.PicksDescriptor(m, p[0])
+	}
+	return true
+}
+
+// mayVary reports whether a user's operand may be chosen at run time, and at no loss.
+func mayVary(m *ir.Module, user ir.ID, i int, operands pair) bool {
+	x, y := m.At(operands[0]), m.At(operands[1])
+	if x.Type != y.Type || m.Has(x.Type, ir.Opaque) || m.IsAggregate(x.Type) || (x.Flags|y.Flags)&ir.NonUniform != 0 {
+		return false
+	}
+	atModuleLevel := x.Parent == ir.None || y.Parent == ir.None
+	switch op := m.Op(user); {
+	case op == spirv.OpStore:
+		return true
+	case op == spirv.OpFunctionCall:
+		return i > 0
+	case op == spirv.OpImageSampleExplicitLod || op == spirv.OpImageFetch:
+		return i == 1 // the coordinate
+	case m.Effects(user) != 0:
+		return false
+	case ir.IsAccessChain(op) || analysis.Cost(m, user) > 2:
+		return !atModuleLevel // a driver makes much of a constant index, divisor or exponent
+	}
+	return true
+}
+
+// sink moves the first arm's tail behind the If, and drops the second's.
+func (t *tail) sink(m *ir.Module, construct ir.ID, exits pair) {
+	end := m.AfterJoins(construct)
+	results := m.Next(construct)
+	for i := range t.needs {
+		n := &t.needs[i]
+		n.join = m.Before(results).Insert(m.NewJoin(construct, m.Type(n.pair[0])))
+		m.At(n.join).Flags = m.At(n.pair[0]).Flags & m.At(n.pair[1]).Flags & ir.Relaxed
+	}
+	behind := func(operands pair) ir.ID {
+		if i := t.find(operands); i >= 0 {
+			return t.needs[i].join
+		}
+		return operands[0]
+	}
+	for p := t.first; p != exits; {
+		next := pair{m.Next(p[0]), m.Next(p[1])}
+		for i := range m.NumArgs(p[0]) {
+			m.Args(p[0])[i] = behind(operandPair(m, p, i))
+		}
+		m.Move(p[0], next[0], results)
+		m.Remove(p[1])
+		p = next
+	}
+	for i, result := 0, results; result != end; i, result = i+1, m.Next(result) {
+		m.Become(result, behind(operandPair(m, exits, i)))
+	}
+	for arm, exit := range exits {
+		m.TruncateArgs(exit, 0)
+		for _, n := range t.needs {
+			m.AppendArg(exit, n.pair[arm])
+		}
+	}
+}
