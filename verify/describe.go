@@ -72,9 +72,12 @@ func (t *trial) describe(m mismatch, b *result) string {
 }
 
 func (p *pair) describeConstants() (lines []string) {
+	constants := map[uint32]interp.Constant{}
+	for _, c := range p.specConstants() {
+		constants[c.ID] = c.Constant
+	}
 	for _, id := range slices.Sorted(maps.Keys(p.spec)) {
-		constants := p.programs[0].SpecConstants
-		c := constants[slices.IndexFunc(constants, func(c interp.SpecConstant) bool { return c.ID == id })]
+		c := constants[id]
 		lines = append(lines, "specialization constant "+number(id)+": "+format(c.Scalar, c.Bits))
 	}
 	return lines

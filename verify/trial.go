@@ -135,7 +135,7 @@ func (t *trial) fill(m *memory, r *interp.Resource) {
 // and two in odd ones.
 func (p *pair) chooseAliases(number int) map[key]key {
 	// Only resources of one class can share: all buffers, or images of one size.
-	classes := map[uint64][]key{}
+	classes, listed := map[uint64][]key{}, map[key]bool{}
 	for i := range p.programs[0].Resources {
 		r := &p.programs[0].Resources[i]
 		if r.Kind != interp.StorageBuffer && r.Kind != interp.StorageImage || r.Restrict || p.AssumeNoAlias && !r.Aliased {
@@ -145,8 +145,8 @@ func (p *pair) chooseAliases(number int) map[key]key {
 		if k.image {
 			class = r.Size(0)
 		}
-		if !slices.Contains(classes[class], k) {
-			classes[class] = append(classes[class], k)
+		if !listed[k] {
+			classes[class], listed[k] = append(classes[class], k), true
 		}
 	}
 	shared := map[key]key{}

@@ -117,6 +117,7 @@ func TestVerdicts(t *testing.T) {
 		{name: "a rare constant", a: "%c = OpIEqual %bool %x %rare; %y = OpSelect %uint %c %1 %x" + storeY, b: copyX, verdict: Different, detail: "A gives 1, B gives 123456"},
 		{name: "overflow", a: "%z = OpIMul %uint %x %2; %y = OpUDiv %uint %z %2" + storeY, b: copyX, verdict: Different},
 		{name: "a frozen constant", a: "OpStore %result %knob", b: "OpStore %result %7", verdict: Different, detail: "A gives 8"},
+		{name: "a thawed constant", a: "OpStore %result %7", b: "OpStore %result %knob", verdict: Different, detail: "B gives 8"},
 		{name: "aliasing", a: reload, b: forwarded, verdict: Different, detail: "when set 0 binding 1 shares the memory of set 0 binding 0"},
 		{name: "no aliasing", a: reload, b: forwarded, options: Options{AssumeNoAlias: true}, verdict: Same},
 
@@ -187,7 +188,7 @@ func TestASamplerInABufferIsSkipped(t *testing.T) {
 func TestStepsCountExecutedInstructions(t *testing.T) {
 	a := shader(t, computeStart, "%c = OpIEqual %bool %x %x"+when("OpStore %result %x"))
 	report := Compare(a, shader(t, computeStart, "OpStore %result %x"), Options{Trials: 1})
-	const invocations = 2 * 8 // again with another specialization constant
+	const invocations = 8
 	if want := [2]int64{9 * invocations, 6 * invocations}; report.Steps != want {
 		t.Errorf("got %v, want %v", report.Steps, want)
 	}

@@ -36,7 +36,8 @@ func TestShadersEndAndAreWellDefined(t *testing.T) {
 		if err := module.Decode(Shader(seed, Options{})); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		program, err := interp.Compile(&module, interp.EntryPoints(&module)[0], nil)
+		loaded := interp.Load(&module)
+		program, err := loaded.Compile(loaded.EntryPoints[0], nil)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

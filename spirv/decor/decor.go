@@ -83,14 +83,14 @@ func (t *Table) Build(m *spirv.Module) {
 		switch in := &m.Insts[i]; in.Op {
 		case spirv.OpDecorate, spirv.OpDecorateId:
 			words := m.Operands(in)
-			t.edit(words[0], whole).add(words[1:])
+			t.edit(words[0], Whole).add(words[1:])
 		case spirv.OpMemberDecorate, spirv.OpMemberDecorateIdEXT:
 			words := m.Operands(in)
 			t.edit(words[0], int64(words[1])).add(words[2:])
 		case spirv.OpGroupDecorate:
 			words := m.Operands(in)
 			for _, target := range words[1:] {
-				t.edit(target, whole).merge(t.Of(words[0]))
+				t.edit(target, Whole).merge(t.Of(words[0]))
 			}
 		case spirv.OpGroupMemberDecorate:
 			for words, j := m.Operands(in), 1; j < len(words); j += 2 {
@@ -102,8 +102,8 @@ func (t *Table) Build(m *spirv.Module) {
 	}
 }
 
-// whole as a member's number stands for the id itself.
-const whole = -1
+// Whole as a member's number stands for the id itself.
+const Whole = -1
 
 // slot is where the index of a Set is kept, or nil if there is no such place.
 func (t *Table) slot(id spirv.ID, member int64, create bool) *uint32 {
@@ -113,7 +113,7 @@ func (t *Table) slot(id spirv.ID, member int64, create bool) *uint32 {
 	}
 	in, slot := &t.m.Insts[i], &t.slots[i]
 	if in.Op != spirv.OpTypeStruct {
-		if member != whole {
+		if member != Whole {
 			return nil
 		}
 		return slot
@@ -150,7 +150,7 @@ func (t *Table) find(id spirv.ID, member int64) *Set {
 }
 
 // Of gives the decorations of an id. It is never nil.
-func (t *Table) Of(id spirv.ID) *Set { return t.find(id, whole) }
+func (t *Table) Of(id spirv.ID) *Set { return t.find(id, Whole) }
 
 // Member gives the decorations of a struct's member. It is never nil.
 func (t *Table) Member(structID spirv.ID, member int) *Set { return t.find(structID, int64(member)) }

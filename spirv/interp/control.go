@@ -21,6 +21,7 @@ type block struct {
 	merge       *block   // of a loop's header
 	trips       int      // the cell in which a loop's header counts its trips
 	unvisited   []*block // successors, while the blocks are being ordered
+	phis        map[spirv.ID][]phiInput
 
 	seen, reachable, compiled bool
 }
@@ -187,18 +188,30 @@ type edge struct {
 
 type move struct{ to, from, count int }
 
-func (c *compiler) edge(from *block, label spirv.ID) *edge {
-	e := &edge{to: c.block(label)}
-	e.to.reachable, e.back = true, e.to.compiled
-	source := c.module.Insts[from.first].Result
-	for i := e.to.first + 1; i < e.to.last; i++ {
-		if in := &c.module.Insts[i]; in.Op == spirv.OpPhi {
-			for pair := range slices.Chunk(c.module.Operands(in), 2) {
-				if pair[1] == source {
-					e.moves = append(e.moves, move{c.value(in.Result).at, c.value(pair[0]).at, c.shape(in.Type).cells})
+// A phiInput is the value that a phi takes from one predecessor.
+type phiInput struct{ result, value spirv.ID }
+
+// phis groups the inputs of a block's phis by predecessor.
+func (c *compiler) phis(b *block) map[spirv.ID][]phiInput {
+	if b.phis == nil {
+		b.phis = map[spirv.ID][]phiInput{}
+		for i := b.first + 1; i < b.last; i++ {
+			if in := &c.module.Insts[i]; in.Op == spirv.OpPhi {
+				for pair := range slices.Chunk(c.module.Operands(in), 2) {
+					b.phis[pair[1]] = append(b.phis[pair[1]], phiInput{in.Result, pair[0]})
 				}
 			}
 		}
+	}
+	return b.phis
+}
+
+func (c *compiler) edge(from *block, label spirv.ID) *edge {
+	e := &edge{to: c.block(label)}
+	e.to.reachable, e.back = true, e.to.compiled
+	for _, phi := range c.phis(e.to)[c.module.Insts[from.first].Result] {
+		to := c.value(phi.result)
+		e.moves = append(e.moves, move{to.at, c.value(phi.value).at, to.cells})
 	}
 	if e.back { // one phi may feed another, so all are read before any is written
 		for i, m := range e.moves {

@@ -98,7 +98,8 @@ func TestResults(t *testing.T) {
 			t.Fatalf("%s: %s", c.body, out)
 		}
 		m := decode(t, binary)
-		p, err := Compile(m, EntryPoints(m)[0], nil)
+		loaded := Load(m)
+		p, err := loaded.Compile(loaded.EntryPoints[0], nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -130,8 +131,9 @@ func TestCorpusRunsToItsEnd(t *testing.T) {
 	for _, path := range testenv.Corpus(t, "spirv", ".spv") {
 		m := decode(t, path)
 		shaders, ends := 0, 0
-		for _, entry := range EntryPoints(m) {
-			p, err := Compile(m, entry, nil)
+		loaded := Load(m)
+		for _, entry := range loaded.EntryPoints {
+			p, err := loaded.Compile(entry, nil)
 			if refusal, _ := errors.AsType[Unsupported](err); strings.HasSuffix(string(refusal), " shaders") {
 				continue
 			}

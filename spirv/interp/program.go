@@ -1,12 +1,10 @@
 // Package interp runs vertex, fragment and compute shaders. It works on a module's words, never on
 // the optimizer's IR, so that it can catch faults of the reader and the writer.
 //
-// Shaders do not recurse, so [Compile] gives every value and variable a fixed range of cells, one
+// Shaders do not recurse, so [Module.Compile] gives every value and variable a fixed range of cells, one
 // for each scalar, and turns every instruction into a closure. Each cell also records whether its
 // value is undefined.
 package interp
-
-import "github.com/shaderopt/shaderopt/spirv"
 
 const (
 	// SubgroupSize is the number of invocations in a subgroup.
@@ -20,31 +18,11 @@ const (
 	unsizedDescriptors = 8
 )
 
-// An EntryPoint is a shader in a module.
-type EntryPoint struct {
-	Name  string
-	Model uint32 // the execution model
-
-	function  spirv.ID
-	variables []spirv.ID
-}
-
-// EntryPoints lists a module's shaders.
-func EntryPoints(m *spirv.Module) (entries []EntryPoint) {
-	for i := range m.Insts {
-		if in := &m.Insts[i]; in.Op == spirv.OpEntryPoint {
-			words := m.Operands(in)
-			entries = append(entries, EntryPoint{spirv.Text(words[2:]), words[0], words[1], words[2+spirv.StringWords(words[2:]):]})
-		}
-	}
-	return entries
-}
-
 // A Program is an entry point that is ready to run, one run at a time.
 type Program struct {
 	Model         uint32
 	WorkgroupSize [3]uint32
-	// Resources and Inputs list what the code mentions. An array has a Resource for each element.
+	// Resources, Inputs and SpecConstants list what the code mentions. An array has a Resource for each element.
 	Resources       []Resource
 	Inputs, Outputs []Slot
 	SpecConstants   []SpecConstant

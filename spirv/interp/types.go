@@ -105,14 +105,7 @@ func (s *shape) repeat(element *shape, count uint64) {
 	s.cells = int(min(uint64(s.count)*s.stride, MaxCells+1))
 }
 
-func (c *compiler) shape(id spirv.ID) *shape {
-	info := c.info(id)
-	if info.shape == nil { // a pointer that was only declared forward so far
-		in := c.module.Def(id)
-		c.declareType(in, c.module.Operands(in))
-	}
-	return info.shape
-}
+func (c *compiler) shape(id spirv.ID) *shape { return c.info(id).shape }
 
 // inBytes lays a type out as its decorations say. Where they are missing, it is packed.
 func (c *compiler) inBytes(s *shape) *shape {

@@ -26,7 +26,6 @@ type Resource struct {
 	Restrict, Aliased     bool
 
 	layout *shape // of its memory, in bytes
-	image  *imageType
 }
 
 // Size is the number of bytes that the resource needs when a runtime array has a given length.
@@ -227,7 +226,7 @@ func (c *compiler) declareBuffers(id spirv.ID, class uint32, s, block *shape) *s
 // declareHandles fills a variable with the indices of its images or samplers. A sampled image
 // has the image's index in its low half and the sampler's in its high half.
 func (c *compiler) declareHandles(id spirv.ID, v *value, element *shape) {
-	r := Resource{Kind: Texture, image: element.image}
+	r := Resource{Kind: Texture}
 	if element.op == spirv.OpTypeSampler {
 		r.Kind = Sampler
 	} else if element.image.storage {
