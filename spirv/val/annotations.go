@@ -90,6 +90,8 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 		v.matchArg(2, int32s)
 	case spirv.DecorationUniformId:
 		v.checkScope(2)
+	case spirv.DecorationBuiltIn:
+		v.sizedByConstant = v.sizedByConstant || v.args[2] == spirv.BuiltInWorkgroupSize
 	}
 	if target.op == spirv.OpDecorationGroup {
 		return

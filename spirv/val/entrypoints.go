@@ -1,96 +1,12 @@
 package val
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
 )
-
-// stages is a set of execution models.
-type stages uint32
-
-const (
-	vertex stages = 1 << iota
-	tessControl
-	tessEvaluation
-	geometry
-	fragment
-	compute
-	kernel
-	rayGeneration
-	intersection
-	anyHit
-	closestHit
-	miss
-	callable
-	task
-	mesh
-
-	allStages        = ^stages(0)
-	tessellation     = tessControl | tessEvaluation
-	workgroupStages  = compute | task | mesh
-	derivativeStages = fragment | workgroupStages
-)
-
-func stageOf(model uint32) stages {
-	switch {
-	case model <= spirv.ExecutionModelKernel:
-		return 1 << model
-	case model == spirv.ExecutionModelTaskEXT || model == spirv.ExecutionModelTaskNV:
-		return task
-	case model == spirv.ExecutionModelMeshEXT || model == spirv.ExecutionModelMeshNV:
-		return mesh
-	}
-	return rayGeneration << (model - spirv.ExecutionModelRayGenerationKHR)
-}
-
-// modes is a set of execution modes: a bit for each core mode, and a few for others.
-type modes uint64
-
-const (
-	meshShape modes = 1 << (63 - iota)
-	meshPrimitives
-	tileShading
-	interlock
-
-	origins       modes = 1<<spirv.ExecutionModeOriginUpperLeft | 1<<spirv.ExecutionModeOriginLowerLeft
-	depthBounds   modes = 1<<spirv.ExecutionModeDepthGreater | 1<<spirv.ExecutionModeDepthLess | 1<<spirv.ExecutionModeDepthUnchanged
-	spacings      modes = 1<<spirv.ExecutionModeSpacingEqual | 1<<spirv.ExecutionModeSpacingFractionalEven | 1<<spirv.ExecutionModeSpacingFractionalOdd
-	vertexOrders  modes = 1<<spirv.ExecutionModeVertexOrderCw | 1<<spirv.ExecutionModeVertexOrderCcw
-	domains       modes = 1<<spirv.ExecutionModeTriangles | 1<<spirv.ExecutionModeQuads | 1<<spirv.ExecutionModeIsolines
-	inputShapes   modes = 1<<(spirv.ExecutionModeInputTrianglesAdjacency+1) - 1<<spirv.ExecutionModeInputPoints
-	outputShapes  modes = 1<<spirv.ExecutionModeOutputPoints | 1<<spirv.ExecutionModeOutputLineStrip | 1<<spirv.ExecutionModeOutputTriangleStrip
-	workgroupSize modes = 1<<spirv.ExecutionModeLocalSize | 1<<spirv.ExecutionModeLocalSizeId | tileShading
-)
-
-// modeStages gives the stages that may have an execution mode.
-func modeStages(mode uint32) stages {
-	switch mode {
-	case spirv.ExecutionModeInvocations, spirv.ExecutionModeInputPoints, spirv.ExecutionModeInputLines, spirv.ExecutionModeInputLinesAdjacency,
-		spirv.ExecutionModeInputTrianglesAdjacency, spirv.ExecutionModeOutputLineStrip, spirv.ExecutionModeOutputTriangleStrip:
-		return geometry
-	case spirv.ExecutionModeOutputPoints:
-		return geometry | mesh
-	case spirv.ExecutionModeSpacingEqual, spirv.ExecutionModeSpacingFractionalEven, spirv.ExecutionModeSpacingFractionalOdd,
-		spirv.ExecutionModeVertexOrderCw, spirv.ExecutionModeVertexOrderCcw, spirv.ExecutionModePointMode,
-		spirv.ExecutionModeQuads, spirv.ExecutionModeIsolines:
-		return tessellation
-	case spirv.ExecutionModeTriangles:
-		return geometry | tessellation
-	case spirv.ExecutionModeOutputVertices:
-		return geometry | tessellation | mesh
-	case spirv.ExecutionModeOutputLinesEXT, spirv.ExecutionModeOutputTrianglesEXT, spirv.ExecutionModeOutputPrimitivesEXT:
-		return mesh
-	case spirv.ExecutionModePixelCenterInteger, spirv.ExecutionModeOriginUpperLeft, spirv.ExecutionModeOriginLowerLeft,
-		spirv.ExecutionModeEarlyFragmentTests, spirv.ExecutionModeDepthReplacing, spirv.ExecutionModeDepthGreater,
-		spirv.ExecutionModeDepthLess, spirv.ExecutionModeDepthUnchanged:
-		return fragment
-	case spirv.ExecutionModeLocalSize, spirv.ExecutionModeLocalSizeId:
-		return workgroupStages | kernel
-	}
-	return allStages
-}
 
 // entryOperands are an entry point's operands from its execution model on.
 func (v *Validator) entryOperands() []uint32 {
@@ -113,8 +29,8 @@ func (v *Validator) checkEntryPoints() {
 		v.requireOf(header, header.elem.op == spirv.OpTypeVoid && (len(v.parameterTypes(header)) == 0 || v.args[0] == spirv.ExecutionModelKernel),
 			"must return void and have no parameters")
 		v.functions[header.count].models |= stageOf(v.args[0])
-		v.checkDistinctName(entries[:i])
 	}
+	v.checkDistinctNames()
 	for i := range modeList {
 		v.visit(&modeList[i])
 		v.checkMode()
@@ -126,45 +42,22 @@ func (v *Validator) checkEntryPoints() {
 	}
 }
 
-func (v *Validator) checkDistinctName(earlier []node) {
-	length := spirv.StringWords(v.args[2:])
-	v.step(len(earlier) * length)
-	for i := range earlier {
-		other := v.operands(&earlier[i])
-		v.require(v.op != spirv.OpEntryPoint || other[0] != v.args[0] || len(other) < 2+length || !slices.Equal(other[2:2+length], v.args[2:2+length]),
-			"another entry point has the same name and execution model")
+// checkDistinctNames sorts the entry points by execution model and name, and compares neighbours.
+func (v *Validator) checkDistinctNames() {
+	compare := func(a, b uint32) int {
+		x, y := v.operands(&v.nodes[a]), v.operands(&v.nodes[b])
+		return cmp.Or(cmp.Compare(x[0], y[0]), slices.Compare(x[2:][:spirv.StringWords(x[2:])], y[2:][:spirv.StringWords(y[2:])]))
 	}
-}
-
-func (v *Validator) checkMode() {
-	header, mode := v.arg(0), v.args[1]
-	v.requireOf(header, header.op == spirv.OpFunction && v.functions[header.count].models != 0, "is not an entry point")
-	f := &v.functions[header.count]
-	v.require(f.models&^modeStages(mode) == 0, "the entry point's execution model cannot have this mode")
-	takesIDs := len(v.args) > 2 && v.m.OperandKinds(v.inst(v.at))[2].IsID()
-	v.require(takesIDs == (v.op == spirv.OpExecutionModeId), "modes that take ids, and only they, need OpExecutionModeId")
-	switch mode {
-	case spirv.ExecutionModeLocalSize:
-		v.require(!slices.Contains(v.args[2:], 0) || v.hasWorkgroupSizeConstant(), "a workgroup cannot be empty")
-	case spirv.ExecutionModeLocalSizeId:
-		v.match(anything, anything, anything, constant, constant, constant)
-	case spirv.ExecutionModeFPFastMathDefault:
-		v.requireOf(v.arg(2), v.arg(2).fits(float|scalar), "is not a scalar float type")
-		v.matchArg(3, int32s|constant)
-	case spirv.ExecutionModeOutputLinesEXT, spirv.ExecutionModeOutputTrianglesEXT:
-		f.modes |= meshShape
-	case spirv.ExecutionModeOutputPrimitivesEXT:
-		f.modes |= meshPrimitives
-	case spirv.ExecutionModeTileShadingRateQCOM:
-		f.modes |= tileShading
-	case spirv.ExecutionModePixelInterlockOrderedEXT, spirv.ExecutionModePixelInterlockUnorderedEXT,
-		spirv.ExecutionModeSampleInterlockOrderedEXT, spirv.ExecutionModeSampleInterlockUnorderedEXT,
-		spirv.ExecutionModeShadingRateInterlockOrderedEXT, spirv.ExecutionModeShadingRateInterlockUnorderedEXT:
-		f.modes |= interlock
+	v.stack = v.stack[:0]
+	for at := v.sections[entryPoints]; at < v.sections[entryPoints+1]; at++ {
+		if v.nodes[at].op == spirv.OpEntryPoint {
+			v.stack = append(v.stack, at)
+		}
 	}
-	if mode <= spirv.ExecutionModeLocalSizeHintId {
-		v.require(f.modes&(1<<mode) == 0, "the entry point already has this mode")
-		f.modes |= 1 << mode
+	slices.SortStableFunc(v.stack, compare)
+	for i := 1; i < len(v.stack); i++ {
+		v.visit(&v.nodes[v.stack[i]])
+		v.require(compare(v.stack[i-1], v.stack[i]) != 0, "another entry point has the same name and execution model")
 	}
 }
 

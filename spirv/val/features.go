@@ -14,6 +14,7 @@ type features struct {
 	allowed [spirv.KindIdResultType]uint64
 
 	shader, logical, variablePointers bool
+	sizedByConstant                   bool // something is the built-in WorkgroupSize
 }
 
 type answer uint8

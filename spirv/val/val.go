@@ -83,7 +83,7 @@ type Validator struct {
 	none      *node  // nodes[0], which stands for whatever is missing
 	sections  [sectionCount + 1]uint32
 	functions []function
-	uses      []uint32 // see function.uses
+	uses      []uint32 // see function.firstUse
 	flow
 	unique []uint32 // a hash table of nodes
 	stack  []uint32
