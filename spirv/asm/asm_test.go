@@ -3,10 +3,12 @@ package asm
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/shaderopt/shaderopt/internal/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
@@ -54,10 +56,22 @@ func TestLiterals(t *testing.T) {
 	}
 }
 
+// placed is an error with its line and column.
+func placed(text string, e *Error) string {
+	lines := strings.Split(text[:e.Offset], "\n")
+	return fmt.Sprintf("%d:%d: %s", len(lines), utf8.RuneCountInString(lines[len(lines)-1])+1, e.Message)
+}
+
+// listing is a disassembly without its header.
+func listing(m *spirv.Module, format Format) []byte {
+	_, text, _ := bytes.Cut(Disassemble(nil, m, format), []byte("; Schema: 0\n"))
+	return text
+}
+
 func TestErrorsHaveTheirPosition(t *testing.T) {
 	for text, want := range map[string]string{
 		"OpNop\n  OpNope":                            `2:3: expected an instruction, found "OpNope"`,
-		"\ufeffOpCapability Shady":                   `1:14: expected a known Capability`,
+		"OpCapability Shady":                         `1:14: expected a known Capability`,
 		"OpName %a \"é\" 1":                          `1:15: expected an instruction after the last operand`,
 		"OpName %a \"open":                           `1:11: expected a string`,
 		"OpName %a-b \"\"":                           `1:8: expected an id`,
@@ -70,10 +84,9 @@ func TestErrorsHaveTheirPosition(t *testing.T) {
 		"%t = OpTypeInt 8 0 %a = OpConstant %t -1":   `1:39: expected an unsigned integer of 8 bits`,
 		"%t = OpTypeFloat 16 %a = OpConstant %t 1e5": `1:40: expected a float of 16 bits`,
 		"; Version: 1.7\nOpNop":                      `1:12: expected a version`,
-		"\xff\xfeO\x00":                              `1:1: the text is UTF-16`,
 	} {
 		var e *Error
-		if _, err := Assemble([]byte(text), Options{}); !errors.As(err, &e) || !strings.HasPrefix(e.Error(), want) {
+		if _, err := Assemble([]byte(text), Options{}); !errors.As(err, &e) || !strings.HasPrefix(placed(text, e), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -81,11 +94,11 @@ func TestErrorsHaveTheirPosition(t *testing.T) {
 
 func TestVersion(t *testing.T) {
 	for text, minor := range map[string]uint32{
-		"OpCapability Shader":                       3,
-		"\ufeff; SPIR-V\r\n; Version: 1.0\r\nOpNop": 0,
-		"OpNop\n; Version: 1.0":                     3,
-		"%a = OpCopyLogical %b %c":                  4,
-		"OpCapability ShaderNonUniform":             5,
+		"OpCapability Shader":                 3,
+		"; SPIR-V\r\n; Version: 1.0\r\nOpNop": 0,
+		"OpNop\n; Version: 1.0":               3,
+		"%a = OpCopyLogical %b %c":            4,
+		"OpCapability ShaderNonUniform":       5,
 		"OpCapability ShaderNonUniform OpExtension \"SPV_EXT_descriptor_indexing\"": 3,
 		"OpEntryPoint Vertex %m \"m\" %v %v = OpVariable %p Private":                4,
 	} {
@@ -100,15 +113,15 @@ func TestVersion(t *testing.T) {
 
 func TestRawWordsAndPreservedIDs(t *testing.T) {
 	m := assemble(t, "OpCapability !1 %a = OpTypeVoid !0x00020014 %1 %7 = OpTypeSampler", Options{PreserveNumericIDs: true})
-	want := "OpCapability Shader\n%2 = OpTypeVoid\n%1 = OpTypeBool\n%7 = OpTypeSampler\n"
-	if got := string(Disassemble(nil, m, Format{RawIDs: true, NoHeader: true, NoIndent: true})); got != want {
+	want := "OpCapability Shader %2 = OpTypeVoid %1 = OpTypeBool %7 = OpTypeSampler"
+	if got := strings.Join(strings.Fields(string(listing(m, Format{RawIDs: true}))), " "); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }
 
 func TestLocate(t *testing.T) {
 	text := "OpCapability Shader\n  %a = OpTypeVoid\nOpNop"
-	if got := Locate([]byte(text), &spirv.Error{Offset: 7, Message: "bad"}).Error(); got != "2:8: bad" {
+	if got := placed(text, Locate([]byte(text), &spirv.Error{Offset: 7, Message: "bad"})); got != "2:8: bad" {
 		t.Error(got)
 	}
 }
@@ -153,7 +166,7 @@ func TestCorpusMatchesSPIRVTools(t *testing.T) {
 		return output
 	}
 	for _, path := range testenv.Sample(testenv.Corpus(t, "spirv", ".spv"), 10) {
-		text := Disassemble(nil, decodeFile(t, path), Format{NoHeader: true})
+		text := listing(decodeFile(t, path), Format{})
 		if !bytes.Equal(text, run("spirv-dis", nil, "--no-header", path)) {
 			t.Errorf("%s: the text differs from spirv-dis's", path)
 		}

@@ -4,13 +4,9 @@ package asm
 import (
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/shaderopt/shaderopt/spirv"
 )
-
-// MaxTextBytes is the size of the longest text that is assembled.
-const MaxTextBytes = 128 << 20
 
 // Options steer Assemble.
 type Options struct {
@@ -43,7 +39,7 @@ func Locate(text []byte, fault *spirv.Error) *Error {
 	if err := a.run(text, Options{}); err != nil {
 		return err
 	}
-	return a.errorAt(a.opcode, fault.Message)
+	return errorAt(a.opcode, fault.Message)
 }
 
 type assembler struct {
@@ -55,32 +51,12 @@ type assembler struct {
 
 	ids       map[string]spirv.ID
 	preserved map[spirv.ID]bool
-	lastID    spirv.ID   // the latest that a name was given
-	defs      []spirv.ID // by id: the word offset of its instruction
+	lastID    spirv.ID // the latest that a name was given
+	defs      []uint32 // by id: the word offset of its instruction
 }
 
-var opcodes = sync.OnceValue(func() map[string]*spirv.Entry {
-	ops := spirv.Ops()
-	byName := make(map[string]*spirv.Entry, len(ops))
-	for i := range ops {
-		byName[ops[i].Name()] = &ops[i]
-	}
-	for name, e := range spirv.Aliases {
-		if spirv.Op(e.Value).Entry() == e {
-			byName[name] = e
-		}
-	}
-	return byName
-})
-
 func (a *assembler) run(text []byte, options Options) *Error {
-	if len(text) > MaxTextBytes {
-		return a.errorAt(token{}, "the text is longer than the limit of "+strconv.Itoa(MaxTextBytes>>20)+" MiB")
-	}
 	source := string(text)
-	if strings.HasPrefix(source, "\xff\xfe") || strings.HasPrefix(source, "\xfe\xff") || strings.IndexByte(source[:min(2, len(source))], 0) >= 0 {
-		return a.errorAt(token{}, "the text is UTF-16; save it as UTF-8")
-	}
 	a.words = spirv.AppendHeader(make([]uint32, 0, len(text)/8+spirv.HeaderWords), spirv.Version(6), 0, 0)
 	a.ids, a.defs = make(map[string]spirv.ID, min(len(text)/64, 1<<16)), make([]uint32, 1)
 	if options.PreserveNumericIDs {
@@ -93,32 +69,8 @@ func (a *assembler) run(text []byte, options Options) *Error {
 			return err
 		}
 	}
-	a.words[3] = uint32(len(a.defs))
+	a.words[spirv.BoundWord] = uint32(len(a.defs))
 	return nil
-}
-
-func (a *assembler) preserveIDs(source string) *Error {
-	a.preserved = map[spirv.ID]bool{}
-	for a.start(source); a.next.text != ""; {
-		t := a.take()
-		if t.text[0] != '%' || len(t.text) == 1 || strings.Trim(t.text[1:], "0123456789") != "" {
-			continue
-		}
-		id, err := strconv.ParseUint(t.text[1:], 10, 32)
-		if err != nil || id == 0 || id >= spirv.MaxBound {
-			return a.expected("an id from 1 to "+strconv.Itoa(spirv.MaxBound-1), t)
-		}
-		a.name(t.text, spirv.ID(id))
-		a.preserved[spirv.ID(id)] = true
-	}
-	return nil
-}
-
-func (a *assembler) name(text string, id spirv.ID) {
-	a.ids[text] = id
-	for int(id) >= len(a.defs) {
-		a.defs = append(a.defs, 0)
-	}
 }
 
 func (a *assembler) instruction() *Error {
@@ -126,20 +78,20 @@ func (a *assembler) instruction() *Error {
 	if a.next.text[0] == '%' {
 		result = a.take()
 		if t := a.take(); t.text != "=" {
-			return a.expected(`"="`, t)
+			return expected(`"="`, t)
 		}
 	}
 	if a.opcode = a.next; result.text == "" && a.opcode.text[0] == '!' {
 		return a.rawOperands()
 	}
-	entry := opcodes()[a.take().text]
+	entry := opcodeNamed(a.take().text)
 	switch {
 	case entry == nil:
-		return a.expected("an instruction", a.opcode)
+		return expected("an instruction", a.opcode)
 	case entry.HasResult && result.text == "":
-		return a.errorAt(a.opcode, a.opcode.text+" needs a result, as in %name = "+a.opcode.text)
+		return errorAt(a.opcode, a.opcode.text+" needs a result, as in %name = "+a.opcode.text)
 	case !entry.HasResult && result.text != "":
-		return a.errorAt(result, a.opcode.text+" has no result")
+		return errorAt(result, a.opcode.text+" has no result")
 	}
 	start := len(a.words)
 	a.words = append(a.words, entry.Value)
@@ -151,7 +103,7 @@ func (a *assembler) instruction() *Error {
 	}
 	length := len(a.words) - start
 	if length > spirv.MaxInstWords {
-		return a.errorAt(a.opcode, "the instruction is longer than the limit of "+strconv.Itoa(spirv.MaxInstWords)+" words")
+		return errorAt(a.opcode, "the instruction is longer than the limit of "+strconv.Itoa(spirv.MaxInstWords)+" words")
 	}
 	a.words[start] |= uint32(length) << 16
 	return nil
@@ -160,7 +112,7 @@ func (a *assembler) instruction() *Error {
 func (a *assembler) results(entry *spirv.Entry, result token, start int) *Error {
 	if entry.HasType {
 		if a.atInstruction() {
-			return a.errorAt(a.opcode, a.opcode.text+" lacks its result type")
+			return errorAt(a.opcode, a.opcode.text+" lacks its result type")
 		}
 		if err := a.id(a.take()); err != nil {
 			return err
@@ -172,7 +124,7 @@ func (a *assembler) results(entry *spirv.Entry, result token, start int) *Error 
 		}
 		def := &a.defs[a.words[len(a.words)-1]]
 		if *def != 0 {
-			return a.errorAt(result, result.text+" is defined twice")
+			return errorAt(result, result.text+" is defined twice")
 		}
 		*def = uint32(start)
 	}
@@ -194,7 +146,7 @@ func (a *assembler) operands(entry *spirv.Entry, start int) *Error {
 		}
 	}
 	if kind := a.pattern.Missing(); kind != spirv.KindNone {
-		return a.errorAt(a.opcode, a.opcode.text+" lacks an operand of kind "+kind.String())
+		return errorAt(a.opcode, a.opcode.text+" lacks an operand of kind "+kind.String())
 	}
 	return nil
 }
@@ -206,7 +158,7 @@ func (a *assembler) operand(kind spirv.Kind, t token, start int) *Error {
 	case kind.IsID():
 		return a.id(t)
 	case kind == spirv.KindNone:
-		return a.expected("an instruction after the last operand of "+a.opcode.text, t)
+		return expected("an instruction after the last operand of "+a.opcode.text, t)
 	case kind == spirv.KindLiteralString:
 		return a.text(t)
 	case kind == spirv.KindLiteralInteger:
@@ -218,21 +170,21 @@ func (a *assembler) operand(kind spirv.Kind, t token, start int) *Error {
 	case kind == spirv.KindLiteralExtInstInteger:
 		op, operands := a.def(a.words[len(a.words)-1])
 		if op != spirv.OpExtInstImport {
-			return a.errorAt(t, "the id before this is not an imported instruction set")
+			return errorAt(t, "the id before this is not an imported instruction set")
 		}
 		a.pattern.Set = spirv.SetNamed(spirv.Text(operands))
 		if value, ok = valueNamed(a.pattern.Set.Entries(), t.text); !ok {
 			value, ok = parseWord(t.text)
 		}
 	case kind == spirv.KindLiteralSpecConstantOpInteger:
-		if e := opcodes()["Op"+t.text]; e != nil {
+		if e := opcodeNamed("Op" + t.text); e != nil {
 			value, ok = e.Value, true
 		}
 	default:
 		value, ok = enumerant(kind, t.text)
 	}
 	if !ok || !a.pattern.Accept(kind, value) {
-		return a.expected("a known "+kind.String(), t)
+		return expected("a known "+kind.String(), t)
 	}
 	a.words = append(a.words, value)
 	return nil
@@ -257,46 +209,10 @@ func (a *assembler) rawOperands() (err *Error) {
 	return err
 }
 
-func isNameByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
-}
-
-func (a *assembler) id(t token) *Error {
-	id := a.ids[t.text]
-	if id == 0 {
-		ok := len(t.text) > 1 && t.text[0] == '%'
-		for i := 1; ok && i < len(t.text); i++ {
-			ok = isNameByte(t.text[i])
-		}
-		if !ok {
-			return a.expected("an id, which is % and then letters, digits or _", t)
-		}
-		for id = a.lastID + 1; a.preserved[id]; {
-			id++
-		}
-		if id >= spirv.MaxBound {
-			return a.errorAt(t, "there are more ids than the limit of "+strconv.Itoa(spirv.MaxBound-1))
-		}
-		a.lastID = id
-		a.name(t.text, id)
-	}
-	a.words = append(a.words, id)
-	return nil
-}
-
-// def is the finished instruction that defines id: its opcode, and the words after the first operand.
-func (a *assembler) def(id spirv.ID) (spirv.Op, []uint32) {
-	at := a.defs[id]
-	if at == 0 || a.words[at]>>16 < 3 {
-		return spirv.OpNop, nil
-	}
-	return spirv.Op(a.words[at]), a.words[at+2 : at+a.words[at]>>16]
-}
-
 func (a *assembler) text(t token) *Error {
 	s, ok := unquote(t.text)
 	if !ok {
-		return a.expected("a string in quotes", t)
+		return expected("a string in quotes", t)
 	}
 	a.words = spirv.AppendString(a.words, s)
 	return nil
@@ -310,7 +226,7 @@ func (a *assembler) typedNumber(t token, start int) *Error {
 	}
 	n := numberTypeOf(a.def(typeID))
 	if n.width == 0 || n.width > 64 {
-		return a.errorAt(t, "the type of this literal is not a scalar integer or float of up to 64 bits defined before it")
+		return errorAt(t, "the type of this literal is not a scalar integer or float of up to 64 bits defined before it")
 	}
 	return a.number(t, n)
 }
@@ -318,41 +234,10 @@ func (a *assembler) typedNumber(t token, start int) *Error {
 func (a *assembler) number(t token, n numberType) *Error {
 	bits, ok := n.parse(t.text)
 	if !ok {
-		return a.expected(n.String(), t)
+		return expected(n.String(), t)
 	}
 	if a.words = append(a.words, uint32(bits)); n.width > 32 {
 		a.words = append(a.words, uint32(bits>>32))
 	}
 	return nil
-}
-
-// enumerant finds the value of a name, or for a mask of names joined by "|".
-func enumerant(kind spirv.Kind, text string) (mask uint32, ok bool) {
-	if kind.Category() != spirv.CategoryBitEnum {
-		return valueNamed(kind.Entries(), text)
-	}
-	for name := range strings.SplitSeq(text, "|") {
-		bit, ok := valueNamed(kind.Entries(), name)
-		if !ok {
-			return 0, false
-		}
-		mask |= bit
-	}
-	return mask, true
-}
-
-func valueNamed(entries []spirv.Entry, name string) (uint32, bool) {
-	for i := range entries {
-		if entries[i].Name() == name {
-			return entries[i].Value, true
-		}
-	}
-	for alias, e := range spirv.Aliases {
-		for i := 0; alias == name && i < len(entries); i++ {
-			if e == &entries[i] {
-				return e.Value, true
-			}
-		}
-	}
-	return 0, false
 }

@@ -9,9 +9,7 @@ import (
 
 // A Format says how Disassemble writes. The zero Format is spirv-dis's default.
 type Format struct {
-	RawIDs   bool // numbers, not names taken from OpName, types and constants
-	NoHeader bool // leave out the comments that give the version, generator and bound
-	NoIndent bool // do not line up the opcodes
+	RawIDs bool // numbers, not names taken from OpName, types and constants
 }
 
 // Disassemble appends the assembly text of m to text.
@@ -20,22 +18,19 @@ func Disassemble(text []byte, m *spirv.Module, format Format) []byte {
 	if !format.RawIDs {
 		p.names = friendlyNames(m)
 	}
-	if !format.NoIndent {
-		p.indent = "               "
-	}
-	if !format.NoHeader {
-		p.header()
-	}
+	p.header()
 	for i := range m.Insts {
 		p.instruction(&m.Insts[i])
 	}
 	return p.text
 }
 
+// indent lines up the opcodes.
+const indent = "               "
+
 type printer struct {
 	m       *spirv.Module
 	names   names
-	indent  string
 	text    []byte
 	scratch []byte
 }
@@ -59,10 +54,10 @@ func (p *printer) id(id spirv.ID) { p.text = p.names.append(append(p.text, " %".
 
 func (p *printer) instruction(in *spirv.Inst) {
 	if in.Result == 0 {
-		p.write(p.indent)
+		p.write(indent)
 	} else {
 		p.scratch = append(p.names.append(append(p.scratch[:0], '%'), in.Result), " = "...)
-		p.write(p.indent[min(len(p.scratch), len(p.indent)):])
+		p.write(indent[min(len(p.scratch), len(indent)):])
 		p.text = append(p.text, p.scratch...)
 	}
 	if p.write(in.Op.Entry().Name()); in.Type != 0 {

@@ -2,22 +2,15 @@ package asm
 
 import (
 	"strconv"
-	"strings"
-	"unicode/utf8"
 )
-
-const byteOrderMark = "\ufeff"
 
 // An Error is a fault in assembly text.
 type Error struct {
-	Line, Column   int // from 1; the column counts characters
 	Offset, Length int // of the offending text, in bytes
 	Message        string
 }
 
-func (e *Error) Error() string {
-	return strconv.Itoa(e.Line) + ":" + strconv.Itoa(e.Column) + ": " + e.Message
-}
+func (e *Error) Error() string { return "byte " + strconv.Itoa(e.Offset) + ": " + e.Message }
 
 // A token is a word or a quoted string. Its text is empty at the end of the source.
 type token struct {
@@ -33,7 +26,7 @@ type scanner struct {
 }
 
 func (s *scanner) start(source string) {
-	*s = scanner{source: source, at: len(source) - len(strings.TrimPrefix(source, byteOrderMark))}
+	*s = scanner{source: source}
 	s.take()
 	s.take()
 }
@@ -49,7 +42,7 @@ func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\
 func (s *scanner) scan() token {
 	source, at := s.source, s.at
 	for comment := false; at < len(source); at++ {
-		if c := source[at]; c == ';' || c == '\n' {
+		if c := source[at]; c == ';' || c == '\n' || c == '\r' {
 			comment = c == ';'
 		} else if !comment && !isSpace(c) {
 			break
@@ -75,20 +68,16 @@ func (s *scanner) atInstruction() bool {
 	return t == "" || t[0] == '%' && s.after.text == "=" || len(t) > 2 && t[:2] == "Op" && 'A' <= t[2] && t[2] <= 'Z'
 }
 
-func (s *scanner) errorAt(t token, message string) *Error {
-	before := strings.TrimPrefix(s.source[:t.offset], byteOrderMark)
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &Error{strings.Count(before, "\n") + 1, utf8.RuneCountInString(line) + 1, t.offset, len(t.text), message}
-}
+func errorAt(t token, message string) *Error { return &Error{t.offset, len(t.text), message} }
 
 // expected reports that t is not what the grammar wants.
-func (s *scanner) expected(what string, t token) *Error {
+func expected(what string, t token) *Error {
 	const shown = 40
 	found := strconv.Quote(t.text[:min(len(t.text), shown)])
 	if t.text == "" {
 		found = "the end of the text"
 	}
-	return s.errorAt(t, "expected "+what+", found "+found)
+	return errorAt(t, "expected "+what+", found "+found)
 }
 
 // unquote gives the contents of a string token, in which a backslash protects the next byte.

@@ -19,7 +19,7 @@ func (a *assembler) version() (uint32, *Error) {
 			return spirv.Version(uint32(number[2] - '0')), nil
 		}
 		if number != "" {
-			return 0, a.expected("a version from 1.0 to 1.6", token{number, at})
+			return 0, expected("a version from 1.0 to 1.6", token{number, at})
 		}
 	}
 	var m spirv.Module
