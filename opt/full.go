@@ -3,4 +3,4 @@
 package opt
 
 // full marks a pass that the lean WebAssembly module leaves out.
-func full[T any](adapt func(T) runner, work T) runner { return adapt(work) }
+func full(run runner) runner { return run }

@@ -1,15 +1,5 @@
 package opt
 
-import (
-	"github.com/shaderopt/shaderopt/opt/encoded"
-	"github.com/shaderopt/shaderopt/opt/legalize"
-	"github.com/shaderopt/shaderopt/opt/lower"
-	"github.com/shaderopt/shaderopt/opt/precision"
-	"github.com/shaderopt/shaderopt/opt/resource"
-	"github.com/shaderopt/shaderopt/opt/specialize"
-	"github.com/shaderopt/shaderopt/opt/trim"
-)
-
 // The passes that do the work of several of spirv-opt's.
 const (
 	inlining    = "inline-entry-points-exhaustive"
@@ -19,45 +9,45 @@ const (
 
 // spirvOptFlags are the other passes that build scripts written for spirv-opt may name.
 var spirvOptFlags = [...]Pass{
-	{Name: "set-spec-const-default-value", Argument: "ID:VALUE ...", Description: "change the defaults of specialization constants", run: onSPIRV((*Optimizer).setDefaults)},
-	{Name: "freeze-spec-const", Description: "pin specialization constants to their defaults", run: edits(specialize.Freeze)},
-	{Name: "fold-spec-const-op-composite", Description: "fold specialization operations whose operands are known", run: edits(specialize.Fold)},
+	{Name: "set-spec-const-default-value", Argument: "ID:VALUE ...", Description: "change the defaults of specialization constants", run: (*Optimizer).setDefaults},
+	{Name: "freeze-spec-const", Description: "pin specialization constants to their defaults", run: (*Optimizer).freezeConstants},
+	{Name: "fold-spec-const-op-composite", Description: "fold specialization operations whose operands are known", run: (*Optimizer).foldConstants},
 	{Name: "eliminate-dead-const", Description: "drop unused constants, except those with a specialization id", run: (*Optimizer).dropUnusedConstants},
 	{Name: "unify-const", Description: "merge equal constants, as reading always does", run: alwaysDone},
 	{Name: "flatten-decorations", Description: "spell out decoration groups, as reading always does", run: alwaysDone},
 
-	{Name: "strip-nonsemantic", Description: "drop NonSemantic instructions and HLSL's reflection decorations", run: full(edits, trim.NonSemantic)},
-	{Name: "remove-duplicates", Description: "drop repeated capabilities, extensions, types and decorations", run: full(edits, trim.Duplicates)},
-	{Name: "remove-unused-interface-variables", Description: "list in each entry point only the variables that it uses", run: full(onSPIRV, (*Optimizer).trimInterfaces)},
-	{Name: "eliminate-dead-members", Description: "drop unused members of uniform blocks and private structures", run: full(edits, trim.Members)},
-	{Name: "reduce-load-size", Argument: "[SHARE]", Description: "load only the used parts of a constant aggregate, if they are less than this share of it (0.9)", run: full(onSPIRV, (*Optimizer).trimLoads)},
-	{Name: "trim-capabilities", Description: "drop capabilities and extensions that the result does not need", run: full(onWords, encoded.TrimCapabilities)},
-	{Name: "compact-ids", Description: "number the result's ids in order, without gaps", run: full(onWords, encoded.CompactIDs)},
-	{Name: "canonicalize-ids", Description: "derive the result's ids from content, so that shaders compress better together", run: full(onWords, encoded.CanonicalizeIDs)},
+	{Name: "strip-nonsemantic", Description: "drop NonSemantic instructions and HLSL's reflection decorations", run: full((*Optimizer).stripNonSemantic)},
+	{Name: "remove-duplicates", Description: "drop repeated capabilities, extensions, types and decorations", run: full((*Optimizer).removeDuplicates)},
+	{Name: "remove-unused-interface-variables", Description: "list in each entry point only the variables that it uses", run: full((*Optimizer).trimInterfaces)},
+	{Name: "eliminate-dead-members", Description: "drop unused members of uniform blocks and private structures", run: full((*Optimizer).trimMembers)},
+	{Name: "reduce-load-size", Argument: "[SHARE]", Description: "load only the used parts of a constant aggregate, if they are less than this share of it (0.9)", run: full((*Optimizer).trimLoads)},
+	{Name: "trim-capabilities", Description: "drop capabilities and extensions that the result does not need", run: full((*Optimizer).trimCapabilities)},
+	{Name: "compact-ids", Description: "number the result's ids in order, without gaps", run: full((*Optimizer).compactIDs)},
+	{Name: "canonicalize-ids", Description: "derive the result's ids from content, so that shaders compress better together", run: full((*Optimizer).canonicalizeIDs)},
 
-	{Name: "split-combined-image-sampler", Description: "make an image and a sampler, at one binding, of each combined one", run: full(tries, resource.SplitSamplers)},
-	{Name: "resolve-binding-conflicts", Description: "raise bindings until no entry point uses two resources at one", run: full(edits, resource.ResolveConflicts)},
-	{Name: "descriptor-scalar-replacement", Description: "bind each part of an array or structure of resources by itself", run: full(splitDescriptors, resource.Arrays|resource.Structures)},
-	{Name: "descriptor-array-scalar-replacement", Description: "bind each element of an array of resources by itself", run: full(splitDescriptors, resource.Arrays)},
-	{Name: "descriptor-composite-scalar-replacement", Description: "bind each member of a structure of resources by itself", run: full(splitDescriptors, resource.Structures)},
-	{Name: "switch-descriptorset", Argument: "FROM:TO", Description: "move the resources of one descriptor set to another", run: full(onSPIRV, (*Optimizer).switchSet)},
+	{Name: "split-combined-image-sampler", Description: "make an image and a sampler, at one binding, of each combined one", run: full((*Optimizer).splitSamplers)},
+	{Name: "resolve-binding-conflicts", Description: "raise bindings until no entry point uses two resources at one", run: full((*Optimizer).resolveConflicts)},
+	{Name: "descriptor-scalar-replacement", Description: "bind each part of an array or structure of resources by itself", run: full((*Optimizer).splitAll)},
+	{Name: "descriptor-array-scalar-replacement", Description: "bind each element of an array of resources by itself", run: full((*Optimizer).splitArrays)},
+	{Name: "descriptor-composite-scalar-replacement", Description: "bind each member of a structure of resources by itself", run: full((*Optimizer).splitStructures)},
+	{Name: "switch-descriptorset", Argument: "FROM:TO", Description: "move the resources of one descriptor set to another", run: full((*Optimizer).switchSet)},
 
-	{Name: "graphics-robust-access", Description: "clamp indices to their arrays, matrices and vectors", run: full(tries, lower.RobustAccess)},
-	{Name: "relax-float-ops", Description: "mark every 32-bit float operation RelaxedPrecision", run: full(edits, precision.Relax)},
-	{Name: "convert-relaxed-to-half", Description: "compute in 16 bits what is marked RelaxedPrecision", run: full(onSPIRV, (*Optimizer).toHalf)},
-	{Name: "wrap-opkill", Description: "put kills that a loop's calls reach in a function of their own", run: full(edits, lower.WrapKills)},
-	{Name: "merge-return", Description: "leave each function one return", run: full(edits, lower.MergeReturns)},
-	{Name: "strength-reduction", Description: "turn multiplications by a power of two into shifts", run: full(edits, lower.Multiplications)},
-	{Name: "remove-dont-inline", Description: "take DontInline off every function", run: full(edits, lower.AllowInlining)},
-	{Name: "modify-maximal-reconvergence", Argument: "add|remove", Description: "add or remove the execution mode MaximallyReconvergesKHR", run: full(onSPIRV, (*Optimizer).setReconvergence)},
+	{Name: "graphics-robust-access", Description: "clamp indices to their arrays, matrices and vectors", run: full((*Optimizer).clampIndices)},
+	{Name: "relax-float-ops", Description: "mark every 32-bit float operation RelaxedPrecision", run: full((*Optimizer).relaxFloats)},
+	{Name: "convert-relaxed-to-half", Description: "compute in 16 bits what is marked RelaxedPrecision", run: full((*Optimizer).toHalf)},
+	{Name: "wrap-opkill", Description: "put kills that a loop's calls reach in a function of their own", run: full((*Optimizer).wrapKills)},
+	{Name: "merge-return", Description: "leave each function one return", run: full((*Optimizer).mergeReturns)},
+	{Name: "strength-reduction", Description: "turn multiplications by a power of two into shifts", run: full((*Optimizer).reduceStrength)},
+	{Name: "remove-dont-inline", Description: "take DontInline off every function", run: full((*Optimizer).allowInlining)},
+	{Name: "modify-maximal-reconvergence", Argument: "add|remove", Description: "add or remove the execution mode MaximallyReconvergesKHR", run: full((*Optimizer).setReconvergence)},
 
-	{Name: "legalize-hlsl", Description: "make what an HLSL compiler emits valid for Vulkan", run: full(onSPIRV, (*Optimizer).legalize)},
-	{Name: "fix-storage-class", Description: "give pointers the storage class and type of what they point into", run: full(edits, legalize.Types)},
-	{Name: "legalize-multidim-array", Description: "flatten arrays of arrays of resources", run: full(tries, resource.FlattenArrays)},
-	{Name: "interpolate-fixup", Description: "give InterpolateAt instructions pointers in place of values", run: full(edits, legalize.Interpolants)},
-	{Name: "dedupe-interlock-invocation", Description: "join an entry point's critical sections into one", run: full(edits, legalize.Interlocks)},
-	{Name: "spread-volatile-semantics", Description: "mark volatile the built-in variables that can change while a shader runs", run: full(edits, legalize.Volatiles)},
-	{Name: "fix-opextinst-opcodes", Description: "use OpExtInstWithForwardRefsKHR exactly where it is needed", run: full(onWords, encoded.FixForwardReferences)},
+	{Name: "legalize-hlsl", Description: "make what an HLSL compiler emits valid for Vulkan", run: full((*Optimizer).legalize)},
+	{Name: "fix-storage-class", Description: "give pointers the storage class and type of what they point into", run: full((*Optimizer).fixTypes)},
+	{Name: "legalize-multidim-array", Description: "flatten arrays of arrays of resources", run: full((*Optimizer).flattenArrays)},
+	{Name: "interpolate-fixup", Description: "give InterpolateAt instructions pointers in place of values", run: full((*Optimizer).fixInterpolants)},
+	{Name: "dedupe-interlock-invocation", Description: "join an entry point's critical sections into one", run: full((*Optimizer).joinInterlocks)},
+	{Name: "spread-volatile-semantics", Description: "mark volatile the built-in variables that can change while a shader runs", run: full((*Optimizer).markVolatiles)},
+	{Name: "fix-opextinst-opcodes", Description: "use OpExtInstWithForwardRefsKHR exactly where it is needed", run: full((*Optimizer).fixForwardRefs)},
 
 	{Name: "ccp", CoveredBy: simplifying},
 	{Name: "cfg-cleanup", CoveredBy: simplifying},

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shaderopt/shaderopt/opt/encoded"
 	"github.com/shaderopt/shaderopt/opt/legalize"
 	"github.com/shaderopt/shaderopt/opt/lower"
-	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/opt/precision"
 	"github.com/shaderopt/shaderopt/opt/resource"
 	"github.com/shaderopt/shaderopt/opt/scalar"
@@ -16,45 +16,70 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// How the passes in spirvOptFlags run.
+// How the passes in spirvOptFlags run. Each is a method, not a closure, so that the table is static data.
 
 type runner = func(o *Optimizer, argument string) error
 
 // errWGSLForm is why these passes decline a module that has WGSL's own instructions and interface.
 const errWGSLForm = UsageError("it works on SPIR-V, and both the input and the output are WGSL")
 
-func onSPIRV(run runner) runner {
-	return func(o *Optimizer, argument string) error {
-		if o.WGSLForm {
-			return errWGSLForm
-		}
-		return run(o, argument)
+func (o *Optimizer) try(edit func(*ir.Module) error) error {
+	if o.WGSLForm {
+		return errWGSLForm
 	}
+	return edit(o.M)
 }
 
-func tries(edit func(*ir.Module) error) runner {
-	return onSPIRV(func(o *Optimizer, _ string) error { return edit(o.M) })
+func (o *Optimizer) edit(edit func(*ir.Module)) error {
+	return o.try(func(m *ir.Module) error { edit(m); return nil })
 }
 
-func edits(edit func(*ir.Module)) runner {
-	return tries(func(m *ir.Module) error { edit(m); return nil })
+// finish asks for a pass on the written module.
+func (o *Optimizer) finish(pass func(*spirv.Module) []uint32) error {
+	o.Finishers = append(o.Finishers, pass)
+	return nil
 }
 
-func onWords(finish func(*spirv.Module) []uint32) runner {
-	return func(o *Optimizer, _ string) error {
-		o.Finishers = append(o.Finishers, finish)
-		return nil
-	}
+func (o *Optimizer) split(which resource.Aggregates) error {
+	return o.try(func(m *ir.Module) error { return resource.SplitDescriptors(m, which) })
 }
+
+func (o *Optimizer) freezeConstants(string) error  { return o.edit(specialize.Freeze) }
+func (o *Optimizer) foldConstants(string) error    { return o.edit(specialize.Fold) }
+func (o *Optimizer) stripNonSemantic(string) error { return o.edit(trim.NonSemantic) }
+func (o *Optimizer) removeDuplicates(string) error { return o.edit(trim.Duplicates) }
+func (o *Optimizer) trimMembers(string) error      { return o.edit(trim.Members) }
+func (o *Optimizer) trimCapabilities(string) error { return o.finish(encoded.TrimCapabilities) }
+func (o *Optimizer) compactIDs(string) error       { return o.finish(encoded.CompactIDs) }
+func (o *Optimizer) canonicalizeIDs(string) error  { return o.finish(encoded.CanonicalizeIDs) }
+func (o *Optimizer) splitSamplers(string) error    { return o.try(resource.SplitSamplers) }
+func (o *Optimizer) resolveConflicts(string) error { return o.edit(resource.ResolveConflicts) }
+func (o *Optimizer) splitAll(string) error         { return o.split(resource.Arrays | resource.Structures) }
+func (o *Optimizer) splitArrays(string) error      { return o.split(resource.Arrays) }
+func (o *Optimizer) splitStructures(string) error  { return o.split(resource.Structures) }
+func (o *Optimizer) clampIndices(string) error     { return o.try(lower.RobustAccess) }
+func (o *Optimizer) relaxFloats(string) error      { return o.edit(precision.Relax) }
+func (o *Optimizer) wrapKills(string) error        { return o.edit(lower.WrapKills) }
+func (o *Optimizer) mergeReturns(string) error     { return o.edit(lower.MergeReturns) }
+func (o *Optimizer) reduceStrength(string) error   { return o.edit(lower.Multiplications) }
+func (o *Optimizer) allowInlining(string) error    { return o.edit(lower.AllowInlining) }
+func (o *Optimizer) fixTypes(string) error         { return o.edit(legalize.Types) }
+func (o *Optimizer) flattenArrays(string) error    { return o.try(resource.FlattenArrays) }
+func (o *Optimizer) fixInterpolants(string) error  { return o.edit(legalize.Interpolants) }
+func (o *Optimizer) joinInterlocks(string) error   { return o.edit(legalize.Interlocks) }
+func (o *Optimizer) markVolatiles(string) error    { return o.edit(legalize.Volatiles) }
+func (o *Optimizer) fixForwardRefs(string) error   { return o.finish(encoded.FixForwardReferences) }
 
 // alwaysDone stands for the work of the reader and the writer.
 func alwaysDone(*Optimizer, string) error { return nil }
 
 func (o *Optimizer) setDefaults(pairs string) error {
-	if err := specialize.SetDefaults(o.M, pairs); err != nil {
-		return UsageError(err.Error())
-	}
-	return nil
+	return o.try(func(m *ir.Module) error {
+		if err := specialize.SetDefaults(m, pairs); err != nil {
+			return UsageError(err.Error())
+		}
+		return nil
+	})
 }
 
 func (o *Optimizer) dropUnusedConstants(string) error {
@@ -65,8 +90,7 @@ func (o *Optimizer) dropUnusedConstants(string) error {
 }
 
 func (o *Optimizer) trimInterfaces(string) error {
-	trim.Interfaces(o.M, o.PreserveInterface)
-	return nil
+	return o.edit(func(m *ir.Module) { trim.Interfaces(m, o.PreserveInterface) })
 }
 
 const defaultLoadShare = 0.9
@@ -78,12 +102,7 @@ func (o *Optimizer) trimLoads(argument string) (err error) {
 			return UsageError("takes a number, not " + strconv.Quote(argument))
 		}
 	}
-	trim.Loads(o.M, share)
-	return nil
-}
-
-func splitDescriptors(which resource.Aggregates) runner {
-	return tries(func(m *ir.Module) error { return resource.SplitDescriptors(m, which) })
+	return o.edit(func(m *ir.Module) { trim.Loads(m, share) })
 }
 
 func (o *Optimizer) switchSet(sets string) error {
@@ -93,46 +112,19 @@ func (o *Optimizer) switchSet(sets string) error {
 	if fromErr != nil || toErr != nil {
 		return UsageError("takes FROM:TO, not " + strconv.Quote(sets))
 	}
-	resource.SwitchSet(o.M, uint32(from), uint32(to))
-	return nil
+	return o.edit(func(m *ir.Module) { resource.SwitchSet(m, uint32(from), uint32(to)) })
 }
 
 func (o *Optimizer) setReconvergence(action string) error {
 	if action != "add" && action != "remove" {
 		return UsageError("takes add or remove, not " + strconv.Quote(action))
 	}
-	lower.SetMaximalReconvergence(o.M, action == "add")
-	return nil
+	return o.edit(func(m *ir.Module) { lower.SetMaximalReconvergence(m, action == "add") })
 }
 
 func (o *Optimizer) toHalf(string) error {
-	precision.ToHalf(o.M)
-	o.simplifier.Module(scalar.Features{})
-	return nil
-}
-
-func (o *Optimizer) legalize(string) error {
-	features := scalar.Features{Inline: true, Promote: true, PromoteHandles: true, DeleteLoops: true, Unroller: &o.engine}
-	o.Goal = pass.Speed
-	const mostRounds = 8
-	for round, changed := 0, true; changed && round < mostRounds; round++ {
-		legalize.Types(o.M)
-		o.simplifier.Module(features)
-		changed = o.globals.Localize(&o.Context, &o.simplifier.Calls)
-		changed = legalize.Joins(o.M) || changed
-		if !changed && o.Goal != pass.Forced && legalize.HasLocalHandles(o.M) {
-			o.Goal, changed = pass.Forced, true // which unrolls the loops that index them
-		}
-	}
-	legalize.Types(o.M)
-	trim.Loads(o.M, defaultLoadShare)
-	legalize.Interpolants(o.M)
-	legalize.Interlocks(o.M)
-	if err := resource.FlattenArrays(o.M); err != nil {
-		return err
-	}
-	o.Goal = pass.Speed
-	o.simplifier.Module(features)
-	o.globals.RemoveUnused(&o.Context)
-	return legalize.Check(o.M)
+	return o.edit(func(m *ir.Module) {
+		precision.ToHalf(m)
+		o.simplifier.Module(scalar.Features{})
+	})
 }

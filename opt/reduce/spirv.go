@@ -17,7 +17,7 @@ import (
 
 // SPIRV starts a search on a valid module. Every candidate keeps the given rules.
 func SPIRV(input *spirv.Module, rules val.Options, allowNontermination bool) *Search {
-	l := &spirvLanguage{rules: rules}
+	l := &spirvLanguage{rules: rules, table: spirvSteps(), sites: map[int][]site{}}
 	l.best.BoundLimit, l.measured.BoundLimit = input.BoundLimit, input.BoundLimit
 	return newSearch(l, spirv.AppendBytes(nil, input.Words, input.BigEndian), allowNontermination)
 }
@@ -39,39 +39,38 @@ type spirvStep struct {
 	rewrite func(*ir.Module, []site) error
 }
 
-var (
-	unusedStep    = spirvStep{find: (*draft).findUnused, edit: (*draft).removeSite}
-	constructStep = spirvStep{find: (*draft).findConstructs, edit: (*draft).skipConstruct}
-)
-
 // spirvSteps has the coarse steps first, since they leave less for the fine ones to try.
-var spirvSteps = [...]spirvStep{
-	{traits: traits{faithful: true}, find: (*draft).findDebug, edit: (*draft).removeSite},
-	{find: (*draft).findEntryPoints, edit: (*draft).removeEntryPoint},
-	optimizing([]string{"Os"}),
-	unusedStep,
-	constructStep,
-	{find: (*draft).findStatements, edit: (*draft).removeStatement},
-	{find: (*draft).findInstructions, edit: (*draft).removeSite},
-	constructStep,
-	{find: (*draft).findLoops, edit: (*draft).unwrapLoop},
-	{find: (*draft).findLoops, rewrite: loopsToSelections},
-	{find: arms(0), edit: (*draft).takeArm},
-	{find: arms(1), edit: (*draft).takeArm},
-	{find: (*draft).findCases, edit: (*draft).removeCase},
-	{find: (*draft).findCalls, edit: (*draft).inline},
-	{find: (*draft).findParameters, edit: (*draft).removeParameter},
-	{traits: traits{faithful: true}, find: (*draft).findMerges, edit: (*draft).mergeBlocks},
-	{find: (*draft).findEmptyBlocks, edit: (*draft).skipBlock},
-	{find: dominating(0), edit: (*draft).replaceValue},
-	{find: dominating(1), edit: (*draft).replaceValue},
-	{find: (*draft).findScalars, edit: (*draft).replaceByOne},
-	{find: (*draft).findVariables, edit: (*draft).removeSite},
-	{find: (*draft).findConstants, edit: (*draft).zeroOperand},
-	{find: (*draft).findConstants, edit: (*draft).undefineOperand},
-	optimizing([]string{"eliminate-dead-members"}, []string{"inline-entry-points-exhaustive"}, []string{"private-to-local", "ssa-rewrite"}, []string{"if-conversion"}),
-	unusedStep,
-	{find: (*draft).findAnnotations, edit: (*draft).removeSite},
+func spirvSteps() []spirvStep {
+	unusedStep := spirvStep{find: (*draft).findUnused, edit: (*draft).removeSite}
+	constructStep := spirvStep{find: (*draft).findConstructs, edit: (*draft).skipConstruct}
+	return []spirvStep{
+		{traits: traits{faithful: true}, find: (*draft).findDebug, edit: (*draft).removeSite},
+		{find: (*draft).findEntryPoints, edit: (*draft).removeEntryPoint},
+		optimizing([]string{"Os"}),
+		unusedStep,
+		constructStep,
+		{find: (*draft).findStatements, edit: (*draft).removeStatement},
+		{find: (*draft).findInstructions, edit: (*draft).removeSite},
+		constructStep,
+		{find: (*draft).findLoops, edit: (*draft).unwrapLoop},
+		{find: (*draft).findLoops, rewrite: loopsToSelections},
+		{find: arms(0), edit: (*draft).takeArm},
+		{find: arms(1), edit: (*draft).takeArm},
+		{find: (*draft).findCases, edit: (*draft).removeCase},
+		{find: (*draft).findCalls, edit: (*draft).inline},
+		{find: (*draft).findParameters, edit: (*draft).removeParameter},
+		{traits: traits{faithful: true}, find: (*draft).findMerges, edit: (*draft).mergeBlocks},
+		{find: (*draft).findEmptyBlocks, edit: (*draft).skipBlock},
+		{find: dominating(0), edit: (*draft).replaceValue},
+		{find: dominating(1), edit: (*draft).replaceValue},
+		{find: (*draft).findScalars, edit: (*draft).replaceByOne},
+		{find: (*draft).findVariables, edit: (*draft).removeSite},
+		{find: (*draft).findConstants, edit: (*draft).zeroOperand},
+		{find: (*draft).findConstants, edit: (*draft).undefineOperand},
+		optimizing([]string{"eliminate-dead-members"}, []string{"inline-entry-points-exhaustive"}, []string{"private-to-local", "ssa-rewrite"}, []string{"if-conversion"}),
+		unusedStep,
+		{find: (*draft).findAnnotations, edit: (*draft).removeSite},
+	}
 }
 
 // optimizing makes a step that tries each of some pipelines.
@@ -104,13 +103,13 @@ type spirvLanguage struct {
 	validator      val.Validator
 	best, measured spirv.Module
 	needed         []bool // by index in best
-	sites          [len(spirvSteps)][]site
-	found          [len(spirvSteps)]bool
+	table          []spirvStep
+	sites          map[int][]site // by step, once they have been sought
 }
 
-func (*spirvLanguage) steps() (all []traits) {
-	for i := range spirvSteps {
-		all = append(all, spirvSteps[i].traits)
+func (l *spirvLanguage) steps() (all []traits) {
+	for i := range l.table {
+		all = append(all, l.table[i].traits)
 	}
 	return all
 }
@@ -118,19 +117,19 @@ func (*spirvLanguage) steps() (all []traits) {
 func (l *spirvLanguage) load(shader []byte) {
 	_ = l.best.Decode(shader) // it has been measured
 	l.needed = newDraft(&l.best, nil).mark()
-	clear(l.found[:])
+	clear(l.sites)
 }
 
 func (l *spirvLanguage) count(step int) int {
-	if !l.found[step] {
-		l.sites[step], l.found[step] = spirvSteps[step].find(newDraft(&l.best, l.needed)), true
+	if _, found := l.sites[step]; !found {
+		l.sites[step] = l.table[step].find(newDraft(&l.best, l.needed))
 		slices.SortStableFunc(l.sites[step], func(a, b site) int { return cmp.Compare(b.gain, a.gain) })
 	}
 	return len(l.sites[step])
 }
 
 func (l *spirvLanguage) apply(index, from, to int) []byte {
-	step, sites := &spirvSteps[index], l.sites[index][from:to]
+	step, sites := &l.table[index], l.sites[index][from:to]
 	if step.rewrite != nil {
 		return spirv.AppendBytes(nil, l.throughIR(step, sites), l.best.BigEndian)
 	}

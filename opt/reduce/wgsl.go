@@ -12,7 +12,7 @@ import (
 
 // WGSL starts a search on a valid source. What a candidate keeps of it is spelled as it was.
 func WGSL(source []byte, allowNontermination bool) *Search {
-	return newSearch(&wgslLanguage{}, source, allowNontermination)
+	return newSearch(&wgslLanguage{table: wgslSteps(), sites: map[int][]node{}}, source, allowNontermination)
 }
 
 type node = syntax.NodeID
@@ -23,52 +23,54 @@ type wgslStep struct {
 	edit  func(*text, node)
 }
 
-var unreachableStep = wgslStep{(*source).isUnreachable, (*text).remove}
-
-var wgslSteps = [...]wgslStep{
-	unreachableStep,
-	{(*source).isFunction, (*text).remove},
-	{(*source).isCompound, (*text).remove},
-	{(*source).isSimple, (*text).remove},
-	unreachableStep,
-	{(*source).isCompound, (*text).keepBody},
-	{(*source).isElse, (*text).keepElse},
-	{(*source).isElse, (*text).removeElse},
-	{kind(syntax.Case), (*text).remove},
-	{kind(syntax.Case), (*text).keepCase},
-	{kind(syntax.Assign), (*text).discardValue},
-	{(*source).isComputed, (*text).zero},
-	{hasOperand(0), keepOperand(0)},
-	{hasOperand(1), keepOperand(1)},
-	{(*source).isComputed, (*text).one},
-	{kind(syntax.Result), (*text).removeResult},
-	{kind(syntax.Param), (*text).remove},
-	{kind(syntax.Field), (*text).remove},
-	{(*source).isGlobal, (*text).remove},
-	{(*source).isUsedOnce, (*text).inline},
-	{kind(syntax.Attribute), (*text).remove},
-	{(*source).isFirst, (*text).tidy},
+func wgslSteps() []wgslStep {
+	unreachableStep := wgslStep{(*source).isUnreachable, (*text).remove}
+	return []wgslStep{
+		unreachableStep,
+		{(*source).isFunction, (*text).remove},
+		{(*source).isCompound, (*text).remove},
+		{(*source).isSimple, (*text).remove},
+		unreachableStep,
+		{(*source).isCompound, (*text).keepBody},
+		{(*source).isElse, (*text).keepElse},
+		{(*source).isElse, (*text).removeElse},
+		{kind(syntax.Case), (*text).remove},
+		{kind(syntax.Case), (*text).keepCase},
+		{kind(syntax.Assign), (*text).discardValue},
+		{(*source).isComputed, (*text).zero},
+		{hasOperand(0), keepOperand(0)},
+		{hasOperand(1), keepOperand(1)},
+		{(*source).isComputed, (*text).one},
+		{kind(syntax.Result), (*text).removeResult},
+		{kind(syntax.Param), (*text).remove},
+		{kind(syntax.Field), (*text).remove},
+		{(*source).isGlobal, (*text).remove},
+		{(*source).isUsedOnce, (*text).inline},
+		{kind(syntax.Attribute), (*text).remove},
+		{(*source).isFirst, (*text).tidy},
+	}
 }
 
 type wgslLanguage struct {
 	best     source
 	measured check.Module
-	sites    [len(wgslSteps)][]node
-	found    [len(wgslSteps)]bool
+	table    []wgslStep
+	sites    map[int][]node // by step, once they have been sought
 }
 
-func (*wgslLanguage) steps() []traits { return make([]traits, len(wgslSteps)) }
+func (l *wgslLanguage) steps() []traits { return make([]traits, len(l.table)) }
 
 func (l *wgslLanguage) load(shader []byte) {
 	l.best.load(string(shader))
-	clear(l.found[:])
+	clear(l.sites)
 }
 
 func (l *wgslLanguage) count(step int) int {
-	if s := &l.best; !l.found[step] {
-		sites := slices.DeleteFunc(slices.Clone(s.order), func(id node) bool { return !wgslSteps[step].wants(s, id) })
+	if _, found := l.sites[step]; !found {
+		s := &l.best
+		sites := slices.DeleteFunc(slices.Clone(s.order), func(id node) bool { return !l.table[step].wants(s, id) })
 		slices.SortStableFunc(sites, func(a, b node) int { return cmp.Compare(s.gain(b), s.gain(a)) })
-		l.sites[step], l.found[step] = sites, true
+		l.sites[step] = sites
 	}
 	return len(l.sites[step])
 }
@@ -77,7 +79,7 @@ func (l *wgslLanguage) apply(step, from, to int) []byte {
 	t := &text{source: &l.best, edits: make([]tokenEdit, len(l.best.Tokens))}
 	for _, id := range l.sites[step][from:to] {
 		if t.stands(id) {
-			wgslSteps[step].edit(t, id)
+			l.table[step].edit(t, id)
 		}
 	}
 	return t.spell()

@@ -52,7 +52,7 @@ func Reached(m *ir.Module, roots ...ir.ID) map[ir.ID]bool {
 	reached, pending := map[ir.ID]bool{}, []ir.ID(nil)
 	reach := func(operands []ir.ID) {
 		for _, v := range operands {
-			if (m.Op(v) == spirv.OpFunction || IsGlobalVariable(m, v)) && !reached[v] {
+			if (m.Op(v) == spirv.OpFunction || isGlobalVariable(m, v)) && !reached[v] {
 				reached[v], pending = true, append(pending, v)
 			}
 		}
@@ -68,8 +68,8 @@ func Reached(m *ir.Module, roots ...ir.ID) map[ir.ID]bool {
 	return reached
 }
 
-// IsGlobalVariable reports whether v is a variable outside all functions.
-func IsGlobalVariable(m *ir.Module, v ir.ID) bool {
+// isGlobalVariable reports whether v is a variable outside all functions.
+func isGlobalVariable(m *ir.Module, v ir.ID) bool {
 	return (m.Op(v) == spirv.OpVariable || m.Op(v) == spirv.OpUntypedVariableKHR) && m.Parent(v) == ir.None
 }
 
