@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shaderopt/shaderopt/opt"
 )
 
 // A Flag is the spelling of an option on the command line and across the WebAssembly boundary.
@@ -110,9 +112,9 @@ func findFlag(spelling string) (Flag, error) {
 				return flag, nil
 			}
 		}
-		if pass, ok := findPass(name); ok && pass.Refusal != "" {
+		if pass := opt.Find(name); pass != nil && pass.Refusal != "" {
 			return Flag{}, NewError(BadUsage, spelling+" is not supported: "+pass.Refusal)
-		} else if ok {
+		} else if pass != nil {
 			return Flag{Name: name, Argument: pass.Argument}, nil
 		}
 	}

@@ -1,12 +1,8 @@
 package core
 
 import (
-	"strings"
-
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/analysis"
-	"github.com/shaderopt/shaderopt/spirv"
-	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
 // A Loop is one loop of a shader, with what the loop engine knows about it.
@@ -113,16 +109,4 @@ func newLoop(r *opt.LoopReport) Loop {
 		l.Dependences = append(l.Dependences, Dependence(d))
 	}
 	return l
-}
-
-// functionName is a function's debug name, or else that of its entry point.
-func functionName(m *ir.Module, f ir.ID) string {
-	name := m.Name(f)
-	for _, entry := range m.EntryPoints {
-		if name == "" && m.Arg(entry, 0) == f {
-			name = spirv.Text(m.Lits(entry)[1:])
-		}
-	}
-	name, _, _ = strings.Cut(name, "(") // glslang appends the signature
-	return name
 }

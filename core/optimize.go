@@ -34,6 +34,9 @@ func transform(input []byte, options *Options) (result Result, err error) {
 	if result.Language = cmp.Or(options.To, w.from); !result.Language.Known() {
 		return result, NewError(BadUsage, "unknown language "+string(options.To))
 	}
+	if err = w.checkTarget(result.Language); err != nil {
+		return result, err
+	}
 	w.pipeline = options.AppendPipeline(w.pipeline[:0])
 	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL && len(options.Constants) == 0
 	if err = w.read(&result); err != nil {
@@ -102,9 +105,4 @@ func (w *workspace) poll() {
 	if w.options.Cancelled() {
 		panic(NewError(Cancelled, "cancelled"))
 	}
-}
-
-// specializing keeps the passes that are meant to change the specialization constants.
-func specializing(passes []string) []string {
-	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool { return !specializes(pass) })
 }

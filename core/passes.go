@@ -1,34 +1,33 @@
 package core
 
-import "github.com/shaderopt/shaderopt/opt"
+import (
+	"strings"
 
-// A Pass describes a name that [Options.Passes] and the command line know.
-type Pass struct {
-	Name string
-	// Argument is empty if the pass takes none, and in brackets if it is optional: "N", "[N]".
-	Argument    string
-	Description string
-	// CoveredBy names the pass that does the work of this spirv-opt flag.
-	CoveredBy string
-	// Refusal says why this spirv-opt flag is not supported.
-	Refusal string
-}
+	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/opt"
+)
+
+// A Pass describes a name that [Options.Passes] and the command line know. It has the fields of [opt.Pass].
+type Pass opt.Pass
 
 // Passes lists every pass, and every other pass flag of spirv-opt.
 func Passes() (passes []Pass) {
 	for p := range opt.Passes {
-		passes = append(passes, describePass(p))
+		passes = append(passes, Pass(*p))
 	}
 	return passes
 }
 
-func findPass(name string) (Pass, bool) {
-	if p := opt.Find(name); p != nil {
-		return describePass(p), true
+// Synopsis is p as a flag, with its argument: "--loop-fusion[=N]".
+func (p Pass) Synopsis() string {
+	if optional, ok := strings.CutPrefix(p.Argument, "["); ok {
+		return "--" + p.Name + "[=" + optional
 	}
-	return Pass{}, false
+	return strings.TrimSuffix("--"+p.Name+"="+p.Argument, "=")
 }
 
-func describePass(p *opt.Pass) Pass {
-	return Pass{p.Name, p.Argument, p.Description, p.CoveredBy, p.Refusal}
+// WriteJSON writes p as an object with its fields' names in lower camel case.
+func (p Pass) WriteJSON(w *jsonw.Writer) {
+	w.Object().Key("name").String(p.Name).Key("argument").String(p.Argument).Key("description").String(p.Description)
+	w.Key("coveredBy").String(p.CoveredBy).Key("refusal").String(p.Refusal).EndObject()
 }

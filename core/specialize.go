@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shaderopt/shaderopt/opt/specialize"
@@ -38,4 +39,9 @@ func (w *workspace) checkConstants() error {
 		return NewError(BadUsage, "the shader is invalid with these constants: "+AsError(err).Diagnostics[0].Message)
 	}
 	return nil
+}
+
+// specializing keeps the passes that are meant to change the specialization constants.
+func specializing(passes []string) []string {
+	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool { return !specializes(pass) })
 }

@@ -22,15 +22,20 @@ func (w *workspace) decode() error {
 	return w.binary.DecodeWords(words)
 }
 
-func (w *workspace) readSPIRV() error {
+// loadSPIRV is decode with validation, if wanted, and with errors at their place in the input.
+func (w *workspace) loadSPIRV(validate bool) error {
 	err := w.decode()
-	if err == nil && !w.options.SkipValidation {
+	if err == nil && validate {
 		err = w.validate()
 	}
-	if err == nil {
-		err = w.reader.Read(&w.binary, &w.module)
+	return w.locate(err)
+}
+
+func (w *workspace) readSPIRV() error {
+	if err := w.loadSPIRV(!w.options.SkipValidation); err != nil {
+		return err
 	}
-	if err != nil {
+	if err := w.reader.Read(&w.binary, &w.module); err != nil {
 		return w.locate(err)
 	}
 	w.bigEndian = w.binary.BigEndian

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"cmp"
-	"slices"
 	_ "unsafe" // for go:linkname
 
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -61,17 +59,4 @@ func (w *workspace) validateModule() error {
 		return err
 	}
 	return w.validate()
-}
-
-func (w *workspace) remarks() (remarks []Remark) {
-	remarks = slices.Grow(remarks, len(w.optimizer.Said))
-	function, name := ir.None, ""
-	for _, said := range w.optimizer.Said {
-		if said.Loop.Function != function {
-			function, name = said.Loop.Function, functionName(&w.module, said.Loop.Function)
-		}
-		remarks = append(remarks, Remark{said.Pass, name, said.Loop.Header, int(said.Loop.Line), said.Applied, said.Message})
-	}
-	slices.SortStableFunc(remarks, func(a, b Remark) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Loop, b.Loop)) })
-	return remarks
 }

@@ -25,11 +25,7 @@ func (w *workspace) check() error {
 	if w.from == WGSL {
 		return w.checkWGSL()
 	}
-	err := w.decode()
-	if err == nil {
-		err = w.validate()
-	}
-	return w.locate(err)
+	return w.loadSPIRV(true)
 }
 
 func (v *Validation) env() (val.Env, error) {
@@ -38,6 +34,16 @@ func (v *Validation) env() (val.Env, error) {
 		return env, NewError(BadUsage, "unknown target environment "+v.TargetEnv+"; use one such as vulkan1.3 or spv1.5")
 	}
 	return env, nil
+}
+
+// checkTarget refuses an environment that is unknown, or too old for what WGSL translates to.
+func (w *workspace) checkTarget(to Language) error {
+	v := &w.options.Validation
+	env, err := v.env()
+	if version := env.Version(); w.from == WGSL && to != WGSL && version != 0 && version < spirv.Version(3) {
+		return NewError(BadUsage, "WGSL translates to SPIR-V 1.3, which is too new for "+v.TargetEnv)
+	}
+	return err
 }
 
 // validate checks w.binary.

@@ -47,3 +47,21 @@ func TestAssembleAndDisassemble(t *testing.T) {
 		}
 	}
 }
+
+func TestOptimizeNeverIgnoresTheTargetEnvironment(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--target-env metal":                 "unknown target environment metal",
+		"--target-env vulkan1.0 --to spv":    "too new for vulkan1.0",
+		"--target-env spv1.2 --to spvasm":    "too new for spv1.2",
+		"--target-env vulkan1.0":             "",
+		"--target-env vulkan1.1 --to spvasm": "",
+	} {
+		options, err := ParseFlags(strings.Fields(flags))
+		if err == nil {
+			_, err = Optimize([]byte("@compute @workgroup_size(1) fn main() {}"), options)
+		}
+		if (err == nil) != (want == "") || err != nil && (AsError(err).Kind != BadUsage || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: got %v, want %q", flags, err, want)
+		}
+	}
+}

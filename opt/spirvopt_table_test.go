@@ -11,37 +11,31 @@ import (
 
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/testenv"
-	"github.com/shaderopt/shaderopt/opt"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files, and the table in docs/spirv-opt.md")
 
 func flagTable() string {
 	var works, covered, refused strings.Builder
-	row := func(table *strings.Builder, name, argument, text string) {
-		if optional, ok := strings.CutPrefix(argument, "["); ok {
-			name += "[=" + optional
-		} else if argument != "" {
-			name += "=" + argument
-		}
-		fmt.Fprintf(table, "| `%s` | %s |\n", strings.ReplaceAll(name, "|", `\|`), text)
+	row := func(table *strings.Builder, flag, text string) {
+		fmt.Fprintf(table, "| `%s` | %s |\n", strings.ReplaceAll(flag, "|", `\|`), text)
 	}
-	row(&works, "-O", "", "optimize for run time")
-	row(&works, "-Os", "", "optimize for size")
-	row(&works, "-Oconfig", "FILE", "read flags from a file")
-	row(&works, "--help", "", "print the usage; also `-h`")
-	row(&works, "--version", "", "print the version")
+	row(&works, "-O", "optimize for run time")
+	row(&works, "-Os", "optimize for size")
+	row(&works, "-Oconfig=FILE", "read flags from a file")
+	row(&works, "--help", "print the usage; also `-h`")
+	row(&works, "--version", "print the version")
 	for _, option := range core.Flags() {
-		row(&works, "--"+option.Name, option.Argument, option.Description)
+		row(&works, strings.TrimSuffix("--"+option.Name+"="+option.Argument, "="), option.Description)
 	}
-	for pass := range opt.Passes {
-		switch name := "--" + pass.Name; {
+	for _, pass := range core.Passes() {
+		switch flag := pass.Synopsis(); {
 		case pass.Refusal != "":
-			row(&refused, name, pass.Argument, pass.Refusal)
+			row(&refused, flag, pass.Refusal)
 		case pass.CoveredBy != "":
-			row(&covered, name, pass.Argument, "`--"+pass.CoveredBy+"`")
+			row(&covered, flag, "`--"+pass.CoveredBy+"`")
 		default:
-			row(&works, name, pass.Argument, pass.Description)
+			row(&works, flag, pass.Description)
 		}
 	}
 	return "\n### Flags that work\n\n| Flag | What it does |\n|---|---|\n" + works.String() +

@@ -108,13 +108,14 @@ func (in *invocation) parseConfig(path string) error {
 		return usageError("%s%s: this is UTF-16 or binary; save it as UTF-8", configFlag, path)
 	}
 	var args []string
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	isBreak := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(text), "\ufeff"), isBreak) {
 		line, _, _ = strings.Cut(line, "#")
 		args = append(args, strings.Fields(line)...)
 	}
 	for len(args) > 0 {
 		if args, err = in.options.ParseFlag(args); err != nil {
-			return usageError("%s: %s", path, core.AsError(err).Diagnostics[0].Message)
+			return usageIn(path, err)
 		}
 	}
 	return nil

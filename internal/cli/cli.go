@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/shaderopt/shaderopt/core"
 )
@@ -40,13 +39,22 @@ type command struct {
 var commands = []command{
 	{"", "[FLAGS] IN -o OUT", "optimize a file or a folder; -O unless a level or pass is named", []string{"-o", "--jobs", "--remarks", "--json"}, optimize},
 	{"validate", "PATH...", "check files or folders", []string{"--jobs"}, validate},
-	{"verify", "A B", "run two shaders, or two folders of them, on the same inputs and compare", []string{"--jobs", "--json", "--strict"}, verify},
+	{"verify", "A B [--json]", "run two shaders, or two folders of them, on the same inputs and compare", []string{"--jobs", "--json", "--strict"}, verify},
 	{"loops", "IN [--json]", "print the loop nest", []string{"-o", "--json"}, listLoops},
-	{"reflect", "IN", "print entry points, bindings, layouts and constants as JSON", []string{"-o", "--json"}, convert(reflectJSON)},
+	{"reflect", "IN", "print entry points, bindings, layouts and constants as JSON", []string{"-o", "--json"}, reflect},
 	{"reduce", "IN -o OUT -- COMMAND [ARG...]", "shrink a shader while COMMAND ARG... CANDIDATE exits with 0", []string{"-o", "--jobs", "--timeout"}, reduce},
 	{"assemble", "IN -o OUT", "turn SPIR-V assembly into a binary, unchanged", []string{"-o"}, assemble},
-	{"disassemble", "IN [-o OUT]", "turn a SPIR-V binary into assembly, unchanged", []string{"-o"}, convert(core.Disassemble)},
+	{"disassemble", "IN [-o OUT]", "turn a SPIR-V binary into assembly, unchanged", []string{"-o"}, disassemble},
 	{"passes", "", "list the passes", nil, listPasses},
+}
+
+func findCommand(name string) (command, bool) {
+	for _, c := range commands {
+		if c.name == name {
+			return c, true
+		}
+	}
+	return command{}, false
 }
 
 // errReported ends a command that has already said what went wrong.
@@ -54,6 +62,11 @@ var errReported = errors.New("failed")
 
 func usageError(format string, args ...any) error {
 	return core.NewError(core.BadUsage, fmt.Sprintf(format, args...))
+}
+
+// usageIn says with which file a usage error arose.
+func usageIn(path string, err error) error {
+	return usageError("%s: %s", path, core.AsError(err).Diagnostics[0].Message)
 }
 
 // Main runs the command line and returns its exit status. Cancelling ctx interrupts it.
@@ -82,8 +95,10 @@ func Main(ctx context.Context, args []string, system System) int {
 
 func run(ctx context.Context, args []string, system System) error {
 	in := &invocation{System: system, ctx: ctx, command: commands[0]}
-	if i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] }); i >= 0 {
-		in.command, args = commands[i], args[1:]
+	if c, ok := findCommand(args[0]); ok {
+		in.command, args = c, args[1:]
+	} else if len(args) == 1 && args[0] == "help" {
+		in.help = true
 	}
 	in.options.Cancelled = func() bool { return ctx.Err() != nil }
 	switch err := in.parse(args); {
@@ -94,6 +109,10 @@ func run(ctx context.Context, args []string, system System) error {
 		return nil
 	case in.version:
 		return in.print("shaderopt " + core.Version + "\n")
+	case in.command.name == "" && len(in.paths) > 1:
+		if _, ok := findCommand(in.paths[0]); ok {
+			return usageError("the command %s must come before the flags", in.paths[0])
+		}
 	}
 	return in.command.run(in)
 }

@@ -63,9 +63,10 @@ func expect(t *testing.T, line string, status int, pattern string) string {
 }
 
 func TestOutputLanguageAndFlags(t *testing.T) {
-	inFolder(t, map[string]string{"flags.txt": "\ufeff# for release\r\n-Os  # small\r\n--strip-debug\r\n"})
+	inFolder(t, map[string]string{"flags.txt": "\ufeff# for release\r\n-Os  # small\r\n--strip-debug\r\n", "mac.txt": "# small\r-Os\r"})
 	for line, flags := range map[string]string{
 		"a.spv -o out":                    "-O",
+		"-Oconfig=mac.txt a.spv -o out":   "-Os",
 		"-o out":                          "-O",
 		"a.spv -o out.WGSL":               "--to wgsl",
 		"--to=spvasm a.spv -o out.spv":    "--to spvasm",
@@ -81,12 +82,16 @@ func TestOutputLanguageAndFlags(t *testing.T) {
 	}
 }
 
-func TestTextAsWindowsSavesIt(t *testing.T) {
+func TestTextAsPeopleSaveIt(t *testing.T) {
 	inFolder(t, nil)
 	for _, name := range []string{"a.wgsl", "a.spvasm"} {
 		put(t, "B"+strings.ToUpper(name), "\ufeff"+strings.ReplaceAll(get(t, name), "\n", "\r\n"))
 		if expect(t, "B"+strings.ToUpper(name)+" -o -", ExitDone, "") != optimized(t, get(t, name), "") {
 			t.Errorf("%s changed with its line endings", name)
+		}
+		put(t, "c"+name, strings.ReplaceAll(get(t, name), "\n", "\r"))
+		if expect(t, "c"+name+" -o -", ExitDone, "") != optimized(t, get(t, name), "") {
+			t.Errorf("%s changed with lone carriage returns", name)
 		}
 	}
 }
@@ -104,6 +109,10 @@ func TestMessages(t *testing.T) {
 	}{
 		{"", ExitBadUsage, "Usage:"},
 		{"--help", ExitDone, "--fast-math"},
+		{"help", ExitDone, "--fast-math"},
+		{"--jobs 2 validate a.spv", ExitBadUsage, "validate must come before the flags"},
+		{". -o a.spv", ExitBadUsage, "must be a folder"},
+		{"--set size=1 . -o all", ExitBadUsage, `^shaderopt: error: a.spv: no specialization constant`},
 		{"--version", ExitDone, "^shaderopt " + core.Version + "\n$"},
 		{"passes", ExitDone, "--strip-debug"},
 		{"a.spv", ExitBadUsage, "-o OUT"},

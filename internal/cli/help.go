@@ -48,18 +48,13 @@ func listPasses(in *invocation) error {
 	}
 	table := tabwriter.NewWriter(in.Stdout, 0, 0, 2, ' ', 0)
 	for _, pass := range core.Passes() {
-		spelling, description := "--"+pass.Name, pass.Description
-		if optional, ok := strings.CutPrefix(pass.Argument, "["); ok {
-			spelling += "[=" + optional
-		} else if pass.Argument != "" {
-			spelling += "=" + pass.Argument
-		}
+		description := pass.Description
 		if pass.Refusal != "" {
 			description = "not supported: " + pass.Refusal
 		} else if pass.CoveredBy != "" {
 			description = "runs --" + pass.CoveredBy
 		}
-		fmt.Fprintf(table, "%s\t%s\n", spelling, description)
+		fmt.Fprintf(table, "%s\t%s\n", pass.Synopsis(), description)
 	}
 	return table.Flush()
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func listLoops(in *invocation) error {
-	return convert(func(input []byte, options core.Options) ([]byte, error) {
+	return in.convert(func(input []byte, options core.Options) ([]byte, error) {
 		loops, err := core.Loops(input, options)
 		if err != nil {
 			return nil, err
@@ -27,7 +27,7 @@ func listLoops(in *invocation) error {
 			text = append(text, printable(describeLoop(&loops[i]))...)
 		}
 		return text, nil
-	})(in)
+	})
 }
 
 // describeLoop is a heading and a line for each fact, indented by the loop's depth.

@@ -33,7 +33,7 @@ func optimize(in *invocation) error {
 }
 
 func optimizeFolder(in *invocation, root string) error {
-	if in.output == standardStream {
+	if info, err := os.Stat(in.output); in.output == standardStream || err == nil && !info.IsDir() {
 		return usageError("the output for a folder must be a folder")
 	}
 	start := time.Now()
@@ -56,6 +56,9 @@ func optimizeFolder(in *invocation, root string) error {
 			return failure(path, fmt.Errorf("another input would also be written to %s", outputs[i]))
 		}
 		r, stats := optimizeFile(in, path, outputs[i], writeInFolder)
+		if r.usage != nil { // an option may suit one shader and not another
+			r.usage = usageIn(path, r.usage)
+		}
 		before.Add(int64(stats.InputBytes))
 		after.Add(int64(stats.OutputBytes))
 		return r

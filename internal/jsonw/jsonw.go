@@ -2,7 +2,6 @@
 package jsonw
 
 import (
-	"math"
 	"strconv"
 	"unicode/utf8"
 )
@@ -51,11 +50,8 @@ func (w *Writer) Key(name string) *Writer {
 	return w.set(append(appendString(w.next(), name), ':'), false)
 }
 
-// Raw writes text that is already JSON.
-func (w *Writer) Raw(text string) *Writer { return w.set(append(w.next(), text...), true) }
-
 // Null writes null.
-func (w *Writer) Null() *Writer { return w.Raw("null") }
+func (w *Writer) Null() *Writer { return w.set(append(w.next(), "null"...), true) }
 
 // Bool writes true or false.
 func (w *Writer) Bool(b bool) *Writer { return w.set(strconv.AppendBool(w.next(), b), true) }
@@ -68,14 +64,6 @@ func (w *Writer) Int64(n int64) *Writer { return w.set(strconv.AppendInt(w.next(
 
 // Uint64 writes an integer.
 func (w *Writer) Uint64(n uint64) *Writer { return w.set(strconv.AppendUint(w.next(), n, 10), true) }
-
-// Float writes the shortest number that reads back as f at 32 or 64 bits, or null if f is not finite.
-func (w *Writer) Float(f float64, bits int) *Writer {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return w.Null()
-	}
-	return w.set(strconv.AppendFloat(w.next(), f, 'g', -1, bits), true)
-}
 
 // String writes a string. Bytes that are not UTF-8 become U+FFFD.
 func (w *Writer) String(s string) *Writer { return w.set(appendString(w.next(), s), true) }

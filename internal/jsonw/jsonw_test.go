@@ -9,8 +9,8 @@ import (
 func TestCommasAndValues(t *testing.T) {
 	var w Writer
 	w.Object().Key("a").Array().Int(-1).Uint64(math.MaxUint64).Object().EndObject().Strings(nil).EndArray()
-	w.Key("b").Float(float64(float32(0.1)), 32).Key("c").Float(math.Inf(1), 64).Key("d").Bool(true).EndObject()
-	const want = `{"a":[-1,18446744073709551615,{},[]],"b":0.1,"c":null,"d":true}`
+	w.Key("b").Int(-1).Key("c").Null().Key("d").Bool(true).EndObject()
+	const want = `{"a":[-1,18446744073709551615,{},[]],"b":-1,"c":null,"d":true}`
 	if string(w.Bytes) != want {
 		t.Errorf("got %s, want %s", w.Bytes, want)
 	}

@@ -1,0 +1,86 @@
+//go:build !lean
+
+package core
+
+import (
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/shaderopt/shaderopt/verify"
+)
+
+// verifyResult is Optimize's last step under [Options.Verify]. A difference is an error that names
+// the guilty pass, and a comparison that had to be skipped is a warning.
+func verifyResult(input []byte, options Options, result *Result) error {
+	input, err := skipDeliberateChanges(input, &options, result)
+	if err != nil {
+		return err
+	}
+	var comparison Comparison
+	original, err := newOriginal(input, options, verify.BuiltIns)
+	if err == nil {
+		comparison, err = original.compare(result)
+	} else if refusal := AsError(err); refusal.Kind == BadInput { // valid WGSL that has no form in SPIR-V
+		comparison, err = Comparison{Verdict: Skipped, Detail: refusal.Diagnostics[0].Message}, nil
+	}
+	switch {
+	case err != nil || comparison.Verdict == Same:
+		return err
+	case comparison.Verdict == Skipped:
+		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: NotVerified + comparison.Detail})
+		return nil
+	}
+	failure := internalError(original.blame(input) + " changed the shader's behaviour (A is the input, B the result): " + comparison.Detail)
+	for _, line := range comparison.Inputs {
+		failure.Diagnostics = append(failure.Diagnostics, Diagnostic{Severity: SeverityInfo, Message: line})
+	}
+	return failure
+}
+
+// deliberateChanges are the passes whose purpose is to change bindings, precision or behaviour.
+var deliberateChanges = []string{
+	"resolve-binding-conflicts", "switch-descriptorset", "convert-relaxed-to-half", "loop-to-selection",
+	"descriptor-scalar-replacement", "descriptor-array-scalar-replacement", "descriptor-composite-scalar-replacement",
+}
+
+// skipDeliberateChanges returns the shader after the last such pass, and leaves the later passes in options.
+func skipDeliberateChanges(input []byte, options *Options, result *Result) ([]byte, error) {
+	pipeline := options.AppendPipeline(nil)
+	for i, pass := range slices.Backward(pipeline) {
+		if name, _, _ := strings.Cut(pass, "="); slices.Contains(deliberateChanges, name) {
+			message := NotVerified + "the passes up to " + name + ", which changes the shader on purpose"
+			result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: message})
+			before := *options
+			before.Level, before.Passes, before.To = LevelNone, pipeline[:i+1], ""
+			options.Level, options.Passes, options.Constants = LevelNone, pipeline[i+1:], nil
+			changed, err := transform(input, &before)
+			return changed.Code, err
+		}
+	}
+	return input, nil
+}
+
+// blame bisects the pipeline for a pass before which the result is right and after which it is wrong.
+func (o *original) blame(input []byte) string {
+	options := o.options
+	options.PrintAll, options.TimeReport = false, true
+	whole, _ := transform(input, &options) // it has succeeded before
+	count := sort.Search(len(whole.Trace), func(count int) bool {
+		partial := options
+		if partial.passLimit = count; count == 0 {
+			partial.Level, partial.Passes = LevelNone, specializing(options.Passes)
+		}
+		result, err := transform(input, &partial)
+		if err != nil {
+			return false
+		}
+		comparison, _ := o.compare(&result)
+		return comparison.Verdict == Different
+	})
+	if count == 0 {
+		return "reading or writing"
+	}
+	return "the pass " + whole.Trace[count-1].Pass + " (step " + strconv.Itoa(count) + " of " + strconv.Itoa(len(whole.Trace)) + ")"
+}
