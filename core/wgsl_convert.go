@@ -10,7 +10,7 @@ import (
 
 // conversion is a workspace's storage for going from SPIR-V to WGSL.
 type conversion struct {
-	moves []convert.Move
+	moves convert.Moves
 	spare ir.Module
 }
 

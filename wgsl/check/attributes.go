@@ -227,13 +227,13 @@ func (io *IO) locationKey() uint64 { return uint64(io.Location)<<1 | uint64(max(
 // checkLocations makes sure that a structure's locations differ, and that with @blend_src it has both
 // sources and no other location.
 func (c *checker) checkLocations(fields NodeID) {
-	clear(c.seen)
+	c.seen.restart()
 	var sources [2]NodeID
 	located := 0
 	for field := range c.List(fields) {
 		io := c.IO(field)
 		if io.Location >= 0 {
-			if located++; c.repeats(io.locationKey()) {
+			if located++; c.seen.repeats(io.locationKey()) {
 				c.fail(field, "another member has this location")
 			}
 		}
@@ -248,9 +248,9 @@ func (c *checker) checkLocations(fields NodeID) {
 }
 
 func (c *checker) checkOverrideIDs() {
-	clear(c.seen)
+	c.seen.restart()
 	for _, s := range c.Symbols[:c.Globals] {
-		if s.Kind == syntax.Override && s.ID >= 0 && c.repeats(uint64(s.ID)) {
+		if s.Kind == syntax.Override && s.ID >= 0 && c.seen.repeats(uint64(s.ID)) {
 			c.fail(c.Nodes[s.Node].A, "another override has this id")
 		}
 	}

@@ -1,10 +1,10 @@
 package check
 
 import (
-	"slices"
-	"strings"
+	"sort"
 
 	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/wgsl"
 )
 
 // BuiltinID is an index into Builtins. Zero means none.
@@ -70,15 +70,26 @@ func (id BuiltinID) IsTextured() bool { return id.is(textured) }
 // IsSubgroup reports whether the built-in works across a subgroup or a quad.
 func (id BuiltinID) IsSubgroup() bool { return id.is(subgroup) }
 
+// UniformityRule returns the rule by which a diagnostic filter can excuse a call in non-uniform control flow.
+func (id BuiltinID) UniformityRule() (rule int, ok bool) {
+	if id.is(subgroup) {
+		return wgsl.SubgroupUniformity, true
+	}
+	return wgsl.DerivativeUniformity, id.is(derivative)
+}
+
 // BuiltinNamed looks up a built-in function.
 func BuiltinNamed(name string) BuiltinID {
-	i, ok := slices.BinarySearchFunc(Builtins[:], name, func(b Builtin, name string) int {
-		return strings.Compare(b.Name, name)
-	})
-	if !ok {
+	if name == "" {
 		return 0
 	}
-	return BuiltinID(i)
+	first := sort.Search(len(Builtins)-1, func(i int) bool { return Builtins[i+1].Name[0] >= name[0] }) + 1
+	for i := first; i < len(Builtins) && Builtins[i].Name[0] == name[0]; i++ {
+		if Builtins[i].Name == name {
+			return BuiltinID(i)
+		}
+	}
+	return 0
 }
 
 // The built-in functions, sorted by name.

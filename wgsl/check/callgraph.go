@@ -36,28 +36,55 @@ func (c *checker) orderFuncs() {
 }
 
 // checkCalls gathers the samplings of f and checks its pointer arguments. Its callees are done.
-func (c *checker) checkCalls(f *Func) {
-	f.pairs.start = int32(len(c.pairs))
+func (c *checker) checkCalls(f *Func, rank int32) {
+	f.rank, f.pairs.start = rank, int32(len(c.pairs))
+	for i := f.uses.start; i < f.uses.end; i++ {
+		s := &c.Symbols[c.uses[i].symbol]
+		s.use, s.firstUser = i, cmp.Or(s.firstUser, rank)
+	}
 	for _, call := range c.calls[f.calls.start:f.calls.end] {
 		callee := c.Callee(call)
 		if callee == nil {
 			args := c.TextureArgs(call)
-			c.pairs = append(c.pairs, Sampling{c.Root(args.Texture), c.Root(args.Sampler)})
+			c.pairs = append(c.pairs, sampling(c.Root(args.Texture), c.Root(args.Sampler)))
 			continue
 		}
-		for _, pair := range c.Samplings(callee) {
-			c.pairs = append(c.pairs, Sampling{c.passed(call, pair.Texture), c.passed(call, pair.Sampler)})
+		for i := callee.pairs.start; i < callee.pairs.end && callee.samplesParams; i++ {
+			if pair := c.pairs[i]; c.hasParam(pair) {
+				c.pairs = append(c.pairs, sampling(c.passed(call, pair.Texture()), c.passed(call, pair.Sampler())))
+			}
 		}
 		if c.hasPointerParams {
-			c.checkAliasing(f, call, callee)
+			c.checkAliasing(call, callee)
 		}
 	}
-	own := c.pairs[f.pairs.start:]
-	slices.SortFunc(own, func(a, b Sampling) int {
-		return cmp.Or(cmp.Compare(a.Texture, b.Texture), cmp.Compare(a.Sampler, b.Sampler))
-	})
-	f.pairs.end = f.pairs.start + int32(len(slices.Compact(own)))
+	own := distinct(c.pairs[f.pairs.start:])
+	f.pairs.end, f.samplesParams = f.pairs.start+int32(len(own)), slices.ContainsFunc(own, c.hasParam)
 	c.pairs = c.pairs[:f.pairs.end]
+}
+
+// A Sampling is a texture and a sampler that meet in one call of a built-in.
+type Sampling uint64
+
+func sampling(texture, sampler SymbolID) Sampling { return Sampling(texture)<<32 | Sampling(sampler) }
+
+// Texture is a variable, or a parameter.
+func (s Sampling) Texture() SymbolID { return SymbolID(s >> 32) }
+
+// Sampler is a variable, or a parameter.
+func (s Sampling) Sampler() SymbolID { return SymbolID(s) }
+
+func (m *Module) hasParam(s Sampling) bool { return max(s.Texture(), s.Sampler()) >= m.Globals }
+
+func distinct(pairs []Sampling) []Sampling {
+	slices.Sort(pairs)
+	return slices.Compact(pairs)
+}
+
+// Samplings returns the pairs of variables that meet in an entry point or its callees.
+func (m *Module) Samplings(entry *Func) (pairs []Sampling) {
+	m.eachReached(entry, func(f *Func) { pairs = append(pairs, m.pairs[f.pairs.start:f.pairs.end]...) })
+	return distinct(slices.DeleteFunc(pairs, m.hasParam))
 }
 
 // passed returns what a global or a parameter of the callee is to the caller.
@@ -74,7 +101,7 @@ func (c *checker) passed(call NodeID, symbol SymbolID) SymbolID {
 
 // checkAliasing rejects a call that reaches one variable by two names and writes through either.
 // A parameter's Access gathers what its function, with its callees, does through it.
-func (c *checker) checkAliasing(caller *Func, call NodeID, callee *Func) {
+func (c *checker) checkAliasing(call NodeID, callee *Func) {
 	conflict := func(a, b Access) bool { return a != 0 && b != 0 && (a|b)&Write != 0 }
 	for param, arg := callee.Params, c.Nodes[call].B; arg != 0; param, arg = param+1, c.Nodes[arg].Next {
 		if c.Types[c.Symbols[param].Type].Kind != Pointer {
@@ -88,8 +115,7 @@ func (c *checker) checkAliasing(caller *Func, call NodeID, callee *Func) {
 		}
 		if root < c.Globals {
 			others |= c.accessTo(root, callee)
-			uses := c.uses[caller.uses.start:caller.uses.end]
-			uses[slices.IndexFunc(uses, func(u use) bool { return u.symbol == root })].access |= access
+			c.uses[c.Symbols[root].use].access |= access
 		} else if c.Symbols[root].Kind == syntax.Param {
 			c.Symbols[root].Access |= access
 		}
@@ -102,18 +128,45 @@ func (c *checker) checkAliasing(caller *Func, call NodeID, callee *Func) {
 
 // accessTo returns how f and its callees access a global, by name or by passing it on.
 func (c *checker) accessTo(global SymbolID, f *Func) (access Access) {
-	gather := func(f *Func) {
+	if c.Symbols[global].firstUser > f.rank {
+		return 0
+	}
+	c.eachReached(f, func(f *Func) {
 		for _, u := range c.uses[f.uses.start:f.uses.end] {
 			if u.symbol == global {
 				access |= u.access
 			}
 		}
-	}
-	gather(f)
-	c.Reach(f, func(symbol SymbolID, _ NodeID) {
-		if s := &c.Symbols[symbol]; s.Kind == syntax.Func {
-			gather(&c.Funcs[s.Func])
-		}
 	})
 	return access
+}
+
+// eachReached visits f, and each function that it calls directly or not.
+func (m *Module) eachReached(f *Func, visit func(*Func)) {
+	visit(f)
+	m.Reach(f, func(symbol SymbolID, _ NodeID) {
+		if s := &m.Symbols[symbol]; s.Kind == syntax.Func {
+			visit(&m.Funcs[s.Func])
+		}
+	})
+}
+
+// Reach calls visit once for each module-scope name that f mentions, directly or through its
+// callees, with the place of one mention. Visit must not call Reach.
+func (m *Module) Reach(f *Func, visit func(SymbolID, NodeID)) {
+	m.stamp++
+	for todo := append(make([]*Func, 0, 32), f); len(todo) > 0; {
+		f, todo = todo[len(todo)-1], todo[:len(todo)-1]
+		for _, u := range m.uses[f.uses.start:f.uses.end] {
+			s := &m.Symbols[u.symbol]
+			if s.stamp == m.stamp {
+				continue
+			}
+			s.stamp = m.stamp
+			visit(u.symbol, u.node)
+			if s.Kind == syntax.Func {
+				todo = append(todo, &m.Funcs[s.Func])
+			}
+		}
+	}
 }

@@ -110,6 +110,42 @@ func mutate(random *rand.Rand, tree *syntax.Tree) string {
 	return tree.Source[:start] + " " + with + " " + tree.Source[end:]
 }
 
+// randomFlow makes a shader whose verdict depends on which variables are uniform at a barrier.
+func randomFlow(random *rand.Rand) string {
+	var statements func(depth int, inLoop bool) string
+	statement := func(depth int, inLoop bool) string {
+		forms := []string{"$ = $;", "$ = 1;", "$ += $;", "$ = i;", "copy(&$, $);", "{ var t = $; $ = t; }", "if $ > 0 { workgroupBarrier(); }"}
+		if inLoop {
+			forms = append(forms, "if $ > 1 { $ = 2; break; }", "if $ > 2 { $ = $; continue; }")
+		}
+		if depth > 0 {
+			forms = append(forms, "if $ > 3 { # } else { # }", "if $ > 4 { # return; }", "switch $ { case 1 { # break; } case 2 { # } default { # } }",
+				"for (; $ < 5; $ = $) { % }", "loop { % continuing { $ = $; break if $ > 6; } }")
+		}
+		var text strings.Builder
+		for _, c := range forms[random.IntN(len(forms))] {
+			switch c {
+			case '$':
+				text.WriteByte("abcde"[random.IntN(5)])
+			case '#', '%':
+				text.WriteString(statements(depth-1, inLoop || c == '%'))
+			default:
+				text.WriteRune(c)
+			}
+		}
+		return text.String()
+	}
+	statements = func(depth int, inLoop bool) (text string) {
+		for range 1 + random.IntN(3) {
+			text += statement(depth, inLoop)
+		}
+		return text
+	}
+	return `fn copy(p: ptr<function, u32>, v: u32) { if v > 7 { return; } *p = v; }
+		@compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) { var a = 0u; var b = a; var c = a; var d = a; var e = i;
+		` + statements(3, false) + statements(2, false) + "if a > 0 { workgroupBarrier(); } }"
+}
+
 func TestChromiumAgrees(t *testing.T) {
 	shaders := wgsldiff.Shaders{}
 	add := func(source string) { shaders[fmt.Sprintf("%d.wgsl", len(shaders))] = source }
@@ -141,6 +177,9 @@ func TestChromiumAgrees(t *testing.T) {
 		for range 30 {
 			add(mutate(random, &m.Tree))
 		}
+	}
+	for range 300 {
+		add(randomFlow(random))
 	}
 	rejected := wgsldiff.Rejected(t, shaders)
 	for name, source := range shaders {

@@ -52,12 +52,14 @@ type checker struct {
 	needsUniformity  [scopes]bool
 	converted        map[conversion]Value
 	severities       map[filter]wgsl.Severity
-	seen             map[uint64]bool // scratch for finding duplicates
+	wideMembers      map[memberName]int // the indices of the members of wide structures
+	seen             keySet
 }
 
 // binding is what a name means at the current place.
 type binding struct {
-	symbol SymbolID
+	symbol   SymbolID
+	memberOf NodeID // the latest structure that has a member of this name
 	// What the name means when nothing declares it, looked up once.
 	known   bool
 	builtin BuiltinID
@@ -67,13 +69,9 @@ type binding struct {
 func (c *checker) run(m *Module) {
 	*c = checker{
 		Module: m, bindings: cleared(c.bindings, m.NameCount()), scope: c.scope[:0],
-		converted: c.converted, severities: c.severities, seen: c.seen,
+		converted: wgsl.Emptied(c.converted), severities: wgsl.Emptied(c.severities), wideMembers: wgsl.Emptied(c.wideMembers),
+		seen: keySet{rounds: wgsl.Emptied(c.seen.rounds)},
 	}
-	if c.seen == nil {
-		c.converted, c.severities, c.seen = map[conversion]Value{}, map[filter]wgsl.Severity{}, map[uint64]bool{}
-	}
-	clear(c.converted)
-	clear(c.severities)
 	c.declareGlobals()
 	for s := SymbolID(1); s < c.Globals; s++ {
 		c.resolve(s, 0)
@@ -91,8 +89,8 @@ func (c *checker) run(m *Module) {
 		c.body(&c.Funcs[i])
 	}
 	c.orderFuncs()
-	for _, i := range c.Order {
-		c.checkCalls(&c.Funcs[i])
+	for before, i := range c.Order {
+		c.checkCalls(&c.Funcs[i], int32(before+1))
 	}
 	for i := range c.Funcs {
 		if c.Funcs[i].Stage != 0 {
@@ -120,11 +118,20 @@ func (c *checker) need(extension wgsl.Extensions, id NodeID) {
 	}
 }
 
-// repeats reports whether it was given key before, since c.seen was cleared.
-func (c *checker) repeats(key uint64) bool {
-	before := len(c.seen)
-	c.seen[key] = true
-	return len(c.seen) == before
+// A keySet finds duplicates. Restarting it costs nothing, however large it has been.
+type keySet struct {
+	rounds map[uint64]uint32
+	round  uint32
+}
+
+func (s *keySet) restart()            { s.round++ }
+func (s *keySet) has(key uint64) bool { return s.rounds[key] == s.round }
+
+// repeats adds a key, and reports whether the set had it.
+func (s *keySet) repeats(key uint64) bool {
+	had := s.has(key)
+	s.rounds[key] = s.round
+	return had
 }
 
 func (c *checker) declareGlobals() {

@@ -10,15 +10,15 @@ import (
 // checkInterface checks an entry point's inputs and outputs.
 func (c *checker) checkInterface(f *Func) {
 	n := &c.Nodes[f.Node]
-	clear(c.seen)
+	c.seen.restart()
 	for param := range c.List(n.C) {
 		c.checkVaryings(f, param, false)
 	}
-	clear(c.seen)
+	c.seen.restart()
 	if n.B != 0 {
 		c.checkVaryings(f, n.B, true)
 	}
-	if f.Stage == wgsl.Vertex && !c.seen[builtinKey(&wgsl.BuiltinValues[0])] {
+	if f.Stage == wgsl.Vertex && !c.seen.has(builtinKey(&wgsl.BuiltinValues[0])) {
 		c.failName(f.Node, "a vertex shader must return @builtin(position)")
 	}
 }
@@ -46,7 +46,7 @@ func (c *checker) checkVarying(f *Func, decl NodeID, output bool) {
 		if output && v.Out&f.Stage == 0 || !output && v.In&f.Stage == 0 {
 			c.fail(decl, "@builtin("+v.Name+") is not a "+stageName(f)+" "+direction)
 		}
-		if c.repeats(builtinKey(v)) {
+		if c.seen.repeats(builtinKey(v)) {
 			c.fail(decl, "@builtin("+v.Name+") appears twice")
 		}
 		return
@@ -58,7 +58,7 @@ func (c *checker) checkVarying(f *Func, decl NodeID, output bool) {
 		c.fail(decl, "a compute shader cannot use @location")
 	case io.BlendSrc >= 0 && (!output || f.Stage != wgsl.Fragment):
 		c.fail(decl, "only a fragment output can have @blend_src")
-	case c.repeats(io.locationKey()):
+	case c.seen.repeats(io.locationKey()):
 		c.fail(decl, "another "+direction+" has this location")
 	case f.Stage == interpolated && c.Info[decl].Type.IsInteger() && io.Interpolation == "":
 		c.fail(decl, "an integer "+stageName(f)+" "+direction+" needs @interpolate(flat)")
@@ -76,7 +76,7 @@ func (c *checker) checkReach(entry *Func) {
 		}
 	}
 	forbid(entry.barred[stageIndex(entry)])
-	clear(c.seen)
+	c.seen.restart()
 	immediates := 0
 	c.Reach(entry, func(symbol SymbolID, mention NodeID) {
 		s := &c.Symbols[symbol]
@@ -90,7 +90,7 @@ func (c *checker) checkReach(entry *Func) {
 			if immediates++; immediates > 1 {
 				c.failName(entry.Node, c.named(entry.Node)+" uses more than one immediate variable")
 			}
-		case s.IsResource() && c.repeats(uint64(s.Group)<<32|uint64(s.Binding)):
+		case s.IsResource() && c.seen.repeats(uint64(s.Group)<<32|uint64(s.Binding)):
 			c.failName(s.Node, c.named(entry.Node)+" uses another resource with the group and binding of "+c.named(s.Node))
 		}
 	})

@@ -122,18 +122,14 @@ func (c *checker) index(id NodeID) {
 }
 
 func (c *checker) member(id NodeID) {
-	base, name := c.container(c.Nodes[id].A), c.Word(id)
+	base := c.container(c.Nodes[id].A)
 	info := Info{Stage: base.Stage, Space: base.Space, Access: base.Access}
 	switch c.Types[base.Type].Kind {
 	case Vector:
 		c.swizzle(id, &base, &info)
 	case Struct:
-		members := c.Members(base.Type)
-		for i := range members {
-			if members[i].Name == name {
-				info.Type, info.Ref, info.Value = members[i].Type, uint32(i), c.Element(base.Type, base.Value, i)
-				break
-			}
+		if i := c.memberIndex(base.Type, id); i >= 0 {
+			info.Type, info.Ref, info.Value = c.ElementType(base.Type, i), uint32(i), c.Element(base.Type, base.Value, i)
 		}
 	}
 	if info.Type == Void {

@@ -123,6 +123,7 @@ type Symbol struct {
 	bypassedBy NodeID // a continue that skips the declaration
 	sizing     NodeID // the first mention of an Override as a size
 	use        int32  // its latest entry in Module.uses
+	firstUser  int32  // the lowest rank of a function that mentions it
 	stamp      uint32 // equals Module.stamp if the current walk has been here
 }
 
@@ -145,7 +146,10 @@ type Func struct {
 	mustUse     bool
 	filters     wgsl.Filters
 	uses, calls span
-	pairs       span
+	rank        int32 // its place in Module.Order, from 1
+	// pairs are the samplings in its body, and those that its arguments make in its callees.
+	pairs         span
+	samplesParams bool
 	// barred holds, for each shader stage, something in the body that the stage does not allow.
 	barred [3]NodeID
 }
@@ -158,9 +162,6 @@ type use struct {
 	node   NodeID
 	access Access
 }
-
-// Sampling is a texture and a sampler that meet in one built-in call.
-type Sampling struct{ Texture, Sampler SymbolID }
 
 // Check replaces the module with that of src. An error is a *syntax.Error or a PinError.
 func (m *Module) Check(src string) (err error) {
@@ -234,26 +235,3 @@ func (m *Module) Callee(call NodeID) *Func {
 	}
 	return nil
 }
-
-// Reach calls visit once for each module-scope name that f mentions, directly or through its
-// callees, with the place of one mention. Visit must not call Reach.
-func (m *Module) Reach(f *Func, visit func(SymbolID, NodeID)) {
-	m.stamp++
-	for todo := []*Func{f}; len(todo) > 0; {
-		f, todo = todo[len(todo)-1], todo[:len(todo)-1]
-		for _, u := range m.uses[f.uses.start:f.uses.end] {
-			s := &m.Symbols[u.symbol]
-			if s.stamp == m.stamp {
-				continue
-			}
-			s.stamp = m.stamp
-			visit(u.symbol, u.node)
-			if s.Kind == syntax.Func {
-				todo = append(todo, &m.Funcs[s.Func])
-			}
-		}
-	}
-}
-
-// Samplings returns the pairs that meet in f or its callees. Either may be a parameter of f.
-func (m *Module) Samplings(f *Func) []Sampling { return m.pairs[f.pairs.start:f.pairs.end] }

@@ -1,9 +1,7 @@
 package check
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -52,13 +50,19 @@ func parsePin(text string, t Type) (lane uint64, ok bool) {
 	return sem.FloatBits(x, t.Width()), err == nil && math.Abs(x) <= largest[t]
 }
 
+// pinError is about the first wrong pin in the order of the alphabet.
 func (c *checker) pinError() error {
-	for _, key := range slices.Sorted(maps.Keys(c.Pins)) {
-		if fits, found := c.pinned[key]; !found {
-			return PinError("no override has the name or id " + strconv.Quote(key))
-		} else if !fits {
-			return PinError("the override " + key + " cannot have the value " + strconv.Quote(c.Pins[key]))
+	first, wrong := "", false
+	for key := range c.Pins {
+		if !c.pinned[key] && (!wrong || key < first) {
+			first, wrong = key, true
 		}
 	}
-	return nil
+	if !wrong {
+		return nil
+	}
+	if _, found := c.pinned[first]; !found {
+		return PinError("no override has the name or id " + strconv.Quote(first))
+	}
+	return PinError("the override " + first + " cannot have the value " + strconv.Quote(c.Pins[first]))
 }

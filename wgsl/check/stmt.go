@@ -295,12 +295,12 @@ func (c *checker) checkSelectors(id NodeID, t Type) {
 	}
 	t = c.concrete(t)
 	c.convert(c.Nodes[id].A, t)
-	clear(c.seen)
+	c.seen.restart()
 	each(func(selector NodeID) {
 		if c.Nodes[selector].Kind == syntax.Default {
 			return
 		}
-		if c.convert(selector, t); c.repeats(uint64(c.Int(selector))) {
+		if c.convert(selector, t); c.seen.repeats(uint64(c.Int(selector))) {
 			c.fail(selector, "another case has this value")
 		}
 	})

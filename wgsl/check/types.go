@@ -1,11 +1,6 @@
 package check
 
-import (
-	"strconv"
-
-	"github.com/shaderopt/shaderopt/wgsl"
-	"github.com/shaderopt/shaderopt/wgsl/syntax"
-)
+import "github.com/shaderopt/shaderopt/wgsl"
 
 // Type identifies a type; equal types have equal values. Scalars, vectors and matrices are
 // numbered by arithmetic: the low three bits are the scalar, and those above it the shape.
@@ -202,14 +197,12 @@ type typeTable struct {
 func (tt *typeTable) reset() {
 	if tt.Types == nil {
 		tt.Types = make([]TypeInfo, firstListed, 2*firstListed)
-		tt.interned, tt.results = map[TypeInfo]Type{}, map[[2]uint32]Type{}
 		for t := range Type(firstListed) {
 			tt.Types[t] = arithmeticInfo(t)
 		}
 	}
 	tt.Types, tt.members = tt.Types[:firstListed], tt.members[:0]
-	clear(tt.interned)
-	clear(tt.results)
+	tt.interned, tt.results = wgsl.Emptied(tt.interned), wgsl.Emptied(tt.results)
 }
 
 func arithmeticInfo(t Type) TypeInfo {
@@ -381,62 +374,3 @@ func (tt *typeTable) converts(from, to Type) bool {
 	scalar := tt.leaf(to)
 	return scalarConverts(tt.leaf(from), scalar) && tt.withLeaf(from, scalar) == to
 }
-
-var scalarNames = [...]string{"nothing", "bool", "abstract-int", "abstract-float", "i32", "u32", "f32", "f16"}
-
-// TypeName spells a type.
-func (m *Module) TypeName(t Type) string {
-	info := &m.Types[t]
-	count := strconv.FormatUint(uint64(info.Count), 10)
-	switch info.Kind {
-	case Vector:
-		return "vec" + count + "<" + scalarNames[t.Scalar()] + ">"
-	case Matrix:
-		return "mat" + count + "x" + strconv.Itoa(t.Rows()) + "<" + scalarNames[t.Scalar()] + ">"
-	case Array:
-		if info.Node != 0 {
-			count = m.Text(info.Node)
-		} else if info.Count == 0 {
-			return "array<" + m.TypeName(info.Elem) + ">"
-		}
-		return "array<" + m.TypeName(info.Elem) + ", " + count + ">"
-	case Struct:
-		if info.Node == 0 {
-			return "the result of " + m.ResultBuiltin(t).String() + " for " + m.TypeName(info.Elem)
-		}
-		return m.Word(info.Node)
-	case Atomic:
-		return "atomic<" + scalarNames[info.Elem] + ">"
-	case Buffer:
-		if info.Count == 0 {
-			return "buffer"
-		}
-		return "buffer<" + count + ">"
-	case Pointer:
-		return "ptr<" + info.Space.String() + ", " + m.TypeName(info.Elem) + ", " + info.Access.String() + ">"
-	case Sampler:
-		if info.Comparison {
-			return "sampler_comparison"
-		}
-		return "sampler"
-	case Texture:
-		return m.textureName(info)
-	}
-	return scalarNames[t]
-}
-
-func (m *Module) textureName(info *TypeInfo) string {
-	switch t := info.Texture; {
-	case t.Is(wgsl.StorageTexture):
-		return t.String() + "<" + info.Format.String() + ", " + info.Access.String() + ">"
-	case t.Is(wgsl.Depth | wgsl.External):
-		return t.String()
-	}
-	return info.Texture.String() + "<" + scalarNames[info.Elem] + ">"
-}
-
-// quoted spells a type for a message.
-func (m *Module) quoted(t Type) string { return "'" + m.TypeName(t) + "'" }
-
-// named quotes the name that a node declares or mentions.
-func (m *Module) named(id syntax.NodeID) string { return "'" + m.Word(id) + "'" }

@@ -10,44 +10,6 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// simpleType returns the scalar, vector or matrix that a predeclared name stands for. The type of a
-// name like "vec3", which leaves the scalar open, has the scalar Void.
-func simpleType(name string) Type {
-	size := func(i int) int {
-		if i < len(name) && '2' <= name[i] && name[i] <= '4' {
-			return int(name[i] - '0')
-		}
-		return 0
-	}
-	switch {
-	case strings.HasPrefix(name, "vec") && size(3) != 0:
-		if scalar, ok := suffixType(name[4:]); ok {
-			return scalar.Vec(size(3))
-		}
-	case strings.HasPrefix(name, "mat") && size(3) != 0 && size(5) != 0 && name[4] == 'x':
-		if scalar, ok := suffixType(name[6:]); ok && !scalar.IsInteger() {
-			return scalar.Mat(size(3), size(5))
-		}
-	case len(name) <= len("bool"):
-		return Type(max(0, slices.Index(scalarNames[:], name)))
-	}
-	return Void
-}
-
-func suffixType(suffix string) (Type, bool) {
-	switch suffix {
-	case "i":
-		return I32, true
-	case "u":
-		return U32, true
-	case "f":
-		return F32, true
-	case "h":
-		return F16, true
-	}
-	return Void, suffix == ""
-}
-
 // typeOf returns the type that an expression names.
 func (c *checker) typeOf(id NodeID) Type {
 	name := c.Bare(id)
@@ -262,67 +224,6 @@ func (c *checker) bufferType(id NodeID) Type {
 		}
 	}
 	return c.intern(info)
-}
-
-func (c *checker) structure(id NodeID) Type {
-	fields := c.Nodes[id].C
-	count := c.Len(fields)
-	if count == 0 || count > MaxMembers {
-		c.fail(id, "a structure has between 1 and "+strconv.Itoa(MaxMembers)+" members")
-	}
-	// Reserve the members now: resolving one may declare another structure.
-	info := TypeInfo{Kind: Struct, Node: id, Count: uint32(count), Align: 1, members: int32(len(c.members))}
-	c.members = append(c.members, make([]Member, count)...)
-	next, end := info.members, uint64(0)
-	for field := range c.List(fields) {
-		t, size, align := c.field(field)
-		offset := roundUp(end, align)
-		c.members[next] = Member{Name: c.Word(field), Node: field, Type: t, Offset: uint32(offset)}
-		next, end = next+1, offset+uint64(size)
-		info.Align, info.depth = max(info.Align, align), max(info.depth, c.Types[t].depth)
-		info.traits |= c.Types[t].traits
-	}
-	clear(c.seen)
-	for field := range c.List(fields) {
-		if c.repeats(uint64(c.Name(field))) {
-			c.failName(field, c.named(field)+" is already a member of "+c.named(id))
-		}
-	}
-	c.checkLocations(fields)
-	end = roundUp(end, info.Align)
-	c.checkComposite(id, end, info.depth)
-	info.Size, info.depth = uint32(end), info.depth+1
-	return c.add(info)
-}
-
-func (c *checker) field(id NodeID) (t Type, size, align uint32) {
-	n := &c.Nodes[id]
-	t = c.typeOf(n.B)
-	info := c.Types[t]
-	switch {
-	case c.has(t, opaque|hasOverrideSize|hasBuffer), c.has(t, hasRuntimeSize) && info.Kind == Struct:
-		c.fail(n.B, "a structure cannot hold "+c.quoted(t))
-	case c.has(t, hasRuntimeSize) && n.Next != 0:
-		c.failName(id, "only the last member can be a runtime-sized array")
-	}
-	c.Info[id].Type, size, align = t, info.Size, info.Align
-	if n.A == 0 {
-		return t, size, align
-	}
-	attrs := c.attributes(id, ioAttributes|1<<attrSize|1<<attrAlign|1<<attrBlendSrc)
-	if arg := c.arg(attrs[attrSize]); arg != 0 {
-		if c.has(t, hasRuntimeSize) {
-			c.fail(attrs[attrSize], "a runtime-sized array cannot have @size")
-		}
-		size = c.constantAtLeast(arg, size, "@size")
-	}
-	if arg := c.arg(attrs[attrAlign]); arg != 0 {
-		if align = c.constantAtLeast(arg, align, "@align"); align&(align-1) != 0 {
-			c.fail(arg, "@align must be a power of two")
-		}
-	}
-	c.checkIOAttributes(&attrs, t)
-	return t, size, align
 }
 
 // checkStoreType makes sure that an address space can hold t.

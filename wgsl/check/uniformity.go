@@ -16,24 +16,6 @@ const (
 	scopes
 )
 
-// A vertex stands for a value or for control flow at some place. It has an edge to everything that
-// must be uniform for it to be. A value's dependence on the current control flow is left out until
-// the value is stored or needed.
-type vertex int32
-
-// The first vertices of each function are its sources: these, then two for each parameter.
-const (
-	uniform vertex = iota
-	nonUniform
-	callSite
-	firstParam // its value, then the contents that it points to
-)
-
-type edge struct {
-	to   vertex
-	next int32
-}
-
 // demand is a vertex that must be uniform, because of a call of a built-in.
 type demand struct {
 	vertex  vertex
@@ -53,64 +35,61 @@ type summary struct {
 	contents [][]vertex // by parameter: what a pointer leaves behind
 }
 
-// join gathers the variables' values over the paths that meet at some place.
-type join struct {
-	vars    []vertex
-	reached bool
-}
-
 // uniformity is the analysis that the WGSL specification describes.
 type uniformity struct {
 	*Module
 	scope     int
 	summaries []summary // by function
 
-	heads   []int32 // by vertex
-	edges   []edge
-	marks   []uint32
-	mark    uint32
-	sources vertex
+	graph
 	demands []demand
 	forks   []fork
-	stack   []vertex
 
 	fn        *Func
 	flow      vertex
 	result    vertex
 	of        []vertex // by symbol: the value of a Let or Param
-	slots     []int32  // by symbol: the index in vars of a Var or of a pointer Param's contents
-	vars      []vertex
-	breaks    *join
-	continues *join
-	returns   join
+	variables variables
+	carried   []assignment // a stack of the vertices that the enclosing loops' heads give to variables
+
+	joins                      []join
+	arrivals                   []arrival
+	breaks, continues, returns joinID
 }
 
 func (u *uniformity) run(m *Module, scope int) {
 	u.Module, u.scope = m, scope
 	u.summaries = cleared(u.summaries, len(m.Funcs))
-	u.of, u.slots = cleared(u.of, len(m.Symbols)), cleared(u.slots, len(m.Symbols))
+	u.of = cleared(u.of, len(m.Symbols))
+	u.variables.reset(len(m.Symbols))
+	u.carried, u.joins, u.arrivals = u.carried[:0], u.joins[:0], append(u.arrivals[:0], arrival{})
 	for _, i := range m.Order {
 		u.function(&m.Funcs[i], &u.summaries[i])
 	}
 }
 
 func (u *uniformity) function(f *Func, s *summary) {
-	u.sources = firstParam + vertex(2*f.NumParams)
-	u.heads, u.edges, u.demands = cleared(u.heads, int(u.sources)), append(u.edges[:0], edge{}), u.demands[:0]
-	u.fn, u.flow, u.result, u.vars, u.forks, u.returns = f, callSite, uniform, u.vars[:0], u.forks[:0], join{}
+	u.graph.reset(firstParam + vertex(2*f.NumParams))
+	u.fn, u.flow, u.result, u.demands, u.forks = f, callSite, uniform, u.demands[:0], u.forks[:0]
 	for i := range f.NumParams {
 		param, source := f.Params+SymbolID(i), firstParam+vertex(2*i)
-		u.of[param], u.slots[param], u.vars = source, int32(i), append(u.vars, source+1)
-		if f.Stage != 0 {
+		u.variables.set(param, source+1)
+		if u.of[param] = source; f.Stage != 0 {
 			u.of[param] = u.input(u.Symbols[param].Node)
 		}
 	}
+	u.returns = u.newJoin()
 	if u.block(u.Nodes[f.Node].D); u.Behavior(u.Nodes[f.Node].D)&Next != 0 {
-		u.arrive(&u.returns)
+		u.arrive(u.returns)
 	}
+	u.resume(u.returns)
+	u.summarize(s)
+}
 
+func (u *uniformity) summarize(s *summary) {
+	f := u.fn
 	u.marks, u.mark = cleared(u.marks, len(u.heads)), 1
-	var found []vertex
+	found := make([]vertex, 0, 16)
 	for _, d := range u.demands {
 		found = u.reach(d.vertex, found[:0])
 		for _, source := range found {
@@ -127,7 +106,7 @@ func (u *uniformity) function(f *Func, s *summary) {
 			if u.mark++; s.contents == nil {
 				s.contents = make([][]vertex, f.NumParams)
 			}
-			s.contents[i] = u.reach(u.returns.vars[i], nil)
+			s.contents[i] = u.reach(u.variables.get(f.Params+SymbolID(i)), nil)
 		}
 	}
 }
@@ -170,48 +149,6 @@ func (u *uniformity) input(decl NodeID) vertex {
 	return nonUniform
 }
 
-// reach appends the unmarked sources on which v depends, and marks all that it passes.
-func (u *uniformity) reach(v vertex, sources []vertex) []vertex {
-	for u.stack = append(u.stack[:0], v); len(u.stack) > 0; {
-		v, u.stack = u.stack[len(u.stack)-1], u.stack[:len(u.stack)-1]
-		if v == uniform || u.marks[v] == u.mark {
-			continue
-		}
-		if u.marks[v] = u.mark; v < u.sources {
-			sources = append(sources, v)
-		}
-		for e := u.heads[v]; e != 0; e = u.edges[e].next {
-			u.stack = append(u.stack, u.edges[e].to)
-		}
-	}
-	return sources
-}
-
-func (u *uniformity) newVertex(to vertex) vertex {
-	u.heads = append(u.heads, 0)
-	v := vertex(len(u.heads) - 1)
-	u.link(v, to)
-	return v
-}
-
-func (u *uniformity) link(from, to vertex) {
-	u.edges = append(u.edges, edge{to, u.heads[from]})
-	u.heads[from] = int32(len(u.edges) - 1)
-}
-
-// both returns a vertex that is uniform if a and b are.
-func (u *uniformity) both(a, b vertex) vertex {
-	switch {
-	case a == b || b == uniform || a == nonUniform:
-		return a
-	case a == uniform || b == nonUniform:
-		return b
-	}
-	v := u.newVertex(a)
-	u.link(v, b)
-	return v
-}
-
 // here makes a value depend on the current control flow.
 func (u *uniformity) here(v vertex) vertex { return u.both(v, u.flow) }
 
@@ -226,36 +163,18 @@ func (u *uniformity) under(condition NodeID, v vertex) vertex {
 	return flow
 }
 
-// arrive adds the current path to j.
-func (u *uniformity) arrive(j *join) {
-	for i, v := range u.vars {
-		if i < len(j.vars) {
-			j.vars[i] = u.both(j.vars[i], v)
-		} else {
-			j.vars = append(j.vars, v)
-		}
-	}
-	j.reached = true
-}
-
-// resume goes on from the place where the paths of j meet.
-func (u *uniformity) resume(j *join) { copy(u.vars, j.vars) }
-
 func (u *uniformity) block(id NodeID) {
-	visible := len(u.vars)
 	for stmt := u.Nodes[u.Bare(id)].A; stmt != 0; stmt = u.Nodes[stmt].Next {
 		if u.statement(stmt); u.Behavior(stmt)&Next == 0 {
 			break
 		}
 	}
-	u.vars = u.vars[:visible]
 }
 
 func (u *uniformity) statement(id NodeID) {
 	switch n := &u.Nodes[id]; n.Kind {
 	case syntax.Var:
-		v := u.here(u.value(n.C))
-		u.slots[u.SymbolOf(id)], u.vars = int32(len(u.vars)), append(u.vars, v)
+		u.variables.set(u.SymbolOf(id), u.here(u.value(n.C)))
 	case syntax.Let:
 		u.of[u.SymbolOf(id)] = u.here(u.value(n.C))
 	case syntax.Assign, syntax.Increment:
@@ -279,7 +198,7 @@ func (u *uniformity) statement(id NodeID) {
 		u.arrive(u.continues)
 	case syntax.Return:
 		u.result = u.both(u.result, u.here(u.value(n.A)))
-		u.arrive(&u.returns)
+		u.arrive(u.returns)
 	}
 }
 
@@ -305,9 +224,9 @@ func (u *uniformity) store(target NodeID, t Type, v vertex) {
 		whole = u.Types[whole].Elem
 	}
 	if t != whole {
-		v = u.both(v, u.vars[u.slots[root]])
+		v = u.both(v, u.variables.get(root))
 	}
-	u.vars[u.slots[root]] = u.here(v)
+	u.variables.set(root, u.here(v))
 }
 
 // branch analyses an If or a Switch.
@@ -315,50 +234,46 @@ func (u *uniformity) branch(id NodeID) {
 	n := &u.Nodes[id]
 	outerFlow, outerBreaks := u.flow, u.breaks
 	condition := u.under(n.A, u.value(n.A))
-	before, end := slices.Clone(u.vars), uniform
-	var after join
+	after, end := u.newJoin(), uniform
 	arm := func(body NodeID) {
 		u.flow = condition
-		copy(u.vars, before)
+		start := u.variables.now()
 		if u.statement(body); body == 0 || u.Behavior(body)&Next != 0 {
-			u.arrive(&after)
+			u.arrive(after)
 		}
+		u.variables.rewind(start)
 		end = u.here(end)
 	}
 	if n.Kind == syntax.If {
 		arm(n.B)
 		arm(n.C)
 	} else {
-		u.breaks = &after
+		u.breaks = after
 		for clause := range u.List(n.B) {
 			arm(u.Nodes[clause].B)
 		}
 	}
-	u.resume(&after)
+	u.resume(after)
 	if u.flow, u.breaks = end, outerBreaks; u.Behavior(id) == Next {
 		u.flow = outerFlow
 	}
 }
 
 func (u *uniformity) loop(id NodeID) {
-	n, outside := &u.Nodes[id], len(u.vars)
+	n := &u.Nodes[id]
 	body, update := n.A, NodeID(0)
 	if n.Kind != syntax.Loop {
 		body, update = n.D, n.C
 		u.statement(n.A)
 	}
 	outerFlow, outerBreaks, outerContinues := u.flow, u.breaks, u.continues
-	var breaks, continues join
-	u.breaks, u.continues = &breaks, &continues
-
-	// The head has consecutive vertices: the flow, then each variable.
-	head, visible := u.newVertex(u.flow), len(u.vars)
-	for i, v := range u.vars {
-		u.vars[i] = u.newVertex(v)
-	}
+	head, outerCarried := u.newVertex(u.flow), len(u.carried)
+	u.carryWritten(id, body)
+	breaks, continues := u.newJoin(), u.newJoin()
+	u.breaks, u.continues = breaks, continues
 	if u.flow = head; n.B != 0 {
 		u.flow = u.under(n.B, u.value(n.B))
-		u.arrive(&breaks)
+		u.arrive(breaks)
 	}
 	running := true
 	for stmt := range u.List(u.Nodes[u.Bare(body)].A) {
@@ -370,19 +285,46 @@ func (u *uniformity) loop(id NodeID) {
 		}
 	}
 	if running {
-		u.arrive(&continues)
+		u.arrive(continues)
 	}
-	if continues.reached {
-		u.resume(&continues)
+	if u.joins[continues].reached {
+		u.resume(continues)
 		u.statement(update)
 		u.link(head, u.flow)
-		for i, v := range u.vars[:visible] {
-			u.link(head+1+vertex(i), v)
+		for _, c := range u.carried[outerCarried:] {
+			u.link(c.value, u.variables.get(c.variable))
 		}
 	}
-	u.vars, u.breaks, u.continues = u.vars[:outside], outerBreaks, outerContinues
-	if u.resume(&breaks); u.Behavior(id) == Next {
+	u.carried, u.breaks, u.continues = u.carried[:outerCarried], outerBreaks, outerContinues
+	if u.resume(breaks); u.Behavior(id) == Next {
 		u.flow = outerFlow
+	}
+}
+
+// carryWritten gives a new vertex to each variable from outside a loop's body that the loop may write.
+func (u *uniformity) carryWritten(loop, body NodeID) {
+	firstNew := vertex(len(u.heads))
+	carry := func(target NodeID) {
+		root := u.Root(target)
+		if old := u.variables.get(root); old < firstNew && u.Nodes[u.Symbols[root].Node].First < u.Nodes[body].First {
+			u.variables.set(root, u.newVertex(old))
+			u.carried = append(u.carried, assignment{root, u.variables.get(root)})
+		}
+	}
+	// The nodes of a statement come right before it.
+	for id := loop; u.Nodes[id].First >= u.Nodes[loop].First; id-- {
+		switch n := &u.Nodes[id]; n.Kind {
+		case syntax.Assign, syntax.Increment:
+			if u.Info[n.A].Space == Function {
+				carry(n.A)
+			}
+		case syntax.Call:
+			for arg := range u.List(n.B) {
+				if u.Types[u.Info[arg].Type].Space == Function {
+					carry(arg)
+				}
+			}
+		}
 	}
 }
 
@@ -403,7 +345,7 @@ func (u *uniformity) value(id NodeID) vertex {
 func (u *uniformity) contents(id NodeID, space Space, access Access) vertex {
 	switch {
 	case space == Function:
-		return u.vars[u.slots[u.Root(id)]]
+		return u.variables.get(u.Root(id))
 	case access == Read:
 		return uniform
 	}

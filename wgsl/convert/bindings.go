@@ -2,7 +2,6 @@ package convert
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -16,8 +15,15 @@ type Move struct {
 	Kind     MoveKind
 	Name     string
 	From, To Binding // push constants come from nowhere
+}
 
+// Moves holds those of a module.
+type Moves map[mover]Move
+
+// A mover is a variable, or the sampler that is split from it.
+type mover struct {
 	variable ir.ID
+	isSplit  bool
 }
 
 // A MoveKind says why a resource moves.
@@ -38,8 +44,9 @@ const (
 )
 
 // Plan chooses the new bindings. Call it before any pass, so that they do not depend on what passes remove.
-func Plan(m *ir.Module) (moves []Move) {
-	taken, seen := map[Binding]bool{}, map[Binding]bool{}
+func Plan(m *ir.Module) Moves {
+	moves, taken, seen := Moves{}, map[Binding]bool{}, map[Binding]bool{}
+	skipped := map[Binding]uint32{} // how far the last search from a binding went
 	for _, v := range m.Globals {
 		if m.Decoration(v, spirv.DecorationBinding) != ir.None {
 			taken[bindingOf(m, v)] = true
@@ -48,10 +55,13 @@ func Plan(m *ir.Module) (moves []Move) {
 	for _, v := range m.Globals {
 		from := bindingOf(m, v)
 		move := func(kind MoveKind, number uint32) {
-			to := Binding{from.Group, number}
-			for ; taken[to]; to.Number++ {
+			wanted := Binding{from.Group, number}
+			to := Binding{from.Group, number + skipped[wanted]}
+			for taken[to] {
+				to.Number++
 			}
-			taken[to], moves = true, append(moves, Move{kind, nameOfVariable(m, v), from, to, v})
+			taken[to], skipped[wanted] = true, to.Number-number
+			moves[mover{v, kind == Sampler}] = Move{Kind: kind, From: from, To: to}
 		}
 		switch {
 		case m.Op(v) != spirv.OpVariable:
@@ -89,8 +99,7 @@ func (c *converter) resource(source ir.ID, class uint32, t ir.ID, isSplit bool) 
 	if isSplit {
 		name = cmp.Or(name, "texture") + "_sampler"
 	}
-	if i := slices.IndexFunc(c.options.Moves, func(m Move) bool { return m.variable == source && (m.Kind == Sampler) == isSplit }); i >= 0 {
-		move := c.options.Moves[i]
+	if move, ok := c.options.Moves[mover{source, isSplit}]; ok {
 		move.Name, binding = name, move.To
 		c.Moves = append(c.Moves, move)
 	}

@@ -20,7 +20,7 @@ type Options struct {
 	EntryPoint   string // only this one
 	FlipY        bool   // negate the Y of a vertex shader's position
 	KeepBindings bool   // mention every resource, used or not
-	Moves        []Move // from Plan
+	Moves        Moves  // from Plan
 	// InferReadOnly makes every storage buffer that is never written read-only, so that its contents count as uniform.
 	InferReadOnly bool
 }
@@ -43,13 +43,16 @@ type converter struct {
 	facts   map[fact]bool
 	learned bool
 
-	values  []ir.ID // by the ID of a type, value, label or function in from
-	places  map[ir.ID]place
-	handles map[ir.ID]handle
-	weights map[ir.ID]int  // how many operations an override expression has
-	kills   map[ir.ID]bool // whether a function may end the invocation
-	shapes  int
-	depth   int // of calls
+	values    []ir.ID // by the ID of a type, value, label or function in from
+	places    map[ir.ID]place
+	handles   map[ir.ID]handle
+	weights   map[ir.ID]int     // how many operations an override expression has
+	kills     map[ir.ID]bool    // whether a function may end the invocation
+	overrides map[uint32]int    // by id: the index in Program.Overrides
+	modes     map[ir.ID][]ir.ID // by function
+	fixedSize ir.ID             // the constant that is the WorkgroupSize built-in
+	shapes    int
+	depth     int // of calls
 
 	stage
 }
@@ -78,6 +81,7 @@ func Convert(m, from *ir.Module, options Options) Result {
 		c := converter{
 			options: options, from: from, m: m, b: ir.Builder{M: m}, facts: facts, values: make([]ir.ID, from.Len()),
 			places: map[ir.ID]place{}, handles: map[ir.ID]handle{}, weights: map[ir.ID]int{}, kills: map[ir.ID]bool{},
+			overrides: map[uint32]int{}, modes: map[ir.ID][]ir.ID{},
 		}
 		if c.module(); !c.learned {
 			return c.Result
@@ -110,6 +114,12 @@ func (c *converter) module() {
 		if from.Decoration(v, spirv.DecorationSpecId) != ir.None {
 			c.value(v)
 		}
+		if builtIn, ok := from.DecorationValue(v, spirv.DecorationBuiltIn); ok && builtIn == spirv.BuiltInWorkgroupSize && from.NumArgs(v) == 3 {
+			c.fixedSize = v
+		}
+	}
+	for _, mode := range from.Modes {
+		c.modes[from.Arg(mode, 0)] = append(c.modes[from.Arg(mode, 0)], mode)
 	}
 	for _, entry := range from.EntryPoints {
 		if name := spirv.Text(from.Lits(entry)[1:]); c.options.EntryPoint == "" || c.options.EntryPoint == name {
@@ -128,10 +138,8 @@ func (c *converter) module() {
 		x, y := bindingOf(m, a), bindingOf(m, b)
 		return cmp.Or(cmp.Compare(x.Group, y.Group), cmp.Compare(x.Number, y.Number))
 	})
-	for i := range c.Program.EntryPoints {
-		if c.options.KeepBindings && len(c.Program.EntryPoints) == 1 {
-			c.Program.EntryPoints[i].Uses = c.Program.Resources
-		}
+	if c.options.KeepBindings && len(c.Program.EntryPoints) == 1 {
+		c.Program.EntryPoints[0].Uses = c.Program.Resources
 	}
 }
 

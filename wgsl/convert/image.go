@@ -115,8 +115,8 @@ func (c *converter) image(v ir.ID) ir.ID {
 	image := c.loadDirectly(c.texture(call.handle.image))
 	if variable := call.handle.image; from.Op(from.Pointee(variable)) == spirv.OpTypeSampledImage {
 		// The host binds both halves, whether or not this shader filters.
-		if sampler := c.sampler(variable); !slices.Contains(c.entry.Uses, sampler) {
-			c.entry.Uses = append(c.entry.Uses, sampler)
+		if sampler := c.sampler(variable); !c.paired[sampler] {
+			c.entry.Uses, c.paired[sampler] = append(c.entry.Uses, sampler), true
 		}
 	}
 	call.texture, _ = wgsl.TextureOf(m, m.Type(image))

@@ -113,13 +113,12 @@ func (s *shaper) elements(array, element *shape) {
 }
 
 func (s *shaper) members(structure *shape) {
-	t, names := structure.source, s.memberNames(structure.source)
+	t := structure.source
+	names, notes := s.memberNames(t), s.memberDecorations(t)
 	for i, memberType := range s.from.Args(t) {
-		stride, _ := s.memberValue(t, i, spirv.DecorationMatrixStride)
-		_, rowMajor := s.memberValue(t, i, spirv.DecorationRowMajor)
-		part := s.shape(memberType, stride, rowMajor && s.explicit)
+		part := s.shape(memberType, notes[i].value(spirv.DecorationMatrixStride), s.explicit && notes[i].has(spirv.DecorationRowMajor))
 		if part.index = uint32(i); s.explicit {
-			part.offset, _ = s.memberValue(t, i, spirv.DecorationOffset)
+			part.offset = notes[i].value(spirv.DecorationOffset)
 		}
 		structure.parts, structure.rowMajor = append(structure.parts, part), structure.rowMajor || part.rowMajor
 	}
@@ -173,7 +172,7 @@ func (c *converter) shaped(v ir.ID, class uint32) place {
 		if m.At(p.pointer).Flags |= ir.ReadOnly; !s.uniform {
 			m.Decorate(p.pointer, spirv.DecorationNonWritable)
 		}
-	} else if slices.ContainsFunc(c.options.Moves, func(move Move) bool { return move.variable == v }) && len(c.Program.Resources) > 1 {
+	} else if _, moved := c.options.Moves[mover{v, false}]; moved && len(c.Program.Resources) > 1 {
 		refuse("two views of one writable buffer")
 	}
 	return p
@@ -181,11 +180,7 @@ func (c *converter) shaped(v ir.ID, class uint32) place {
 
 // isReadOnly follows a storage buffer's declaration, except that a vertex shader can have no other kind.
 func (c *converter) isReadOnly(v ir.ID) bool {
-	t, declared := c.from.Pointee(v), true
-	for i := range c.from.NumArgs(t) {
-		_, ok := c.memberValue(t, i, spirv.DecorationNonWritable)
-		declared = declared && ok
-	}
-	declared = declared || c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None
+	isWritable := func(member decorations) bool { return !member.has(spirv.DecorationNonWritable) }
+	declared := c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None || !slices.ContainsFunc(c.memberDecorations(c.from.Pointee(v)), isWritable)
 	return !c.knows(isWritten, v) && (declared || c.entry.Stage == wgsl.Vertex || c.options.InferReadOnly)
 }

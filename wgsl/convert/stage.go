@@ -1,13 +1,10 @@
 package convert
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
-	"github.com/shaderopt/shaderopt/spirv/sem"
 	"github.com/shaderopt/shaderopt/wgsl"
 )
 
@@ -20,20 +17,9 @@ type stage struct {
 	killed       []ir.ID // the exits that end the invocation
 	writesMemory bool
 	isPrecise    bool
+	paired       map[ir.ID]bool // the samplers of combined images that are among entry.Uses
 	// touched has the variables and members that are used, and whether any is given a value other than 1.0.
 	touched map[[2]ir.ID]bool
-}
-
-func (c *converter) touchVarying(p place, stored ir.ID) {
-	if c.touched == nil {
-		c.touched = map[[2]ir.ID]bool{}
-	}
-	key := [2]ir.ID{p.variable, 0}
-	if c.from.Op(c.from.Pointee(p.variable)) == spirv.OpTypeStruct {
-		key[1] = ir.ID(p.member)
-	}
-	bits, _ := c.m.Bits(stored)
-	c.touched[key] = c.touched[key] || stored != ir.None && bits != sem.FloatBits(1, 32)
 }
 
 func (c *converter) entryPoint(entry ir.ID, name string) {
@@ -45,6 +31,7 @@ func (c *converter) entryPoint(entry ir.ID, name string) {
 	}
 	made := m.NewFunction(m.Void(), 0)
 	c.entry, c.killed = wgsl.EntryPoint{Name: c.interfaceName(name, "main"), Stage: 1 << stage, Function: made}, nil
+	c.paired = map[ir.ID]bool{}
 	c.b.At = m.Body(made)
 	c.inline(f)
 
@@ -60,18 +47,15 @@ func (c *converter) entryPoint(entry ir.ID, name string) {
 	c.b.At = m.Next(m.Body(made))
 	c.takeInputs(inputs)
 	c.b.At = ir.None
-	c.modes(f)
+	c.applyModes(f)
 	m.Add(made)
 	m.Add(m.New(spirv.OpEntryPoint, ir.None, []ir.ID{made}, spirv.AppendString([]uint32{model}, c.entry.Name)))
 	c.Program.EntryPoints = append(c.Program.EntryPoints, c.entry)
 }
 
-func (c *converter) modes(f ir.ID) {
+func (c *converter) applyModes(f ir.ID) {
 	from := c.from
-	for _, mode := range from.Modes {
-		if from.Arg(mode, 0) != f {
-			continue
-		}
+	for _, mode := range c.modes[f] {
 		switch kind := from.Lit(mode, 0); kind {
 		case spirv.ExecutionModeLocalSize:
 			for i, size := range from.Lits(mode)[1:] {
@@ -88,10 +72,8 @@ func (c *converter) modes(f ir.ID) {
 			}
 		}
 	}
-	for _, v := range from.Globals {
-		if builtIn, ok := from.DecorationValue(v, spirv.DecorationBuiltIn); ok && builtIn == spirv.BuiltInWorkgroupSize && from.NumArgs(v) == 3 {
-			c.workgroupSize(from.Args(v))
-		}
+	if c.fixedSize != ir.None {
+		c.workgroupSize(from.Args(c.fixedSize))
 	}
 }
 
@@ -99,157 +81,6 @@ func (c *converter) workgroupSize(sizes []ir.ID) {
 	for i, size := range sizes {
 		c.entry.WorkgroupSize[i] = c.cast(c.value(size), c.u32())
 	}
-}
-
-// A varying is one parameter of an entry point, or one member of its result.
-type varying struct {
-	member
-	variable ir.ID
-	path     []uint32
-	builtIn  uint32
-}
-
-const notBuiltIn = ^uint32(0)
-
-// A varier flattens a variable into the scalars and vectors that have locations, and the built-ins.
-type varier struct {
-	*converter
-	variable ir.ID
-	list     []varying
-	location uint32
-}
-
-func (c *converter) appendVaryings(list []varying, v ir.ID) []varying {
-	w := varier{converter: c, variable: v, list: list}
-	var decorations [][]uint32
-	for note := c.from.At(v).Notes; note != ir.None; note = c.from.Next(note) {
-		if c.from.Op(note) == spirv.OpDecorate {
-			decorations = append(decorations, c.from.Lits(note))
-		}
-	}
-	w.flatten(c.from.Pointee(v), nil, identifier(c.from.Name(v)), decorations)
-	return w.list
-}
-
-func find(decorations [][]uint32, decoration uint32) []uint32 {
-	if i := slices.IndexFunc(decorations, func(words []uint32) bool { return words[0] == decoration }); i >= 0 {
-		return decorations[i]
-	}
-	return nil
-}
-
-func (w *varier) flatten(t ir.ID, path []uint32, name string, decorations [][]uint32) {
-	from := w.from
-	if builtIn := find(decorations, spirv.DecorationBuiltIn); builtIn != nil {
-		w.builtIn(builtIn[1], t, path, name, find(decorations, spirv.DecorationInvariant) != nil)
-		return
-	}
-	if location := find(decorations, spirv.DecorationLocation); location != nil {
-		w.location = location[1]
-		decorations = slices.DeleteFunc(slices.Clone(decorations), func(words []uint32) bool { return words[0] == spirv.DecorationLocation })
-	}
-	if from.IsScalar(t) || from.IsVector(t) {
-		w.located(t, path, name, decorations)
-		return
-	}
-	var names []string
-	if from.Op(t) == spirv.OpTypeStruct {
-		names = w.memberNames(t)
-	}
-	for i := range uint32(w.countOf(from, t)) {
-		partName, inherited := name+"_"+strconv.Itoa(int(i)), slices.Clip(decorations)
-		if names != nil {
-			partName = cmp.Or(names[i], partName)
-			for note := from.At(t).Notes; note != ir.None; note = from.Next(note) {
-				if from.Op(note) == spirv.OpMemberDecorate && from.Lit(note, 0) == i {
-					inherited = append(inherited, from.Lits(note)[1:])
-				}
-			}
-		}
-		w.flatten(from.Part(t, i), append(slices.Clip(path), i), partName, inherited)
-	}
-}
-
-func (w *varier) located(t ir.ID, path []uint32, name string, decorations [][]uint32) {
-	const most = 256
-	if len(w.list) > most {
-		refuse("so many inputs or outputs")
-	}
-	v := varying{member{name, w.typeOf(t), [][]uint32{{spirv.DecorationLocation, w.location}}}, w.variable, path, notBuiltIn}
-	w.location++
-	isInput := w.from.StorageClass(w.variable) == spirv.StorageClassInput
-	interpolated := (w.entry.Stage == wgsl.Fragment) == isInput
-	flat := find(decorations, spirv.DecorationFlat) != nil || w.m.Op(w.m.Scalar(v.typ)) == spirv.OpTypeInt
-	if flat && interpolated {
-		v.decorations = append(v.decorations, []uint32{spirv.DecorationFlat})
-	}
-	for _, words := range decorations {
-		switch words[0] {
-		case spirv.DecorationNoPerspective, spirv.DecorationCentroid, spirv.DecorationSample:
-			if interpolated && !flat {
-				v.decorations = append(v.decorations, words)
-			}
-		case spirv.DecorationIndex:
-			if words[1] != 0 {
-				v.decorations = append(v.decorations, words)
-				w.Program.Enables |= wgsl.DualSourceBlending
-			}
-		case spirv.DecorationComponent, spirv.DecorationPerVertexKHR, spirv.DecorationPerPrimitiveEXT, spirv.DecorationXfbBuffer:
-			if words[0] != spirv.DecorationComponent || words[1] != 0 {
-				refuse("the decoration " + spirv.KindDecoration.Name(words[0]))
-			}
-		}
-	}
-	w.list = append(w.list, v)
-}
-
-func (w *varier) builtIn(builtIn uint32, t ir.ID, path []uint32, name string, invariant bool) {
-	m := w.m
-	isSet, isUsed := w.touched[[2]ir.ID{w.variable, 0}]
-	if len(path) > 0 {
-		set, used := w.touched[[2]ir.ID{w.variable, path[0] + 1}]
-		isSet, isUsed = isSet || set, isUsed || used
-	}
-	if builtIn == spirv.BuiltInPointSize && w.from.NumArgs(w.variable) > 0 && !isUsed {
-		size := w.from.Arg(w.variable, 0)
-		if len(path) > 0 && w.from.Op(size) == spirv.OpConstantComposite {
-			size = w.from.Arg(size, int(path[0]))
-		}
-		bits, _ := w.from.Bits(size)
-		isSet, isUsed = bits != sem.FloatBits(1, 32), true
-	}
-	if builtIn == spirv.BuiltInFragCoord {
-		builtIn = spirv.BuiltInPosition
-	}
-	// WebGPU's points have the size 1.
-	if !isUsed && builtIn != spirv.BuiltInSampleId && w.from.NumArgs(w.variable) == 0 || builtIn == spirv.BuiltInPointSize && !isSet {
-		return
-	}
-	value := wgsl.BuiltinValueOf(builtIn)
-	var stages wgsl.Stages
-	if value != nil {
-		if stages = value.Out; w.from.StorageClass(w.variable) == spirv.StorageClassInput {
-			stages = value.In
-		}
-	}
-	if stages&w.entry.Stage == 0 {
-		if isUsed {
-			refuse("the built-in " + spirv.KindBuiltIn.Name(builtIn))
-		}
-		return
-	}
-	w.Program.Enables |= value.Needs
-	if builtIn == spirv.BuiltInSampleMask {
-		t, path = w.from.Arg(t, 0), append(slices.Clip(path), 0)
-	}
-	v := varying{member{cmp.Or(name, value.Name), w.typeOf(t), [][]uint32{{spirv.DecorationBuiltIn, builtIn}}}, w.variable, path, builtIn}
-	if m.Op(m.Scalar(v.typ)) == spirv.OpTypeInt {
-		v.typ = m.Vector(w.u32(), m.Lanes(v.typ))
-	}
-	if (invariant || w.isPrecise) && builtIn == spirv.BuiltInPosition {
-		v.decorations = append(v.decorations, []uint32{spirv.DecorationInvariant})
-	}
-	w.list = append(w.list, v)
 }
 
 // pointerTo leads to the part of a private variable that a varying stands for.
@@ -286,13 +117,13 @@ func (c *converter) returnOutputs(outputs []varying) {
 	m, f := c.m, c.entry.Function
 	var members []member
 	var values []ir.ID
-	dualSource := slices.ContainsFunc(outputs, func(v varying) bool { return find(v.decorations, spirv.DecorationIndex) != nil })
+	dualSource := slices.ContainsFunc(outputs, func(v varying) bool { return v.decorations.has(spirv.DecorationIndex) })
 	for _, output := range outputs {
 		v := c.cast(c.loadDirectly(c.pointerTo(output)), output.typ)
 		if c.options.FlipY && output.builtIn == spirv.BuiltInPosition {
 			v = c.emitLits(spirv.OpCompositeInsert, output.typ, []ir.ID{c.op(spirv.OpFNegate, c.extract(v, 1)), v}, 1)
 		}
-		if dualSource && output.builtIn == notBuiltIn && find(output.decorations, spirv.DecorationIndex) == nil {
+		if dualSource && output.builtIn == notBuiltIn && !output.decorations.has(spirv.DecorationIndex) {
 			output.decorations = append(output.decorations, []uint32{spirv.DecorationIndex, 0})
 		}
 		members, values = append(members, output.member), append(values, v)

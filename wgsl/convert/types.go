@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,7 +79,7 @@ func (c *converter) arrayOf(element, like ir.ID, mayBeOverridden bool) ir.ID {
 type member struct {
 	name        string
 	typ         ir.ID
-	decorations [][]uint32
+	decorations decorations
 }
 
 func (c *converter) structure(name string, members []member) ir.ID {
@@ -117,13 +118,34 @@ func (c *converter) memberNames(t ir.ID) []string {
 	return names
 }
 
-// memberValue is the operand of a member's decoration, or zero if that has none.
-func (c *converter) memberValue(t ir.ID, member int, decoration uint32) (value uint32, ok bool) {
-	note := c.from.Note(t, spirv.OpMemberDecorate, uint32(member), decoration)
-	if lits := c.from.Lits(note); len(lits) > 2 {
-		value = lits[2]
+// decorations are the literals of notes, each starting with its decoration.
+type decorations [][]uint32
+
+func (d decorations) find(decoration uint32) []uint32 {
+	if i := slices.IndexFunc(d, func(words []uint32) bool { return words[0] == decoration }); i >= 0 {
+		return d[i]
 	}
-	return value, note != ir.None
+	return nil
+}
+
+func (d decorations) has(decoration uint32) bool { return d.find(decoration) != nil }
+
+// value is the operand of a decoration, or zero.
+func (d decorations) value(decoration uint32) uint32 {
+	if words := d.find(decoration); len(words) > 1 {
+		return words[1]
+	}
+	return 0
+}
+
+func (c *converter) memberDecorations(t ir.ID) []decorations {
+	members := make([]decorations, c.from.NumArgs(t))
+	for note := c.from.At(t).Notes; note != ir.None; note = c.from.Next(note) {
+		if lits := c.from.Lits(note); c.from.Op(note) == spirv.OpMemberDecorate && int(lits[0]) < len(members) {
+			members[lits[0]] = append(members[lits[0]], lits[1:])
+		}
+	}
+	return members
 }
 
 // identifier spells a debug name as WGSL allows, keywords aside. It is empty if nothing useful remains.
@@ -209,13 +231,13 @@ func (c *converter) override(v, initial ir.ID) ir.ID {
 	if id > math.MaxUint16 {
 		refuse("specialization ids above 65535")
 	}
-	for _, o := range c.Program.Overrides {
-		if o.ID == int(id) && o.Default == initial {
-			return o.Constant
-		} else if o.ID == int(id) {
+	if i, ok := c.overrides[id]; ok {
+		if c.Program.Overrides[i].Default != initial {
 			refuse("different specialization constants with one id")
 		}
+		return c.Program.Overrides[i].Constant
 	}
+	c.overrides[id] = len(c.Program.Overrides)
 	m := c.m
 	constant := m.Add(m.New(m.Op(initial)-spirv.OpConstantTrue+spirv.OpSpecConstantTrue, m.Type(initial), nil, m.Lits(initial)))
 	name := c.interfaceName(c.from.Name(v), "constant_"+strconv.Itoa(int(id)))

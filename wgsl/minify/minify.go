@@ -22,6 +22,8 @@ type Minifier struct {
 	tokens []token // by syntax.TokenID
 	// entities has an entry for each symbol, at its SymbolID, and then those that the minifier adds.
 	entities []entity
+	scopes   []scope
+	around   []*scope
 	out      []byte
 }
 
@@ -31,6 +33,9 @@ type token struct {
 	entity  int32  // if it is a name
 	skipTo  tokenID
 	dropped bool
+
+	scope      int32
+	opensUntil tokenID // if it starts a scope
 }
 
 type (
@@ -45,7 +50,6 @@ type entity struct {
 
 	// Where it is visible. At module scope that is everywhere.
 	from, to tokenID
-	function int32
 
 	// Of an alias or constant that the minifier adds: its keyword, and the tokens that it stands for.
 	keyword     string

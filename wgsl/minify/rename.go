@@ -9,59 +9,6 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// resolve ties each name in the source to its entity, and finds where locals are visible.
-func (z *Minifier) resolve() {
-	src := z.src
-	for symbol := 1; symbol < len(src.Symbols); symbol++ {
-		z.tokens[src.Nodes[src.Symbols[symbol].Node].Token].entity = int32(symbol)
-	}
-	for id := range nodeID(len(src.Nodes)) {
-		switch n := &src.Nodes[id]; n.Kind {
-		case syntax.Ident:
-			z.tokens[n.Token].entity = int32(src.SymbolOf(id))
-		case syntax.Field:
-			z.tokens[n.Token].entity, z.entities = int32(len(z.entities)), append(z.entities, entity{})
-		case syntax.Block, syntax.For:
-			z.scope(n.A, n.Last)
-		case syntax.Func:
-			z.scope(n.C, n.Last)
-		}
-	}
-	for id := range nodeID(len(src.Nodes)) {
-		if n := &src.Nodes[id]; n.Kind == syntax.Member {
-			t := src.Info[n.A].Type
-			if src.Types[t].Kind == check.Pointer {
-				t = src.Types[t].Elem
-			}
-			if src.Types[t].Kind == check.Struct && src.Types[t].Node != 0 {
-				z.tokens[n.Token].entity = z.entityOf(src.Members(t)[src.Info[id].Ref].Node)
-			}
-		}
-	}
-	for i, f := range src.Funcs {
-		for _, t := range z.tokens[src.Nodes[f.Node].First:src.Nodes[f.Node].Last] {
-			if e := &z.entities[t.entity]; e.to != 0 {
-				e.function = int32(i + 1)
-			}
-		}
-	}
-}
-
-func (z *Minifier) entityOf(declaration nodeID) int32 {
-	return z.tokens[z.src.Nodes[declaration].Token].entity
-}
-
-// scope makes the declarations in a list visible up to a token.
-func (z *Minifier) scope(list nodeID, end tokenID) {
-	for id := range z.src.List(list) {
-		switch n := &z.src.Nodes[id]; n.Kind {
-		case syntax.Var, syntax.Let, syntax.Const, syntax.Param:
-			e := &z.entities[z.entityOf(id)]
-			e.from, e.to = n.Token, end
-		}
-	}
-}
-
 // keepNames gives the entities that must not be renamed their names.
 func (z *Minifier) keepNames(keep []string) {
 	src, all := z.src, slices.Contains(keep, KeepInterface)
@@ -99,7 +46,7 @@ func (z *Minifier) rename() (renames []wgsl.Rename) {
 			e.mentions = append(e.mentions, tokenID(t))
 		}
 	}
-	names := namer{kept: z.kept, locals: map[[2]int32][]*entity{}, next: map[tokenID]int{}}
+	names := namer{kept: z.kept}
 	var waiting []*entity
 	for i := range z.entities {
 		if e := &z.entities[i]; e.name == "" && len(e.mentions) > 0 && (i < len(src.Symbols) || e.keyword != "") {
@@ -108,7 +55,7 @@ func (z *Minifier) rename() (renames []wgsl.Rename) {
 	}
 	slices.SortStableFunc(waiting, byMentions)
 	for _, e := range waiting {
-		names.choose(e)
+		e.name = names.at(z.choose(e))
 	}
 
 	note := func(from string, id nodeID) {
@@ -144,62 +91,63 @@ func (z *Minifier) nameMembers(structure nodeID, names *namer) {
 		slices.SortStableFunc(waiting, byMentions)
 	}
 	for i, e := range waiting {
-		e.name = names.at(i).word
+		e.name = names.at(i)
 	}
 }
 
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-// A namer gives each entity the shortest name under which it hides nothing and is not hidden.
+// A namer lists the names that may be given, shortest first.
 type namer struct {
-	kept   map[string]bool
-	slots  []slot
-	made   int                    // how many words have been considered for slots
-	locals map[[2]int32][]*entity // by slot and function
-	next   map[tokenID]int        // by the end of a scope: the first long name that may be free there
+	kept  map[string]bool
+	names []string
+	made  int // how many words have been considered
 }
 
-type slot struct {
-	word   string
-	global *entity
-	locals []*entity
-}
-
-func (n *namer) at(i int) *slot {
-	for ; len(n.slots) <= i; n.made++ {
+func (n *namer) at(rank int) string {
+	for ; len(n.names) <= rank; n.made++ {
 		const more = letters + "0123456789_"
 		word := []byte{letters[n.made%len(letters)]}
 		for rest := n.made / len(letters); rest > 0; rest = (rest - 1) / len(more) {
 			word = append(word, more[(rest-1)%len(more)])
 		}
 		if name := string(word); syntax.IsName(name) && !check.IsPredeclared(name) && !n.kept[name] {
-			n.slots = append(n.slots, slot{word: name})
+			n.names = append(n.names, name)
 		}
 	}
-	return &n.slots[i]
+	return n.names[rank]
 }
 
-func (n *namer) choose(e *entity) {
-	clashes := func(other *entity) bool { return other != nil && clash(e, other) }
-	for i := 0; ; i++ {
-		if i == len(letters) {
-			i = max(i, n.next[e.to])
-		}
-		s, key := n.at(i), [2]int32{int32(i), e.function}
-		rivals := n.locals[key]
-		if e.to == 0 {
-			rivals = s.locals
-		}
-		if clashes(s.global) || slices.ContainsFunc(rivals, clashes) {
-			continue
-		}
-		if e.name, n.next[e.to] = s.word, max(i, n.next[e.to]); e.to == 0 {
-			s.global = e
-		} else {
-			s.locals, n.locals[key] = append(s.locals, e), append(rivals, e)
-		}
-		return
+// choose takes for an entity the rank of the shortest name under which it hides nothing and is not hidden.
+func (z *Minifier) choose(e *entity) (rank int) {
+	home, around := &z.scopes[0], z.scopesAround(e)
+	if e.to != 0 {
+		home = &z.scopes[z.tokens[e.from].scope]
 	}
+	clashes := func(s *scope) bool {
+		return rank < len(s.holders) && s.holders[rank] != nil && clash(e, s.holders[rank])
+	}
+	for slices.ContainsFunc(around, clashes) {
+		if rank++; rank == len(letters) {
+			rank = max(rank, home.next)
+		}
+	}
+	for len(home.holders) <= rank {
+		home.holders = append(home.holders, nil)
+	}
+	home.holders[rank], home.next = e, max(rank, home.next)
+	return rank
+}
+
+// scopesAround lists the scopes that hold a mention of an entity, at any depth. It can clash with nothing else.
+func (z *Minifier) scopesAround(e *entity) []*scope {
+	z.around = z.around[:0]
+	for _, t := range e.mentions {
+		for s := &z.scopes[z.tokens[t].scope]; s.visitor != e; s = &z.scopes[s.parent] {
+			s.visitor, z.around = e, append(z.around, s)
+		}
+	}
+	return z.around
 }
 
 // clash reports whether two entities share a scope, or one is mentioned where the other would hide it.

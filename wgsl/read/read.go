@@ -85,14 +85,8 @@ func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err err
 }
 
 func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
-	if r.spills == nil {
-		r.laidOut, r.std140 = map[check.Type]ir.ID{}, map[check.Type]bool{}
-		r.constants, r.spills = map[constant]ir.ID{}, map[ir.ID]ir.ID{}
-	}
-	clear(r.laidOut)
-	clear(r.std140)
-	clear(r.constants)
-	clear(r.spills)
+	r.laidOut, r.std140 = wgsl.Emptied(r.laidOut), wgsl.Emptied(r.std140)
+	r.constants, r.spills = wgsl.Emptied(r.constants), wgsl.Emptied(r.spills)
 	m.Reset()
 	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
@@ -219,7 +213,7 @@ func (r *Reader) entryPoint(f *check.Func) {
 		}
 	})
 	for _, pair := range r.src.Samplings(f) {
-		entry.Samplings = append(entry.Samplings, wgsl.Sampling{Texture: r.symbols[pair.Texture].id, Sampler: r.symbols[pair.Sampler].id})
+		entry.Samplings = append(entry.Samplings, wgsl.Sampling{Texture: r.symbols[pair.Texture()].id, Sampler: r.symbols[pair.Sampler()].id})
 	}
 	r.Program.EntryPoints = append(r.Program.EntryPoints, entry)
 	r.addEntryPoint(f, []ir.ID{entry.Function})

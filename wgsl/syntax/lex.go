@@ -14,7 +14,7 @@ const byteOrderMark = "\uFEFF"
 type lexer struct {
 	src     string
 	tokens  []Token
-	names   *names
+	names   *Names
 	pending []candidate
 	depth   int32
 }
@@ -44,7 +44,7 @@ func (l *lexer) run() {
 		switch {
 		case isDigit(c) || c == '.' && isDigit(l.at(i+1)):
 			tok.Kind, i = l.number(i)
-		case asciiWord[c]:
+		case asciiWord[c] != 0:
 			tok.Kind, tok.Name, i = l.word(i)
 		case c == '/' && l.at(i+1) == '/':
 			i = endOfLine(src, i)
@@ -100,12 +100,13 @@ func (l *lexer) at(i int) byte {
 	return 0
 }
 
-var asciiWord = func() (table [256]bool) {
-	for c := range table {
-		table[c] = c == '_' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
-	}
-	return table
-}()
+// asciiWord is 1 for the bytes that may be in a name.
+var asciiWord = [256]uint8{
+	'0': 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	'A': 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	'_': 1,
+	'a': 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+}
 
 func isDigit(c byte) bool    { return c-'0' < 10 }
 func isHexDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 6 }
@@ -122,7 +123,7 @@ func (l *lexer) word(start int) (TokenKind, Name, int) {
 	src, i, hash := l.src, start, uint32(0)
 	for i < len(src) {
 		c := src[i]
-		if asciiWord[c] {
+		if asciiWord[c] != 0 {
 			hash = hashByte(hash, c)
 			i++
 			continue
@@ -141,7 +142,7 @@ func (l *lexer) word(start int) (TokenKind, Name, int) {
 	if src[start] == '_' && l.at(start+1) == '_' {
 		l.fail(start, i, "a name cannot start with two underscores")
 	}
-	name, kind := l.names.intern(src, start, i, hash)
+	name, kind := l.names.intern(src[start:i], hash)
 	return kind, name, i
 }
 

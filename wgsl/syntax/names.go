@@ -1,29 +1,30 @@
 package syntax
 
-// Name numbers the distinct words of one source from 1, so that tables by name are slices.
+// Name numbers the distinct words of a Names from 1, so that tables by name are slices.
 type Name uint32
 
-// word is the first occurrence of a name.
 type word struct {
-	start, end uint32
+	start, end uint32 // in Names.text
 	hash       uint32
 	kind       TokenKind
 }
 
-// names interns words in an open-addressed table.
-type names struct {
+// Names interns words in an open-addressed table. Reset it before use.
+type Names struct {
+	text  []byte
 	words []word // by Name
 	slots []Name
 }
 
 const minSlots = 1024
 
-func (n *names) reset() {
-	n.words = append(n.words[:0], word{})
+// Reset forgets all words.
+func (n *Names) Reset() {
+	n.text, n.words = n.text[:0], append(n.words[:0], word{})
 	n.resize(minSlots)
 }
 
-func (n *names) resize(size int) {
+func (n *Names) resize(size int) {
 	if cap(n.slots) < size {
 		n.slots = make([]Name, size)
 	}
@@ -39,19 +40,32 @@ func (n *names) resize(size int) {
 	}
 }
 
-// intern returns the name of src[start:end], whose bytes were summed into hash by hashByte.
-func (n *names) intern(src string, start, end int, hash uint32) (Name, TokenKind) {
+// Spelling returns the text of a name.
+func (n *Names) Spelling(name Name) []byte { return n.text[n.words[name].start:n.words[name].end] }
+
+// Intern returns the name of a word that is not empty.
+func (n *Names) Intern(text string) Name {
+	var hash uint32
+	for i := range len(text) {
+		hash = hashByte(hash, text[i])
+	}
+	name, _ := n.intern(text, hash)
+	return name
+}
+
+// intern takes a word whose bytes were summed into hash by hashByte.
+func (n *Names) intern(text string, hash uint32) (Name, TokenKind) {
 	hash ^= hash >> 15
-	text := src[start:end]
 	mask := uint32(len(n.slots) - 1)
 	i := hash & mask
 	for ; n.slots[i] != 0; i = (i + 1) & mask {
-		if w := &n.words[n.slots[i]]; w.hash == hash && src[w.start:w.end] == text {
+		if w := &n.words[n.slots[i]]; w.hash == hash && string(n.text[w.start:w.end]) == text {
 			return n.slots[i], w.kind
 		}
 	}
-	name, kind := Name(len(n.words)), classify(text)
-	n.words = append(n.words, word{uint32(start), uint32(end), hash, kind})
+	name, kind, start := Name(len(n.words)), classify(text), len(n.text)
+	n.text = append(n.text, text...)
+	n.words = append(n.words, word{uint32(start), uint32(len(n.text)), hash, kind})
 	n.slots[i] = name
 	if 2*len(n.words) > len(n.slots) {
 		n.resize(4 * len(n.slots))

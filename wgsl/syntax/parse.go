@@ -18,7 +18,7 @@ func (t *Tree) Parse(src string) (err error) {
 	if len(src) > MaxSource {
 		return &Error{Message: "the source is larger than " + strconv.Itoa(MaxSource>>20) + " MiB"}
 	}
-	t.names.reset()
+	t.names.Reset()
 	l := lexer{src: src, tokens: t.Tokens[:0], names: &t.names, pending: t.pending}
 	l.run()
 	t.Tokens, t.pending = l.tokens, l.pending

@@ -140,6 +140,11 @@ func IsName(word string) bool {
 }
 
 func classify(word string) TokenKind {
+	for i := 1; i < len(word); i++ {
+		if word[i] < '_' && word != "NULL" { // a digit or a capital
+			return Identifier
+		}
+	}
 	if len(word) <= len("const_assert") && word[0] >= '_' {
 		for k := KwAlias; k <= Underscore; k++ {
 			if s := spellings[k]; s[0] == word[0] && s == word {

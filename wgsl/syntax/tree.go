@@ -76,18 +76,12 @@ type Tree struct {
 	Nodes  []Node
 	Decls  NodeID // the directives and module-scope declarations, in source order
 
-	names   names
+	names   Names
 	pending []candidate
 }
 
 // NameCount returns a bound above every Name in the tree.
 func (t *Tree) NameCount() int { return len(t.names.words) }
-
-// Spelling returns the text of a name.
-func (t *Tree) Spelling(n Name) string {
-	w := &t.names.words[n]
-	return t.Source[w.start:w.end]
-}
 
 // TokenText returns the text of a token.
 func (t *Tree) TokenText(id TokenID) string {

@@ -213,6 +213,10 @@ func (w *Writer) allocateJoins(construct, label ir.ID) {
 	if label != construct {
 		at = point{w.values[label].pos, label}
 	}
+	next := ir.None
+	if m.Op(construct) == ir.OpIf && m.IsJoin(m.Next(label)) {
+		next = w.nextStatement(m.Next(label))
+	}
 	for join := m.Next(label); m.IsJoin(join); join = m.Next(join) {
 		info := &w.values[join]
 		choices := [2]ir.ID{info.origin, w.allocated(info.feeds)}
@@ -222,7 +226,7 @@ func (w *Writer) allocateJoins(construct, label ir.ID) {
 		for _, choice := range choices {
 			if initial := w.values[w.values[choice].variable].initial; info.variable == ir.None && w.namesAgree(join, choice) {
 				info.variable = w.takeOver(choice, at, label)
-				if info.variable != ir.None && w.isPassedOn(construct, join, choice) {
+				if info.variable != ir.None && w.isPassedOn(join, next, choice) {
 					w.values[info.variable].initial = initial
 				}
 			}
@@ -247,14 +251,15 @@ func (w *Writer) namesAgree(a, b ir.ID) bool {
 	return w.m.Same(w.m.Note(a, spirv.OpName), w.m.Note(b, spirv.OpName))
 }
 
-// isPassedOn reports whether an If's result goes straight to an outer result, so that no other exit sees it.
-func (w *Writer) isPassedOn(construct, result, outer ir.ID) bool {
-	m, exit := w.m, w.nextStatement(result)
-	if m.Op(construct) != ir.OpIf || m.Op(exit) != ir.OpExit || m.Op(outer) != ir.OpResult {
+// isPassedOn reports whether the statement after an If passes its result straight to an outer one, so that no
+// other exit sees it.
+func (w *Writer) isPassedOn(result, next, outer ir.ID) bool {
+	m := w.m
+	if m.Op(next) != ir.OpExit || !ir.IsConstruct(m.Op(m.Target(next))) {
 		return false
 	}
-	label, i := m.JoinIndex(outer)
-	return m.Target(exit) == label && m.Arg(exit, i) == result
+	i := w.values[outer].pos - w.values[m.Target(next)].end - 1 // results come right after their construct
+	return i < uint32(m.NumArgs(next)) && m.Arg(next, int(i)) == result
 }
 
 // allocated is the first join that has its variable, among the one given and those that it is passed on to.

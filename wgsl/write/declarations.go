@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -30,10 +31,17 @@ func (w *Writer) types() {
 		w.text("\nstruct ")
 		w.name(t)
 		w.text(" {\n")
+		notes := w.decorations(t, spirv.OpMemberDecorate)
+		slices.SortStableFunc(notes, func(a, b ir.ID) int { return cmp.Compare(w.m.Lit(a, 0), w.m.Lit(b, 0)) })
 		for member, memberType := range w.m.Args(t) {
+			own := 0
+			for own < len(notes) && w.m.Lit(notes[own], 0) == uint32(member) {
+				own++
+			}
 			w.text("  ")
-			w.attributes(t, spirv.OpMemberDecorate, uint32(member))
-			w.memberName(t, uint32(member))
+			w.attributes(notes[:own])
+			notes = notes[own:]
+			w.spell(w.memberName(t, uint32(member)))
 			w.text(": ")
 			w.typeName(memberType, t)
 			w.text(",\n")
@@ -131,19 +139,27 @@ func (w *Writer) attribute(opening string, argument uint32) {
 	w.text(") ")
 }
 
-// attributes writes those of a parameter or a function's result, or of the member that prefix names.
-func (w *Writer) attributes(v ir.ID, op spirv.Op, prefix ...uint32) {
-	if !w.m.Has(v, ir.Decorated) {
-		return
-	}
-	interpolation, sampling := "", ""
-	start := len(w.out)
+// decorations lists v's notes of one kind, oldest first. The list is good until the next call.
+func (w *Writer) decorations(v ir.ID, op spirv.Op) []ir.ID {
+	w.notes = w.notes[:0]
 	for note := w.m.At(v).Notes; note != ir.None; note = w.m.Next(note) {
-		if w.m.Op(note) != op || !slices.Equal(w.m.Lits(note)[:len(prefix)], prefix) {
-			continue
+		if w.m.Op(note) == op {
+			w.notes = append(w.notes, note)
 		}
-		end := len(w.out)
-		switch lits := w.m.Lits(note)[len(prefix):]; lits[0] {
+	}
+	slices.Reverse(w.notes)
+	return w.notes
+}
+
+// attributes writes the decorations of a parameter, a function's result or a member.
+func (w *Writer) attributes(notes []ir.ID) {
+	interpolation, sampling := "", ""
+	for _, note := range notes {
+		lits := w.m.Lits(note)
+		if w.m.Op(note) == spirv.OpMemberDecorate {
+			lits = lits[1:]
+		}
+		switch lits[0] {
 		case spirv.DecorationBuiltIn:
 			w.text("@builtin(" + wgsl.BuiltinValueOf(lits[1]).Name + ") ")
 		case spirv.DecorationInvariant:
@@ -167,7 +183,6 @@ func (w *Writer) attributes(v ir.ID, op spirv.Op, prefix ...uint32) {
 		case wgsl.DecorationEither:
 			sampling = ", either"
 		}
-		w.moveBack(start, end) // notes are newest first
 	}
 	if interpolation == "" && sampling != "" {
 		interpolation = "perspective"
@@ -186,7 +201,7 @@ func (w *Writer) function(f ir.ID) {
 	scope := len(w.names.scope)
 
 	w.text("\n")
-	entry := slices.IndexFunc(w.program.EntryPoints, func(e wgsl.EntryPoint) bool { return e.Function == f })
+	entry := int(w.values[f].entry) - 1
 	if entry >= 0 {
 		w.stage(&w.program.EntryPoints[entry])
 	}
@@ -200,7 +215,7 @@ func (w *Writer) function(f ir.ID) {
 		}
 		w.comma(i)
 		i++
-		w.attributes(param, spirv.OpDecorate)
+		w.attributes(w.decorations(param, spirv.OpDecorate))
 		w.declareLocal(param, param)
 		w.text(": ")
 		w.typeName(m.Type(param), param)
@@ -209,7 +224,7 @@ func (w *Writer) function(f ir.ID) {
 	returns := m.Op(m.Type(f)) != spirv.OpTypeVoid
 	if returns {
 		w.text(" -> ")
-		w.attributes(f, spirv.OpDecorate)
+		w.attributes(w.decorations(f, spirv.OpDecorate))
 		w.typeName(m.Type(f), f)
 	} else {
 		w.flow.tails = append(w.flow.tails, f)

@@ -217,7 +217,7 @@ func (w *Writer) path(t ir.ID, indices []uint32) ir.ID {
 		switch w.m.Op(t) {
 		case spirv.OpTypeStruct:
 			w.text(".")
-			w.memberName(t, i)
+			w.spell(w.memberName(t, i))
 		case spirv.OpTypeVector:
 			w.out = append(w.out, '.', "xyzw"[i])
 		default:

@@ -12,36 +12,55 @@ import (
 // layout follows what `layout: 'auto'` sees in the text: the resources that each function mentions, and the
 // textures and samplers that meet in it. Callees must be written before their callers.
 type layout struct {
-	facts     []wgsl.Sampling // of variables or parameters; a plain mention has no Sampler
-	current   int             // where those of the current function start
-	functions map[ir.ID][2]int
+	facts    []fact
+	current  int32          // where those of the current function start
+	subjects []subject      // by ID
+	pairs    map[fact]int32 // like subject.latest
 }
 
-func (l *layout) reset() {
-	if l.functions == nil {
-		l.functions = map[ir.ID][2]int{}
-	}
-	clear(l.functions)
-	l.facts, l.current = l.facts[:0], 0
+// A fact is the mention of a resource or a callee, or the meeting of a texture and a sampler. Either of those
+// may be a parameter.
+type fact struct{ subject, sampler ir.ID }
+
+type subject struct {
+	latest     int32 // the index of its latest mention, from 1
+	start, end int32 // of a function's facts
+}
+
+func (l *layout) reset(m *ir.Module) {
+	l.facts, l.current, l.subjects = l.facts[:0], 0, ir.Fit(m, l.subjects[:0])
+	l.pairs = wgsl.Emptied(l.pairs)
 }
 
 // add records a fact about the current function, and reports whether it is new.
-func (l *layout) add(resource, sampler ir.ID) bool {
-	fact := wgsl.Sampling{Texture: resource, Sampler: sampler}
-	if slices.Contains(l.facts[l.current:], fact) {
+func (l *layout) add(v, sampler ir.ID) bool {
+	f, index := fact{v, sampler}, int32(len(l.facts)+1)
+	switch {
+	case sampler == ir.None && l.subjects[v].latest <= l.current:
+		l.subjects[v].latest = index
+	case sampler != ir.None && l.pairs[f] <= l.current:
+		l.pairs[f] = index
+	default:
 		return false
 	}
-	l.facts = append(l.facts, fact)
+	l.facts = append(l.facts, f)
 	return true
 }
 
 func (l *layout) endFunction(f ir.ID) {
-	l.functions[f] = [2]int{l.current, len(l.facts)}
-	l.current = len(l.facts)
+	l.subjects[f].start, l.subjects[f].end = l.current, int32(len(l.facts))
+	l.current = int32(len(l.facts))
 }
 
-// call takes over the facts of a callee.
+// of returns the facts of a function that has been written. Anything else has none.
+func (l *layout) of(f ir.ID) []fact { return l.facts[l.subjects[f].start:l.subjects[f].end] }
+
+// call notes a callee, and the meetings in it that the arguments decide.
 func (l *layout) call(m *ir.Module, call ir.ID) {
+	l.add(m.Arg(call, 0), ir.None)
+	if !slices.ContainsFunc(m.Args(call)[1:], func(arg ir.ID) bool { return isHandle(m, arg) }) {
+		return
+	}
 	passed := func(v ir.ID) ir.ID {
 		if m.Op(v) != ir.OpParam {
 			return v
@@ -49,9 +68,19 @@ func (l *layout) call(m *ir.Module, call ir.ID) {
 		_, i := m.JoinIndex(v)
 		return handleOf(m, m.Arg(call, 1+i))
 	}
-	span := l.functions[m.Arg(call, 0)]
-	for _, fact := range l.facts[span[0]:span[1]] {
-		l.add(passed(fact.Texture), passed(fact.Sampler))
+	for _, f := range l.of(m.Arg(call, 0)) {
+		if m.Op(f.subject) == ir.OpParam || m.Op(f.sampler) == ir.OpParam {
+			l.add(passed(f.subject), passed(f.sampler))
+		}
+	}
+}
+
+// includeCallees gives the current function the facts of all that it calls, directly or not.
+func (l *layout) includeCallees() {
+	for i := int(l.current); i < len(l.facts); i++ {
+		for _, f := range l.of(l.facts[i].subject) {
+			l.add(f.subject, f.sampler)
+		}
 	}
 }
 
@@ -64,6 +93,10 @@ func (l *layout) builtin(m *ir.Module, args []ir.ID) {
 	}
 }
 
+func isHandle(m *ir.Module, v ir.ID) bool {
+	return m.Op(m.Type(v)) == spirv.OpTypeImage || m.Op(m.Type(v)) == spirv.OpTypeSampler
+}
+
 // handleOf is the variable or parameter that a texture or sampler comes from.
 func handleOf(m *ir.Module, v ir.ID) ir.ID {
 	if m.Op(v) == spirv.OpLoad {
@@ -74,6 +107,7 @@ func handleOf(m *ir.Module, v ir.ID) ir.ID {
 
 // keepLayout writes statements that do nothing, in place of the uses that the passes have removed.
 func (w *Writer) keepLayout(entry *wgsl.EntryPoint) {
+	w.layout.includeCallees()
 	for _, pair := range entry.Samplings {
 		if w.layout.add(pair.Texture, pair.Sampler) {
 			w.line("if false { _ = ")

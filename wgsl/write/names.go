@@ -12,75 +12,105 @@ import (
 
 // names hands out identifiers. None of them shadows another.
 type names struct {
-	words       []string // what value.name indexes
-	uses        map[string]wordUse
-	scope       []string // the locals that are visible
+	syntax.Names
+	uses        []wordUse     // by name
+	members     []syntax.Name // what value.members indexes
+	scope       []syntax.Name // the locals that are visible
 	temporaries int
 	tree        syntax.Tree // of a declaration that is copied as it is
 }
 
 type wordUse struct {
-	visible bool
-	repeats int // the last suffix that made another name of this word
+	known, visible bool
+	repeats        uint32 // the last suffix that made another name of this word
 }
 
-// unique makes an identifier from a word. A global also avoids the locals that have gone out of scope.
-func (n *names) unique(word string, global, mayHideBuiltin bool) string {
-	name, base := word, n.uses[word]
-	for {
-		use, known := n.uses[name]
-		hides := check.IsPredeclared(name) && !mayHideBuiltin
-		if !use.visible && (!global || !known) && !hides && syntax.IsName(name) {
-			break
-		}
-		base.repeats++
-		name = word + "_" + strconv.Itoa(base.repeats)
+// word returns zero for an empty text.
+func (n *names) word(text string) syntax.Name {
+	if text == "" {
+		return 0
 	}
-	if name != word {
-		n.uses[word] = base
+	name := n.Intern(text)
+	if int(name) == len(n.uses) {
+		n.uses = append(n.uses, wordUse{})
 	}
-	n.uses[name] = wordUse{visible: true}
+	return name
+}
+
+// decoded is the word in a literal string.
+func (n *names) decoded(literal []uint32) syntax.Name {
+	var buffer [64]byte
+	return n.word(string(spirv.AppendText(buffer[:0], literal)))
+}
+
+func (n *names) numbered(word []byte, separator string, number int) syntax.Name {
+	var buffer [64]byte
+	return n.word(string(strconv.AppendInt(append(append(buffer[:0], word...), separator...), int64(number), 10)))
+}
+
+// unique makes an identifier from a word, which is changed if it is not allowed. A global also avoids the
+// locals that have gone out of scope.
+func (n *names) unique(word syntax.Name, global, allowed bool) syntax.Name {
+	name := word
+	for !allowed || n.uses[name].visible || global && n.uses[name].known {
+		n.uses[word].repeats++
+		name, allowed = n.numbered(n.Spelling(word), "_", int(n.uses[word].repeats)), true
+	}
+	n.uses[word].known = true
+	n.uses[name] = wordUse{known: true, visible: true}
 	return name
 }
 
 // leave ends the scope of all but the first locals.
 func (n *names) leave(kept int) {
 	for _, name := range n.scope[kept:] {
-		n.uses[name] = wordUse{}
+		n.uses[name] = wordUse{known: true}
 	}
 	n.scope = n.scope[:kept]
 }
 
-func (w *Writer) setName(v ir.ID, name string) {
-	w.values[v].name = uint32(len(w.names.words))
-	w.names.words = append(w.names.words, name)
+// mayDeclare reports whether a word is a name that hides nothing which the text might need. A fixed one may hide anything.
+func (w *Writer) mayDeclare(name syntax.Name, fixed bool) bool {
+	word := string(w.names.Spelling(name))
+	if !syntax.IsName(word) {
+		return false
+	}
+	if fixed || !check.IsPredeclared(word) {
+		return true
+	}
+	builtin := check.BuiltinNamed(word)
+	return builtin != 0 && !w.translator.calls[builtin]
 }
 
-func (w *Writer) name(v ir.ID) { w.text(w.names.words[w.values[v].name]) }
+func (w *Writer) sourceName(v ir.ID) syntax.Name {
+	return w.names.decoded(w.m.Lits(w.m.Note(v, spirv.OpName)))
+}
+
+func (w *Writer) spell(name syntax.Name) { w.out = append(w.out, w.names.Spelling(name)...) }
+
+func (w *Writer) name(v ir.ID) { w.spell(w.values[v].name) }
 
 // nameModule names all that is at module scope, starting with what must not change.
 func (w *Writer) nameModule() {
 	m, n := w.m, &w.names
-	if n.uses == nil {
-		n.uses = map[string]wordUse{}
-	}
-	clear(n.uses)
-	n.words, n.scope = append(n.words[:0], ""), n.scope[:0]
+	n.Reset()
+	n.uses, n.members, n.scope = append(n.uses[:0], wordUse{}), append(n.members[:0], 0), n.scope[:0]
 	for _, text := range w.program.Verbatim {
 		if n.tree.Parse(text) == nil {
-			n.uses[n.tree.Word(n.tree.Decls)] = wordUse{visible: true}
+			n.unique(n.word(n.tree.Word(n.tree.Decls)), true, true)
 		}
 	}
-	for _, entry := range w.program.EntryPoints {
-		w.nameDeclaration(entry.Function, entry.Name, true)
+	for i, entry := range w.program.EntryPoints {
+		w.values[entry.Function].entry = uint32(i + 1)
+		w.nameDeclaration(entry.Function, n.word(entry.Name), true)
 	}
 	for _, o := range w.program.Overrides {
-		w.nameDeclaration(o.Constant, o.Name, true)
+		w.nameDeclaration(o.Constant, n.word(o.Name), true)
 	}
 	for _, list := range [...][]ir.ID{w.program.Resources, m.Globals, m.Functions} {
 		for _, v := range list {
 			if w.values[v].name == 0 && (m.Op(v) == spirv.OpFunction || m.Op(v) == spirv.OpVariable && !isTable(m, v)) {
-				w.nameDeclaration(v, m.Name(v), w.program.Library)
+				w.nameDeclaration(v, w.sourceName(v), w.program.Library)
 			}
 		}
 	}
@@ -104,20 +134,20 @@ func (w *Writer) needStructs(t ir.ID) {
 		for _, member := range w.m.Args(t) {
 			w.needStructs(member)
 		}
-		w.nameDeclaration(t, w.m.Name(t), w.program.Library)
+		w.nameDeclaration(t, w.sourceName(t), w.program.Library)
 		w.need(t, &w.structs)
 	}
 }
 
-func (w *Writer) nameDeclaration(v ir.ID, word string, fixed bool) {
-	if word == "" {
+func (w *Writer) nameDeclaration(v ir.ID, word syntax.Name, fixed bool) {
+	if word == 0 {
 		w.nameGlobal(v, unnamed(w.m.Op(v)))
 		return
 	}
-	builtin := check.BuiltinNamed(word)
-	name := w.names.unique(word, true, fixed || builtin != 0 && !w.translator.calls[builtin])
-	if w.setName(v, name); name != word {
-		w.Renames = append(w.Renames, wgsl.Rename{From: word, To: name})
+	n := &w.names
+	name := n.unique(word, true, w.mayDeclare(word, fixed))
+	if w.values[v].name = name; name != word {
+		w.Renames = append(w.Renames, wgsl.Rename{From: string(n.Spelling(word)), To: string(n.Spelling(name))})
 	}
 }
 
@@ -131,58 +161,57 @@ func unnamed(op spirv.Op) string {
 	return "global"
 }
 
-func (w *Writer) nameGlobal(v ir.ID, word string) { w.setName(v, w.names.unique(word, true, false)) }
+func (w *Writer) nameGlobal(v ir.ID, word string) {
+	w.values[v].name = w.names.unique(w.names.word(word), true, true)
+}
 
 func (w *Writer) nameMembers(t ir.ID) {
-	m, first := w.m, len(w.names.words)
+	m, n, first := w.m, &w.names, len(w.names.members)
 	w.values[t].members = uint32(first)
-	w.names.words = append(w.names.words, make([]string, m.NumArgs(t))...)
+	n.members = append(n.members, make([]syntax.Name, m.NumArgs(t))...)
 	for note := m.At(t).Notes; note != ir.None; note = m.Next(note) {
 		if m.Op(note) == spirv.OpMemberName {
-			w.names.words[first+int(m.Lit(note, 0))] = spirv.Text(m.Lits(note)[1:])
+			n.members[first+int(m.Lit(note, 0))] = n.decoded(m.Lits(note)[1:])
 		}
 	}
 }
 
-func (w *Writer) memberWord(t ir.ID, member uint32) string {
+func (w *Writer) memberName(t ir.ID, member uint32) syntax.Name {
 	if w.values[t].members == 0 {
 		w.nameMembers(t)
 	}
-	return w.names.words[w.values[t].members+member]
+	return w.names.members[w.values[t].members+member]
 }
-
-func (w *Writer) memberName(t ir.ID, member uint32) { w.text(w.memberWord(t, member)) }
 
 // declareLocal writes a new name for v, after what the source called another value, if it can.
 func (w *Writer) declareLocal(v, after ir.ID) {
-	n, word := &w.names, ""
+	n, word := &w.names, syntax.Name(0)
 	if !w.Compact || w.m.Op(v) == ir.OpParam && w.values[v].variable == ir.None {
 		word = w.suggestion(after)
 	}
-	if word == "" {
+	allowed := word == 0 || w.mayDeclare(word, false)
+	if word == 0 {
 		n.temporaries++
-		word = "v" + strconv.Itoa(n.temporaries)
+		word = n.numbered(nil, "v", n.temporaries)
 	}
-	builtin := check.BuiltinNamed(word)
-	name := n.unique(word, false, builtin != 0 && !w.translator.calls[builtin])
+	name := n.unique(word, false, allowed)
 	n.scope = append(n.scope, name)
-	w.setName(v, name)
-	w.values[v].declared = true
-	w.text(name)
+	w.values[v].name, w.values[v].declared = name, true
+	w.spell(name)
 }
 
-// suggestion is a value's name, or that of the member that it was read from, or empty.
-func (w *Writer) suggestion(v ir.ID) string {
-	m := w.m
-	if name := m.Name(v); name != "" || m.Op(v) != spirv.OpLoad || !ir.IsAccessChain(m.Op(m.Arg(v, 0))) {
-		return name
+// suggestion is a value's name, or that of the member that it was read from, or zero.
+func (w *Writer) suggestion(v ir.ID) syntax.Name {
+	m, word := w.m, w.sourceName(v)
+	if word != 0 || m.Op(v) != spirv.OpLoad || !ir.IsAccessChain(m.Op(m.Arg(v, 0))) {
+		return word
 	}
-	chain, word := m.Args(m.Arg(v, 0)), ""
+	chain := m.Args(m.Arg(v, 0))
 	t := m.Pointee(chain[0])
 	for _, index := range chain[1:] {
 		i, _ := m.Bits(index)
-		if word = ""; m.Op(t) == spirv.OpTypeStruct {
-			word = w.memberWord(t, uint32(i))
+		if word = 0; m.Op(t) == spirv.OpTypeStruct {
+			word = w.memberName(t, uint32(i))
 		}
 		t = m.Part(t, uint32(i))
 	}

@@ -21,8 +21,9 @@ const (
 type value struct {
 	role     role
 	declared bool
-	name     uint32 // in names.words
-	members  uint32 // where those of a structure start there
+	name     syntax.Name
+	members  uint32 // where those of a structure start in names.members
+	entry    uint32 // of an entry point: its place in the program, from 1
 	pos, end uint32 // end is just after everything inside a construct or region
 	loop     ir.ID  // the innermost one around it
 	nesting  uint16
@@ -285,7 +286,7 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 	switch {
 	case op == spirv.OpVariable || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || m.At(v).Mark&bound != 0:
 		return false
-	case ir.IsAccessChain(op) || m.Op(m.Type(v)) == spirv.OpTypeImage || m.Op(m.Type(v)) == spirv.OpTypeSampler:
+	case ir.IsAccessChain(op) || isHandle(m, v):
 		return true
 	case w.isNamed(v) && (!at.assigned || !w.goesNext(info)):
 		return false

@@ -93,7 +93,7 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 		t.forms = makeForms()
 	}
 	t.m, t.at, t.circuits = m, ir.None, 0
-	hides := func(v ir.ID) bool { return m.Name(v) == check.Saturate.String() }
+	hides := func(v ir.ID) bool { return spirv.HasTextPrefix(m.Lits(m.Note(v, spirv.OpName)), "saturate\x00") }
 	t.maySaturate = !slices.ContainsFunc(m.Functions, hides) && !slices.ContainsFunc(m.Globals, hides)
 	clear(t.calls[:])
 	t.calls[check.TextureSampleLevel], t.calls[check.TextureSampleCompareLevel] = true, true // see idleSampling
@@ -200,11 +200,10 @@ func (t *translator) instruction(v ir.ID) {
 	switch op := m.Op(v); op {
 	case spirv.OpLoad, spirv.OpStore, spirv.OpVariable, spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpFunctionCall,
 		spirv.OpCompositeInsert, spirv.OpVectorInsertDynamic, spirv.OpVectorExtractDynamic, spirv.OpCopyObject, spirv.OpSampledImage,
-		spirv.OpDemoteToHelperInvocation, spirv.OpUnreachable, ir.OpRegion, ir.OpBlock, ir.OpSwitch, ir.OpLoop, ir.OpParam, ir.OpResult,
+		spirv.OpDemoteToHelperInvocation, spirv.OpUnreachable, ir.OpRegion, ir.OpBlock, ir.OpSwitch, ir.OpLoop, ir.OpParam, ir.OpResult, ir.OpExit,
 		opUnary, opBinary, opBuiltin, opConvert, opLet:
 	case ir.OpIf:
 		t.shapeGuard(v)
-	case ir.OpExit:
 	case spirv.OpUndef:
 		t.forward(v, m.Null(m.Type(v)))
 	case spirv.OpCompositeConstruct:

@@ -37,6 +37,7 @@ type Writer struct {
 	flow       flow
 	moves      []move
 	read       []ir.ID // the variables that pending moves read
+	notes      []ir.ID
 
 	structs, constants []ir.ID // those that have been mentioned, and so need declarations
 }
@@ -49,7 +50,7 @@ func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	w.translator.compact = w.Compact
 	w.translator.module(m, program)
 	w.values = ir.Fit(m, w.values[:0])
-	w.layout.reset()
+	w.layout.reset(m)
 	w.nameModule()
 
 	// Functions come first, because they decide which structures and constants are needed.
