@@ -1,6 +1,9 @@
 package syntax
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 const (
 	// MaxSource is the size in bytes of the largest source.
@@ -19,9 +22,11 @@ func (t *Tree) Parse(src string) (err error) {
 		return &Error{Message: "the source is larger than " + strconv.Itoa(MaxSource>>20) + " MiB"}
 	}
 	t.names.Reset()
-	l := lexer{src: src, tokens: t.Tokens[:0], names: &t.names, pending: t.pending}
+	// Room for ordinary code, so that a first use does not copy it again and again.
+	l := lexer{src: src, tokens: slices.Grow(t.Tokens[:0], len(src)/4), names: &t.names, pending: t.pending}
 	l.run()
 	t.Tokens, t.pending = l.tokens, l.pending
+	t.Nodes = slices.Grow(t.Nodes, len(t.Tokens)*2/3)
 	p := parser{Tree: t, kind: t.Tokens[0].Kind}
 	t.Decls = p.module()
 	return nil

@@ -26,8 +26,9 @@ type coalescing struct {
 	title   ir.ID  // a holder that has a name in the source
 	since   uint32 // where it is declared
 	until   uint32 // its last mention
-	readers int32
-	entered bool // it is declared as it gets the value with which it enters a loop
+	readers int32  // among the pending moves
+	waiting int32  // the move that will assign to it when they are done, from 1
+	entered bool   // it is declared as it gets the value with which it enters a loop
 }
 
 type use struct {

@@ -37,6 +37,7 @@ type Writer struct {
 	flow       flow
 	moves      []move
 	read       []ir.ID // the variables that pending moves read
+	ready      []int32 // the moves that have stopped waiting
 	notes      []ir.ID
 
 	structs, constants []ir.ID // those that have been mentioned, and so need declarations
