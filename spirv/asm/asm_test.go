@@ -119,6 +119,13 @@ func TestRawWordsAndPreservedIDs(t *testing.T) {
 	}
 }
 
+func TestNumbersAreNamesLikeAnyOther(t *testing.T) {
+	m := assemble(t, "OpGroupDecorate %7 %07 %7a %99999999999999999999 %0 %7 %07 %1 ;"+strings.Repeat(" ", 200), Options{})
+	if got, want := m.Operands(&m.Insts[0]), []uint32{1, 2, 3, 4, 5, 1, 2, 6}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestLocate(t *testing.T) {
 	text := "OpCapability Shader\n  %a = OpTypeVoid\nOpNop"
 	if got := placed(text, Locate([]byte(text), &spirv.Error{Offset: 7, Message: "bad"})); got != "2:8: bad" {

@@ -49,7 +49,7 @@ type assembler struct {
 	opcode  token // of the current instruction
 	pattern spirv.Pattern
 
-	ids       map[string]spirv.ID
+	ids       idTable
 	preserved map[spirv.ID]bool
 	lastID    spirv.ID // the latest that a name was given
 	defs      []uint32 // by id: the word offset of its instruction
@@ -58,7 +58,7 @@ type assembler struct {
 func (a *assembler) run(text []byte, options Options) *Error {
 	source := string(text)
 	a.words = spirv.AppendHeader(make([]uint32, 0, len(text)/8+spirv.HeaderWords), spirv.Version(6), 0, 0)
-	a.ids, a.defs = make(map[string]spirv.ID, min(len(text)/64, 1<<16)), make([]uint32, 1)
+	a.ids, a.defs = newIDTable(len(text)), make([]uint32, 1)
 	if options.PreserveNumericIDs {
 		if err := a.preserveIDs(source); err != nil {
 			return err

@@ -7,6 +7,45 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
+// An idTable finds ids by their names. Most names are numbers, which need no hashing.
+type idTable struct {
+	numbered []spirv.ID
+	named    map[string]spirv.ID
+}
+
+func newIDTable(textBytes int) idTable {
+	return idTable{make([]spirv.ID, textBytes/16), make(map[string]spirv.ID, min(textBytes/128, 1<<16))}
+}
+
+// place is a name's index in t.numbered, or zero if it has none. "%07" is another name than "%7".
+func (t *idTable) place(name string) (n int) {
+	if len(name) < 2 || name[0] != '%' || name[1] == '0' {
+		return 0
+	}
+	for i := 1; i < len(name); i++ {
+		digit := name[i] - '0'
+		if n = 10*n + int(digit); digit > 9 || n >= len(t.numbered) {
+			return 0
+		}
+	}
+	return n
+}
+
+func (t *idTable) get(name string) spirv.ID {
+	if n := t.place(name); n > 0 {
+		return t.numbered[n]
+	}
+	return t.named[name]
+}
+
+func (t *idTable) set(name string, id spirv.ID) {
+	if n := t.place(name); n > 0 {
+		t.numbered[n] = id
+	} else {
+		t.named[name] = id
+	}
+}
+
 func (a *assembler) preserveIDs(source string) *Error {
 	a.preserved = map[spirv.ID]bool{}
 	for a.start(source); a.next.text != ""; {
@@ -25,7 +64,7 @@ func (a *assembler) preserveIDs(source string) *Error {
 }
 
 func (a *assembler) name(text string, id spirv.ID) {
-	a.ids[text] = id
+	a.ids.set(text, id)
 	for int(id) >= len(a.defs) {
 		a.defs = append(a.defs, 0)
 	}
@@ -36,7 +75,7 @@ func isNameByte(c byte) bool {
 }
 
 func (a *assembler) id(t token) *Error {
-	id := a.ids[t.text]
+	id := a.ids.get(t.text)
 	if id == 0 {
 		ok := len(t.text) > 1 && t.text[0] == '%'
 		for i := 1; ok && i < len(t.text); i++ {
