@@ -71,6 +71,9 @@ func ParseFlags(args []string) (Options, error) {
 // ParseFlag applies the flag that starts args, and returns what follows it. A flag's value comes
 // after "=", or else is the next argument.
 func (o *Options) ParseFlag(args []string) (rest []string, err error) {
+	if len(args) == 0 {
+		return nil, NewError(BadUsage, "there is no flag")
+	}
 	switch args[0] {
 	case "-O", "-Os":
 		o.Passes = append(o.Passes, args[0][1:])

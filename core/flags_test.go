@@ -50,6 +50,9 @@ func TestEveryFlagSurvivesArgs(t *testing.T) {
 }
 
 func TestBadFlags(t *testing.T) {
+	if _, err := new(Options).ParseFlag(nil); err == nil {
+		t.Error("no flag was taken for one")
+	}
 	for flags, want := range map[string]string{
 		"--frobnicate":     "unknown flag --frobnicate",
 		"-O3":              "unknown flag -O3",
