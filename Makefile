@@ -8,7 +8,7 @@
 
 SHELL := bash
 GO_WASM = GOARCH=wasm go build -trimpath -o $@
-GO_FILES := go.mod $(shell find cmd core internal opt spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
+GO_FILES := go.mod $(shell find cmd core internal opt reflect spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
 TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
 NPX := node_modules/.bin

@@ -44,6 +44,7 @@ func (m *Module) decode() error {
 	if err := m.decodeHeader(); err != nil {
 		return err
 	}
+	m.Insts = slices.Grow(m.Insts, len(m.Words)/3) // few modules have shorter instructions on average
 	m.Kinds = slices.Grow(m.Kinds[:0], len(m.Words))[:len(m.Words)]
 	m.defs = slices.Grow(m.defs[:0], int(m.Bound))[:m.Bound]
 	clear(m.defs)

@@ -118,11 +118,22 @@ func (l *Loop) exit(v ir.ID) {
 	case label == l.Body:
 		l.Continues = append(l.Continues, v)
 	case label == l.M.Parent(l.M.Parent(v)) && l.M.Op(label) == ir.OpIf:
-	case !l.Contains(label):
+	case !l.endsInside(v):
 		l.Leaves = append(l.Leaves, v)
 	case l.M.Op(label) == ir.OpBlock && l.onSpine(label):
 		l.skips++
 	}
+}
+
+// endsInside reports whether an exit's label is in the loop. It looks outward from the exit, since that is seldom far.
+func (l *Loop) endsInside(exit ir.ID) bool {
+	owner := l.M.Owner(l.M.Target(exit))
+	for v := exit; v != l.Body; v = l.M.Parent(v) {
+		if v == owner {
+			return true
+		}
+	}
+	return false
 }
 
 // onSpine reports whether only Blocks lie between the body and v.

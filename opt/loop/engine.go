@@ -104,14 +104,22 @@ func (e *Engine) findLoops(region ir.ID) (height int) {
 			inside = max(inside, e.findLoops(m.Lit(v, i)))
 		}
 		if m.Op(v) == ir.OpLoop {
-			if inside++; inside > tallestNest && !e.forced() {
+			if inside++; e.tooTall(v, inside) {
 				e.work[at] = ir.None
-				e.c.Remark("loops", v, false, "too many loops are nested in it")
 			}
 		}
 		height = max(height, inside)
 	}
 	return height
+}
+
+// tooTall reports whether a level leaves a loop alone, for the height of its nest.
+func (e *Engine) tooTall(loop ir.ID, height int) bool {
+	if e.forced() || height <= tallestNest {
+		return false
+	}
+	e.c.Remark("loops", loop, false, "too many loops are nested in it")
+	return true
 }
 
 // again queues a loop for the same transforms.

@@ -19,7 +19,7 @@ type planner struct {
 }
 
 // Plan tells a sweep whether to unroll a loop fully, which it does by evaluating the body for each trip.
-func (e *Engine) Plan(loop ir.ID, resolve func(ir.ID) ir.ID) (analysis.Trips, bool) {
+func (e *Engine) Plan(loop ir.ID, height int, resolve func(ir.ID) ir.ID) (analysis.Trips, bool) {
 	l := &e.l
 	if !e.c.Selects(loop) {
 		return analysis.Trips{}, false
@@ -28,6 +28,8 @@ func (e *Engine) Plan(loop ir.ID, resolve func(ir.ID) ir.ID) (analysis.Trips, bo
 	l.Resolve, l.Scope, l.SimulateUpTo = resolve, e.m.Body(loop), e.simulationLimit()
 	if e.m.Control(loop)&spirv.LoopControlUnroll != 0 {
 		l.SimulateUpTo = analysis.MaxSimulatedTrips
+	} else if e.tooTall(loop, height) {
+		return analysis.Trips{}, false
 	}
 	l.Analyze(loop)
 	plan := l.Trips

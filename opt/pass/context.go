@@ -1,7 +1,11 @@
 // Package pass holds what all passes share: the module, the user's options, and the remarks.
 package pass
 
-import "github.com/shaderopt/shaderopt/spirv/ir"
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
 
 // Options say what passes may assume, and what they must keep.
 type Options struct {
@@ -38,18 +42,13 @@ type Context struct {
 	Goal Goal
 	Said []Remark
 
-	latest map[topic]int // an index into Said
-}
-
-type topic struct {
-	pass string
-	loop uint32
+	// The remarks on a loop are a chain of indices into Said, each plus one. It starts at the loop's Header.
+	latest, earlier []uint32
 }
 
 // Reset starts on another module.
 func (c *Context) Reset(m *ir.Module, options Options) {
-	clear(c.latest)
-	*c = Context{Options: options, M: m, Said: c.Said[:0], latest: c.latest}
+	*c = Context{Options: options, M: m, Said: c.Said[:0], latest: c.latest[:0], earlier: c.earlier[:0]}
 }
 
 // A Remark says what a transform did to a loop, or why it did nothing.
@@ -71,16 +70,23 @@ func (c *Context) Check() {
 // the first thing that it did, or else its latest reason for doing nothing.
 func (c *Context) Remark(pass string, loop ir.ID, applied bool, message string) {
 	remark := Remark{pass, c.M.Place(c.M.At(loop).Loc), applied, message}
-	about := topic{pass, remark.Loop.Header}
-	switch i, known := c.latest[about]; {
-	case known && !c.Said[i].Applied:
-		c.Said[i] = remark
-	case !known:
-		if c.latest == nil {
-			c.latest = map[topic]int{}
-		}
-		c.latest[about], c.Said = len(c.Said), append(c.Said, remark)
+	if missing := int(remark.Loop.Header) + 1 - len(c.latest); missing > 0 {
+		c.latest = append(c.latest, make([]uint32, missing)...)
 	}
+	latest := &c.latest[remark.Loop.Header]
+	for i := *latest; i != 0; i = c.earlier[i-1] {
+		if said := &c.Said[i-1]; said.Pass == pass {
+			if !said.Applied {
+				*said = remark
+			}
+			return
+		}
+	}
+	if len(c.Said) == cap(c.Said) {
+		c.Said = slices.Grow(c.Said, len(c.Said)+16)
+	}
+	c.Said, c.earlier = append(c.Said, remark), append(c.earlier, *latest)
+	*latest = uint32(len(c.Said))
 }
 
 // Selects reports whether the user lets a loop be transformed.

@@ -13,8 +13,8 @@ type forcedTest struct {
 
 func (s *Simplifier) loop(v ir.ID) bool {
 	m, source := s.m, s.m.Body(v)
-	if s.Unroller != nil && m.NumArgs(source) > 0 && !s.loops[s.index[v]].inlines {
-		if plan, ok := s.Unroller.Plan(v, s.resolve); ok {
+	if facts := &s.loops[s.index[v]]; s.Unroller != nil && m.NumArgs(source) > 0 && !facts.inlines {
+		if plan, ok := s.Unroller.Plan(v, facts.height, s.resolve); ok {
 			return s.unroll(v, plan)
 		}
 	}

@@ -23,8 +23,8 @@ type Features struct {
 
 // An Unroller chooses the loops that a sweep replaces by their trips.
 type Unroller interface {
-	// Plan looks at a loop that is about to be copied. resolve gives the values from outside it.
-	Plan(loop ir.ID, resolve func(ir.ID) ir.ID) (plan analysis.Trips, unroll bool)
+	// Plan looks at a loop that is about to be copied, with the height of its nest. resolve gives the values from outside it.
+	Plan(loop ir.ID, height int, resolve func(ir.ID) ir.ID) (plan analysis.Trips, unroll bool)
 }
 
 // A Simplifier keeps its storage from one module to the next.
@@ -154,7 +154,7 @@ func (s *Simplifier) shouldInline(info *Callee) bool {
 	case info.Recursive || info.names || s.opaqueJoins && !s.PromoteHandles || s.deepest > deepestInlined,
 		m.Control(f)&spirv.FunctionControlDontInline != 0,
 		m.Has(m.Type(f), ir.Opaque) && s.returns > 1 && !s.PromoteHandles,
-		info.long && s.words > largestRepeated,
+		info.long && (s.c.Goal != pass.Forced || s.words > largestRepeated),
 		copies > 0 && (s.words > largestRepeated || s.growth+copies*s.words > mostGrowth):
 		return false
 	case s.c.Goal == pass.Size && copies > 0 && !s.opaqueParams:

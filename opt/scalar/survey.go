@@ -20,6 +20,7 @@ type survey struct {
 	params, pointerParams     int
 	returns, inlined          int
 	depth, deepest, loopDepth int
+	height                    int // of the tallest nest so far in the innermost loop
 	opaqueJoins, opaqueParams bool
 }
 
@@ -27,12 +28,12 @@ type survey struct {
 type local struct {
 	root      ir.ID
 	first     ir.ID // its first use
+	home      ir.ID // holds the first use, in the innermost region that holds them all
 	loopDepth int
 	stores    int
 	fate      fate
 
 	fresh       bool // nothing from before the first use is ever seen
-	strays      bool // it is used outside the region of the first use
 	nestedStore bool // it is written in another region than that one
 	escapes     bool // it is used by something other than a load, store or access chain
 	chained     bool
@@ -54,6 +55,7 @@ const (
 type loopFacts struct {
 	effects    ir.Effects
 	start, end int  // in writes
+	height     int  // of the nest, with this loop
 	inlines    bool // so its size is not known yet
 }
 
@@ -133,8 +135,9 @@ func (s *Simplifier) surveyOperands(v ir.ID) {
 func (s *Simplifier) surveyConstruct(v ir.ID) {
 	m := s.m
 	isLoop, outerEffects, start, inlined := m.Op(v) == ir.OpLoop, s.effects, len(s.writes), s.inlined
+	outerHeight := s.height
 	if isLoop {
-		s.effects = 0
+		s.effects, s.height = 0, 0
 		s.loopDepth++
 	}
 	s.depth++
@@ -148,8 +151,8 @@ func (s *Simplifier) surveyConstruct(v ir.ID) {
 	if isLoop {
 		s.loopDepth--
 		s.index[v] = uint32(len(s.loops))
-		s.loops = append(s.loops, loopFacts{s.effects, start, len(s.writes), s.inlined > inlined})
-		s.effects |= outerEffects
+		s.loops = append(s.loops, loopFacts{s.effects, start, len(s.writes), s.height + 1, s.inlined > inlined})
+		s.effects, s.height = s.effects|outerEffects, max(s.height+1, outerHeight)
 	}
 }
 
@@ -158,10 +161,14 @@ func (s *Simplifier) use(l *local, v ir.ID, operand int) {
 	m := s.m
 	pointer, op := m.Arg(v, operand), m.Op(v)
 	if l.first == ir.None {
-		l.first = v
+		l.first, l.home = v, v
 		l.fresh = s.loopDepth == l.loopDepth || op == spirv.OpStore && operand == 0 && pointer == l.root
-	} else if !m.Has(m.Parent(l.first), ir.Open) {
-		l.strays = true
+	}
+	if op == ir.OpRegion {
+		l.home = l.root
+	}
+	for !m.Has(m.Parent(l.home), ir.Open) {
+		l.home = m.Parent(m.Parent(l.home))
 	}
 	if m.Op(l.root) == ir.OpParam {
 		s.paramWords += m.Words(v)
@@ -235,11 +242,9 @@ func (s *Simplifier) decide(l *local) {
 		return
 	}
 	t, initialized := m.Pointee(l.root), m.NumArgs(l.root) > 0
-	narrowed := l.fresh && !l.strays && m.Op(l.first) != ir.OpRegion && !l.escapes
-	if narrowed {
-		// With the smallest scope, it needs no phi at the joins and loops outside.
-		m.Remove(l.root)
-		m.InsertBefore(l.first, l.root)
+	narrowed := l.fresh && l.home == l.first && !l.escapes
+	if l.first != ir.None && !l.escapes {
+		s.narrowScope(l, narrowed)
 	}
 	switch {
 	case l.escapes || t == ir.None:
@@ -255,6 +260,18 @@ func (s *Simplifier) decide(l *local) {
 	case m.Op(t) == spirv.OpTypeStruct && m.Count(t) <= mostLeaves && !initialized:
 		l.fate = scattered
 	}
+}
+
+// narrowScope declares a variable as late as it may be, so that it needs no phi at the joins and loops outside.
+func (s *Simplifier) narrowScope(l *local, intoLoops bool) {
+	m, place := s.m, l.home
+	for v := place; !intoLoops && m.Parent(v) != m.Parent(l.root); {
+		if v = m.Parent(m.Parent(v)); m.Op(v) == ir.OpLoop {
+			place = v
+		}
+	}
+	m.Remove(l.root)
+	m.InsertBefore(place, l.root)
 }
 
 // leaves counts the values that a split variable needs, up to a little over mostLeaves.

@@ -222,11 +222,25 @@ func (m *Module) extend(operands int) (*Inst, []uint32) {
 
 func (m *Module) grow(operands int) {
 	if len(m.insts) == cap(m.insts) {
-		m.insts = slices.Grow(m.insts, len(m.insts))
+		m.insts = withRoom(m.insts, 2*len(m.insts)+1)
 	}
 	if len(m.pool)+operands > cap(m.pool) {
-		m.pool = slices.Grow(m.pool, len(m.pool)+operands)
+		m.pool = withRoom(m.pool, 2*len(m.pool)+operands)
 	}
+}
+
+// Expect makes room for a module of about so many instructions and words, and for the usual sweeps over it.
+func (m *Module) Expect(insts, words int) {
+	const copies = 3
+	m.insts, m.pool = withRoom(m.insts, copies*insts), withRoom(m.pool, copies*words*2/3)
+}
+
+// withRoom is not slices.Grow, which would touch all the new memory, and so make the system provide it.
+func withRoom[T any](list []T, capacity int) []T {
+	if capacity <= cap(list) {
+		return list
+	}
+	return append(make([]T, 0, capacity), list...)
 }
 
 // Copy makes an Inst like v, with its flags, place and notes, that is in no region.
@@ -315,7 +329,10 @@ func Fit[T any](m *Module, table []T) []T {
 	if old >= len(m.insts) {
 		return table
 	}
-	table = slices.Grow(table, len(m.insts)-old)[:len(m.insts)]
+	if cap(table) < len(m.insts) {
+		table = withRoom(table, cap(m.insts))
+	}
+	table = table[:len(m.insts)]
 	clear(table[old:])
 	return table
 }

@@ -55,6 +55,7 @@ func (r *Reader) Read(in *spirv.Module, m *ir.Module) (err error) {
 		}
 	}()
 	m.Reset()
+	m.Expect(len(in.Insts), len(in.Words))
 	m.Version, m.Generator = in.Version, in.Generator
 	r.in, r.m, r.Carried, r.Loops = in, m, 0, r.Loops[:0]
 	r.args, r.lits, r.depth, r.place = r.args[:0], r.lits[:0], 0, ir.Place{}

@@ -84,7 +84,11 @@ func (w *Writer) Write(words []uint32, m *ir.Module) []uint32 {
 	if w.bound > limit {
 		panic(ir.LimitError("the result needs an id bound of " + strconv.Itoa(int(w.bound)) + ", above the limit of " + strconv.Itoa(int(limit))))
 	}
-	words = spirv.AppendHeader(words, m.Version, m.Generator, w.bound)
+	size := spirv.HeaderWords
+	for _, section := range w.sections[:functions+1] {
+		size += len(section)
+	}
+	words = spirv.AppendHeader(slices.Grow(words, size), m.Version, m.Generator, w.bound)
 	for _, section := range w.sections[:functions+1] {
 		words = append(words, section...)
 	}
@@ -192,7 +196,11 @@ func (w *Writer) encode(section int, op spirv.Op, first, head int, lits []uint32
 	if length > spirv.MaxInstWords {
 		panic(ir.LimitError("an instruction of the result is too long to encode"))
 	}
-	out := append(w.sections[section], uint32(length)<<16|uint32(op))
+	out := w.sections[section]
+	if len(out)+length > cap(out) {
+		out = slices.Grow(out, len(out)+max(length, 256)) // append alone would copy a large section many times
+	}
+	out = append(out, uint32(length)<<16|uint32(op))
 	if len(lits) == 0 || len(w.stack) == head || idsComeFirst(op) {
 		for _, word := range w.stack[first:] {
 			out = append(out, word)
