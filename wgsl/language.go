@@ -202,7 +202,7 @@ const BuiltInWorkgroupIndex = 0x7fff0000
 
 // BuiltinValues lists the built-in inputs and outputs.
 var BuiltinValues = [...]BuiltinValue{
-	{"position", spirv.BuiltInPosition, "vec4<f32>", Fragment, Vertex, 0},
+	{"position", spirv.BuiltInPosition, "vec4f", Fragment, Vertex, 0},
 	{"vertex_index", spirv.BuiltInVertexIndex, "u32", Vertex, 0, 0},
 	{"instance_index", spirv.BuiltInInstanceIndex, "u32", Vertex, 0, 0},
 	{"clip_distances", spirv.BuiltInClipDistance, "array<f32, N> with N at most 8", 0, Vertex, ClipDistances},
@@ -211,13 +211,13 @@ var BuiltinValues = [...]BuiltinValue{
 	{"primitive_index", spirv.BuiltInPrimitiveId, "u32", Fragment, 0, PrimitiveIndex},
 	{"sample_index", spirv.BuiltInSampleId, "u32", Fragment, 0, 0},
 	{"sample_mask", spirv.BuiltInSampleMask, "u32", Fragment, Fragment, 0},
-	{"local_invocation_id", spirv.BuiltInLocalInvocationId, "vec3<u32>", Compute, 0, 0},
+	{"local_invocation_id", spirv.BuiltInLocalInvocationId, "vec3u", Compute, 0, 0},
 	{"local_invocation_index", spirv.BuiltInLocalInvocationIndex, "u32", Compute, 0, 0},
-	{"global_invocation_id", spirv.BuiltInGlobalInvocationId, "vec3<u32>", Compute, 0, 0},
+	{"global_invocation_id", spirv.BuiltInGlobalInvocationId, "vec3u", Compute, 0, 0},
 	{"global_invocation_index", spirv.BuiltInGlobalLinearId, "u32", Compute, 0, 0},
-	{"workgroup_id", spirv.BuiltInWorkgroupId, "vec3<u32>", Compute, 0, 0},
+	{"workgroup_id", spirv.BuiltInWorkgroupId, "vec3u", Compute, 0, 0},
 	{"workgroup_index", BuiltInWorkgroupIndex, "u32", Compute, 0, 0},
-	{"num_workgroups", spirv.BuiltInNumWorkgroups, "vec3<u32>", Compute, 0, 0},
+	{"num_workgroups", spirv.BuiltInNumWorkgroups, "vec3u", Compute, 0, 0},
 	{"subgroup_invocation_id", spirv.BuiltInSubgroupLocalInvocationId, "u32", Compute | Fragment, 0, Subgroups},
 	{"subgroup_size", spirv.BuiltInSubgroupSize, "u32", Compute | Fragment, 0, Subgroups},
 	{"subgroup_id", spirv.BuiltInSubgroupId, "u32", Compute, 0, Subgroups},

@@ -199,7 +199,7 @@ func (c *checker) checkBuiltinValue(id NodeID, t Type) {
 	value, info := &wgsl.BuiltinValues[i], &c.Types[t]
 	c.need(value.Needs, id)
 	c.Info[id].Ref, c.Info[id].Class = uint32(i), IsBuiltin
-	ok := t < firstListed && c.TypeName(t) == value.Type
+	ok := t == simpleType(value.Type)
 	if value.Needs == wgsl.ClipDistances {
 		ok = info.Kind == Array && info.Elem == F32 && 1 <= info.Count && info.Count <= 8
 	}

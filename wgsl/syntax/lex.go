@@ -42,9 +42,23 @@ func (l *lexer) run() {
 		}
 		tok := Token{Start: uint32(i)}
 		switch {
+		case c|0x20-'a' < 26:
+			var hash uint64
+			for ; i < len(src) && asciiWord[src[i]] != 0; i++ {
+				hash = hashByte(hash, src[i])
+			}
+			if l.at(i) < utf8.RuneSelf {
+				tok.Name, tok.Kind = l.names.intern(src[tok.Start:i], hash)
+			} else {
+				tok.Kind, tok.Name, i = l.word(int(tok.Start))
+			}
+		case c == ',':
+			tok.Kind, i = Comma, i+1
 		case isDigit(c) || c == '.' && isDigit(l.at(i+1)):
 			tok.Kind, i = l.number(i)
-		case asciiWord[c] != 0:
+		case c == '.':
+			tok.Kind, i = Period, i+1
+		case c == '_':
 			tok.Kind, tok.Name, i = l.word(i)
 		case c == '/' && l.at(i+1) == '/':
 			i = endOfLine(src, i)
@@ -119,31 +133,20 @@ func continuesName(r rune) bool {
 	return startsName(r) || unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
 }
 
+// word reads any name or keyword. The common ones, of ASCII and starting with a letter, have a shortcut in run.
 func (l *lexer) word(start int) (TokenKind, Name, int) {
-	src, i, hash := l.src, start, uint32(0)
-	for i < len(src) {
-		c := src[i]
-		if asciiWord[c] != 0 {
-			hash = hashByte(hash, c)
-			i++
-			continue
-		}
-		if c < utf8.RuneSelf {
+	end := len(l.src)
+	for i, r := range l.src[start:] {
+		if r < utf8.RuneSelf && asciiWord[r] == 0 || r >= utf8.RuneSelf && !continuesName(r) {
+			end = start + i
 			break
 		}
-		r, size := utf8.DecodeRuneInString(src[i:])
-		if !continuesName(r) {
-			break
-		}
-		for end := i + size; i < end; i++ {
-			hash = hashByte(hash, src[i])
-		}
 	}
-	if src[start] == '_' && l.at(start+1) == '_' {
-		l.fail(start, i, "a name cannot start with two underscores")
+	if strings.HasPrefix(l.src[start:], "__") {
+		l.fail(start, end, "a name cannot start with two underscores")
 	}
-	name, kind := l.names.intern(src[start:i], hash)
-	return kind, name, i
+	name := l.names.Intern(l.src[start:end])
+	return l.names.words[name].kind, name, end
 }
 
 // number finds the end of a numeric literal. Its value is the checker's business.
@@ -238,8 +241,8 @@ func (l *lexer) blockComment(start int) int {
 // symbols gives the token that a character is alone, when doubled, and when followed by '='.
 var symbols = [utf8.RuneSelf]struct{ alone, doubled, withEqual TokenKind }{
 	'(': {alone: LParen}, ')': {alone: RParen}, '[': {alone: LBracket}, ']': {alone: RBracket},
-	'{': {alone: LBrace}, '}': {alone: RBrace}, '@': {alone: At}, ':': {alone: Colon}, ',': {alone: Comma},
-	'.': {alone: Period}, ';': {alone: Semicolon}, '~': {alone: Tilde},
+	'{': {alone: LBrace}, '}': {alone: RBrace}, '@': {alone: At}, ':': {alone: Colon},
+	';': {alone: Semicolon}, '~': {alone: Tilde},
 	'!': {Bang, 0, NotEqual}, '=': {Equal, 0, EqualEqual},
 	'+': {Plus, PlusPlus, PlusEqual}, '-': {Minus, MinusMinus, MinusEqual},
 	'*': {Star, 0, StarEqual}, '/': {Slash, 0, SlashEqual}, '%': {Percent, 0, PercentEqual},

@@ -5,7 +5,7 @@ type Name uint32
 
 type word struct {
 	start, end uint32 // in Names.text
-	hash       uint32
+	hash       uint64
 	kind       TokenKind
 }
 
@@ -32,7 +32,7 @@ func (n *Names) resize(size int) {
 	clear(n.slots)
 	mask := uint32(size - 1)
 	for name := 1; name < len(n.words); name++ {
-		i := n.words[name].hash & mask
+		i := slotOf(n.words[name].hash) & mask
 		for n.slots[i] != 0 {
 			i = (i + 1) & mask
 		}
@@ -43,9 +43,12 @@ func (n *Names) resize(size int) {
 // Spelling returns the text of a name.
 func (n *Names) Spelling(name Name) []byte { return n.text[n.words[name].start:n.words[name].end] }
 
+// IsIdentifier reports whether a word is no keyword and is not reserved.
+func (n *Names) IsIdentifier(name Name) bool { return n.words[name].kind == Identifier }
+
 // Intern returns the name of a word that is not empty.
 func (n *Names) Intern(text string) Name {
-	var hash uint32
+	var hash uint64
 	for i := range len(text) {
 		hash = hashByte(hash, text[i])
 	}
@@ -54,12 +57,12 @@ func (n *Names) Intern(text string) Name {
 }
 
 // intern takes a word whose bytes were summed into hash by hashByte.
-func (n *Names) intern(text string, hash uint32) (Name, TokenKind) {
-	hash ^= hash >> 15
+func (n *Names) intern(text string, hash uint64) (Name, TokenKind) {
 	mask := uint32(len(n.slots) - 1)
-	i := hash & mask
+	i := slotOf(hash) & mask
 	for ; n.slots[i] != 0; i = (i + 1) & mask {
-		if w := &n.words[n.slots[i]]; w.hash == hash && string(n.text[w.start:w.end]) == text {
+		w := &n.words[n.slots[i]]
+		if w.hash == hash && int(w.end-w.start) == len(text) && (len(text) <= exactLength || string(n.text[w.start:w.end]) == text) {
 			return n.slots[i], w.kind
 		}
 	}
@@ -73,5 +76,9 @@ func (n *Names) intern(text string, hash uint32) (Name, TokenKind) {
 	return name, kind
 }
 
-// hashByte is a step of FNV-1a.
-func hashByte(hash uint32, b byte) uint32 { return (hash ^ uint32(b)) * 16777619 }
+// hashByte reads a word as a number in base 257, so no two words of up to exactLength bytes have one hash.
+func hashByte(hash uint64, b byte) uint64 { return hash*257 + uint64(b) }
+
+const exactLength = 7
+
+func slotOf(hash uint64) uint32 { return uint32(hash * 0x9e3779b97f4a7c15 >> 40) }

@@ -87,9 +87,12 @@ func (p *parser) name() TokenID {
 
 func (p *parser) nest() {
 	if p.depth++; p.depth > MaxNesting {
-		p.fail("nested more than " + strconv.Itoa(MaxNesting) + " levels deep")
+		p.tooDeep()
 	}
 }
+
+//go:noinline
+func (p *parser) tooDeep() { p.fail("nested more than " + strconv.Itoa(MaxNesting) + " levels deep") }
 
 // add stores a node that ends with the token just consumed.
 func (p *parser) add(n Node) NodeID {

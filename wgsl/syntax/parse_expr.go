@@ -6,7 +6,7 @@ func (p *parser) expression() NodeID {
 	p.nest()
 	x := p.unary()
 	switch op := p.kind; op {
-	case Comma, RParen, Semicolon: // most expressions are one operand
+	case Comma, RParen, RBracket, TemplateClose, Semicolon: // most expressions are one operand
 		p.depth--
 		return x
 	case And, Or, Xor:
@@ -45,9 +45,10 @@ func (p *parser) shift(x NodeID) NodeID {
 	if p.kind == ShiftLeft || p.kind == ShiftRight {
 		return p.binary(x, p.next(), p.unary())
 	}
-	x = p.product(x)
 	for {
 		switch p.kind {
+		case Star, Slash, Percent:
+			x = p.product(x)
 		case Plus, Minus:
 			x = p.binary(x, p.next(), p.product(p.unary()))
 		case MinusMinus: // Chromium reads a--b as a - -b
@@ -118,7 +119,10 @@ func (p *parser) unary() NodeID {
 }
 
 func (p *parser) ident() NodeID {
-	name := p.name()
+	name := p.pos
+	if !p.accept(Identifier) {
+		p.name() // fails
+	}
 	var args NodeID
 	if p.kind == TemplateOpen {
 		args = p.templateList()

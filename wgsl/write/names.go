@@ -72,11 +72,8 @@ func (n *names) leave(kept int) {
 // mayDeclare reports whether a word is a name that hides nothing which the text might need. A fixed one may hide anything.
 func (w *Writer) mayDeclare(name syntax.Name, fixed bool) bool {
 	word := string(w.names.Spelling(name))
-	if !syntax.IsName(word) {
-		return false
-	}
 	if fixed || !check.IsPredeclared(word) {
-		return true
+		return w.names.IsIdentifier(name)
 	}
 	builtin := check.BuiltinNamed(word)
 	return builtin != 0 && !w.translator.calls[builtin]
