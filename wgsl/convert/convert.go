@@ -99,6 +99,7 @@ func (c *converter) knows(kind factKind, variable ir.ID) bool {
 	return c.facts[fact{kind, variable, 0}]
 }
 
+//go:noinline
 func refuse(feature string) { panic(wgsl.Unsupported(feature)) }
 
 func (c *converter) module() {
@@ -143,9 +144,12 @@ func (c *converter) module() {
 	}
 }
 
+//go:noinline
 func (c *converter) emit(op spirv.Op, t ir.ID, args ...ir.ID) ir.ID { return c.emitLits(op, t, args) }
 
 // op emits an operation whose result has the type of its first operand.
+//
+//go:noinline
 func (c *converter) op(op spirv.Op, args ...ir.ID) ir.ID {
 	return c.emitLits(op, c.m.Type(args[0]), args)
 }

@@ -64,8 +64,10 @@ func (c *converter) instruction(v ir.ID) ir.ID {
 	case op == ir.OpExit:
 		c.b.Exit(c.values[from.Target(v)], c.operands(v)...)
 	case op == spirv.OpKill || op == spirv.OpTerminateInvocation:
-		c.emit(spirv.OpDemoteToHelperInvocation, ir.None)
+		c.discard()
 		c.killed = append(c.killed, c.b.Exit(c.entry.Function))
+	case op == spirv.OpDemoteToHelperInvocation:
+		c.discard()
 	case op == spirv.OpFunctionCall:
 		return c.call(v)
 	case op == spirv.OpControlBarrier || op == spirv.OpMemoryBarrier:
@@ -86,6 +88,11 @@ func (c *converter) instruction(v ir.ID) ir.ID {
 		return c.access(v)
 	}
 	return ir.None
+}
+
+func (c *converter) discard() {
+	c.discards = true
+	c.emit(spirv.OpDemoteToHelperInvocation, ir.None)
 }
 
 // access converts what takes or makes a pointer, and passes the rest on.
@@ -225,36 +232,4 @@ func (c *converter) function(f ir.ID) ir.ID {
 	}
 	c.code(from.AfterJoins(from.Body(f)), m.Body(made))
 	return m.Add(made)
-}
-
-// barrier writes a control barrier together with the memory barriers next to it, which WGSL does not have alone.
-func (c *converter) barrier(v ir.ID) {
-	from := c.from
-	isBarrier := func(v ir.ID) bool { return from.Op(v) == spirv.OpControlBarrier || from.Op(v) == spirv.OpMemoryBarrier }
-	if isBarrier(from.Prev(v)) {
-		return
-	}
-	var memory uint64
-	controls := false
-	for ; isBarrier(v); v = from.Next(v) {
-		semantics, _ := from.Bits(from.Arg(v, from.NumArgs(v)-1))
-		if memory |= semantics; from.Op(v) == spirv.OpControlBarrier {
-			if scope, _ := from.Bits(from.Arg(v, 0)); scope != spirv.ScopeWorkgroup {
-				refuse("a barrier for anything but a workgroup")
-			}
-			controls = true
-		}
-	}
-	if !controls {
-		panic(wgsl.Unsupported("a memory barrier that is not next to a control barrier"))
-	}
-	if memory&(spirv.MemorySemanticsUniformMemory|spirv.MemorySemanticsImageMemory) == 0 {
-		memory |= spirv.MemorySemanticsWorkgroupMemory
-	}
-	for _, kind := range [...]uint32{spirv.MemorySemanticsUniformMemory, spirv.MemorySemanticsImageMemory, spirv.MemorySemanticsWorkgroupMemory} {
-		if scope := c.m.Uint(spirv.ScopeWorkgroup); uint32(memory)&kind != 0 {
-			c.emit(spirv.OpControlBarrier, ir.None, scope, scope, c.m.Uint(spirv.MemorySemanticsAcquireRelease|kind))
-		}
-	}
-	c.Synchronizes = true
 }

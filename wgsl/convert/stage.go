@@ -16,6 +16,7 @@ type stage struct {
 	entry        wgsl.EntryPoint
 	killed       []ir.ID // the exits that end the invocation
 	writesMemory bool
+	discards     bool
 	isPrecise    bool
 	paired       map[ir.ID]bool // the samplers of combined images that are among entry.Uses
 	// touched has the variables and members that are used, and whether any is given a value other than 1.0.
@@ -47,13 +48,13 @@ func (c *converter) entryPoint(entry ir.ID, name string) {
 	c.b.At = m.Next(m.Body(made))
 	c.takeInputs(inputs)
 	c.b.At = ir.None
-	c.applyModes(f)
+	c.applyModes(f, outputs)
 	m.Add(made)
 	m.Add(m.New(spirv.OpEntryPoint, ir.None, []ir.ID{made}, spirv.AppendString([]uint32{model}, c.entry.Name)))
 	c.Program.EntryPoints = append(c.Program.EntryPoints, c.entry)
 }
 
-func (c *converter) applyModes(f ir.ID) {
+func (c *converter) applyModes(f ir.ID, outputs []varying) {
 	from := c.from
 	for _, mode := range c.modes[f] {
 		switch kind := from.Lit(mode, 0); kind {
@@ -67,7 +68,8 @@ func (c *converter) applyModes(f ir.ID) {
 			spirv.ExecutionModeDepthLess, spirv.ExecutionModeDepthUnchanged:
 		default:
 			// Testing early shows only in a shader that does more than give colours.
-			if kind != spirv.ExecutionModeEarlyFragmentTests || c.writesMemory || len(c.killed) > 0 {
+			setsDepthOrMask := slices.ContainsFunc(outputs, func(v varying) bool { return v.builtIn != notBuiltIn })
+			if kind != spirv.ExecutionModeEarlyFragmentTests || c.writesMemory || c.discards || setsDepthOrMask {
 				refuse("the execution mode " + spirv.KindExecutionMode.Name(kind))
 			}
 		}
