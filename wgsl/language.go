@@ -61,6 +61,16 @@ var RuleNames = [...]string{"derivative_uniformity", "subgroup_uniformity"}
 // Filters gives each rule a severity.
 type Filters [len(RuleNames)]Severity
 
+// AppendDirectives adds a diagnostic directive for each rule that is not an error.
+func (f Filters) AppendDirectives(text []byte) []byte {
+	for rule, severity := range f {
+		if severity != Error {
+			text = append(text, "diagnostic("+SeverityNames[severity]+", "+RuleNames[rule]+");\n"...)
+		}
+	}
+	return text
+}
+
 // Stages is a set of shader stages.
 type Stages uint8
 
@@ -222,4 +232,14 @@ var BuiltinValues = [...]BuiltinValue{
 	{"subgroup_size", spirv.BuiltInSubgroupSize, "u32", Compute | Fragment, 0, Subgroups},
 	{"subgroup_id", spirv.BuiltInSubgroupId, "u32", Compute, 0, Subgroups},
 	{"num_subgroups", spirv.BuiltInNumSubgroups, "u32", Compute, 0, Subgroups},
+}
+
+// BuiltinValueOf looks up a SPIR-V BuiltIn, and returns nil if WGSL lacks it.
+func BuiltinValueOf(builtIn uint32) *BuiltinValue {
+	for i := range BuiltinValues {
+		if BuiltinValues[i].SPIRV == builtIn {
+			return &BuiltinValues[i]
+		}
+	}
+	return nil
 }

@@ -125,3 +125,8 @@ func TextureOf(m *ir.Module, image ir.ID) (Texture, Format) {
 	note := m.Decoration(image, DecorationTexture)
 	return Texture(m.Lit(note, 1)), Format(m.Lit(note, 2))
 }
+
+// Unsupported names a feature that WGSL has no equivalent for.
+type Unsupported string
+
+func (u Unsupported) Error() string { return "WGSL has no equivalent for " + string(u) }

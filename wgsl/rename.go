@@ -2,11 +2,6 @@ package wgsl
 
 import "strings"
 
-// Unsupported names a feature that WGSL has no equivalent for.
-type Unsupported string
-
-func (u Unsupported) Error() string { return "WGSL has no equivalent for " + string(u) }
-
 // A Rename is a declaration's old and new name. A member's old name is "Structure.member".
 type Rename struct{ From, To string }
 
@@ -32,24 +27,4 @@ func Compose(first, second []Rename) []Rename {
 		}
 	}
 	return second
-}
-
-// AppendDirectives adds a diagnostic directive for each rule that is not an error.
-func (f Filters) AppendDirectives(text []byte) []byte {
-	for rule, severity := range f {
-		if severity != Error {
-			text = append(text, "diagnostic("+SeverityNames[severity]+", "+RuleNames[rule]+");\n"...)
-		}
-	}
-	return text
-}
-
-// BuiltinValueOf looks up a SPIR-V BuiltIn, and returns nil if WGSL lacks it.
-func BuiltinValueOf(builtIn uint32) *BuiltinValue {
-	for i := range BuiltinValues {
-		if BuiltinValues[i].SPIRV == builtIn {
-			return &BuiltinValues[i]
-		}
-	}
-	return nil
 }

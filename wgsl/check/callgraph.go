@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
@@ -167,6 +168,41 @@ func (m *Module) Reach(f *Func, visit func(SymbolID, NodeID)) {
 			if s.Kind == syntax.Func {
 				todo = append(todo, &m.Funcs[s.Func])
 			}
+		}
+	}
+}
+
+// record notes the current function's mention of, or access to, a module-scope symbol.
+func (c *checker) record(symbol SymbolID, id NodeID, access Access) {
+	if c.fn == nil {
+		return
+	}
+	s := &c.Symbols[symbol]
+	if s.use >= c.fn.uses.start && int(s.use) < len(c.uses) && c.uses[s.use].symbol == symbol {
+		c.uses[s.use].access |= access
+		return
+	}
+	s.use = int32(len(c.uses))
+	c.uses = append(c.uses, use{symbol, id, access})
+}
+
+// access notes a read or write through a reference or pointer, for the alias analysis.
+func (c *checker) access(id NodeID, access Access) {
+	if !c.hasPointerParams {
+		return
+	}
+	if root := c.Root(id); root < c.Globals {
+		c.record(root, id, access)
+	} else if c.Symbols[root].Kind == syntax.Param {
+		c.Symbols[root].Access |= access
+	}
+}
+
+// onlyIn notes that id makes the current function unfit for all other stages.
+func (c *checker) onlyIn(stages wgsl.Stages, id NodeID) {
+	for i := range wgsl.StageNames {
+		if c.fn != nil && stages>>i&1 == 0 && c.fn.barred[i] == 0 {
+			c.fn.barred[i] = id
 		}
 	}
 }

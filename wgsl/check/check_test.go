@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -208,6 +209,48 @@ func TestDeepInputIsRefused(t *testing.T) {
 		err := new(Module).Check(source)
 		if err == nil || !strings.Contains(err.Error(), "deep") && !strings.Contains(err.Error(), "chain") {
 			t.Errorf("%.30s...: got %v", source, err)
+		}
+	}
+}
+
+func numbered(n int, text string) (all string) {
+	for i := range n {
+		all += strings.ReplaceAll(text, "$", strconv.Itoa(i))
+	}
+	return all
+}
+
+func TestUniformityGrowsLinearly(t *testing.T) {
+	for _, shape := range []struct{ open, each, close string }{
+		{"", "if x$ > 0 { x$ = 1; }", ""},
+		{"", "while x$ > 0 { x$--; }", ""},
+		{"loop {", "x$++; if x$ > 9 { break; }", "}"},
+		{"switch i {", "case $ { x$ = 1; }", "default {} }"},
+	} {
+		work := func(n int) int {
+			var m Module
+			body := numbered(n, "var x$ = i;") + shape.open + numbered(n, shape.each) + shape.close
+			if err := m.Check("fn f(i: i32) {" + body + "workgroupBarrier(); }"); err != nil {
+				t.Fatal(err)
+			}
+			return len(m.flow.edges) + len(m.flow.arrivals) + len(m.flow.variables.log)
+		}
+		if small, large := work(30), work(300); large > 11*small {
+			t.Errorf("%s: %d grows to %d", shape.each, small, large)
+		}
+	}
+}
+
+func TestMembersOfWideStructures(t *testing.T) {
+	wide := "struct S {" + numbered(2*wideStructure, "m$: array<i32, $ + 1>,") + "} const s = S();"
+	for rest, accepted := range map[string]bool{
+		"const k: array<i32, 1> = s.m0;":   true,
+		"const k: array<i32, 41> = s.m40;": true,
+		"const k: array<i32, 41> = s.m41;": false,
+		"const k = s.s;":                   false,
+	} {
+		if err := new(Module).Check(wide + rest); (err == nil) != accepted {
+			t.Errorf("%s: %v", rest, err)
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package check
 
 import (
-	"math/bits"
-	"slices"
-
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
@@ -56,16 +53,6 @@ type checker struct {
 	seen             keySet
 }
 
-// binding is what a name means at the current place.
-type binding struct {
-	symbol   SymbolID
-	memberOf NodeID // the latest structure that has a member of this name
-	// What the name means when nothing declares it, looked up once.
-	known   bool
-	builtin BuiltinID
-	typ     Type
-}
-
 func (c *checker) run(m *Module) {
 	*c = checker{
 		Module: m, bindings: cleared(c.bindings, m.NameCount()), scope: c.scope[:0],
@@ -104,18 +91,16 @@ func (c *checker) run(m *Module) {
 	}
 }
 
+// fail and its like are not inlined: their hundreds of calls would make the WebAssembly module larger.
+//
+//go:noinline
 func (c *checker) fail(id NodeID, message string) { panic(c.ErrorAt(id, message)) }
 
 // failName blames only the name or keyword of a node.
+//
+//go:noinline
 func (c *checker) failName(id NodeID, message string) {
 	panic(c.ErrorAtToken(c.Nodes[id].Token, message))
-}
-
-func (c *checker) need(extension wgsl.Extensions, id NodeID) {
-	if c.Enables&extension != extension {
-		name := wgsl.ExtensionNames[bits.TrailingZeros8(uint8(extension))]
-		c.fail(id, "'"+c.Text(id)+"' needs 'enable "+name+";'")
-	}
 }
 
 // A keySet finds duplicates. Restarting it costs nothing, however large it has been.
@@ -137,19 +122,8 @@ func (s *keySet) repeats(key uint64) bool {
 func (c *checker) declareGlobals() {
 	for id := range c.List(c.Decls) {
 		switch n := &c.Nodes[id]; n.Kind {
-		case syntax.Enable:
-			for name := range c.List(n.A) {
-				c.Enables |= 1 << c.oneOf(name, wgsl.ExtensionNames[:], "an extension")
-			}
-			if c.Enables&wgsl.SubgroupSizeControl != 0 {
-				c.Enables |= wgsl.Subgroups
-			}
-		case syntax.Requires:
-			for name := range c.List(n.A) {
-				c.Requires |= 1 << c.oneOf(name, wgsl.FeatureNames[:], "a language feature")
-			}
-		case syntax.Diagnostic:
-			c.diagnostic(id, c.Decls)
+		case syntax.Enable, syntax.Requires, syntax.Diagnostic:
+			c.directive(id)
 		case syntax.ConstAssert:
 		default:
 			s := c.declare(id, Symbol{})
@@ -160,97 +134,6 @@ func (c *checker) declareGlobals() {
 		}
 	}
 	c.Globals, c.scope = SymbolID(len(c.Symbols)), c.scope[:0]
-}
-
-// oneOf returns the position among names of a word that is not looked up in any scope.
-func (c *checker) oneOf(id NodeID, names []string, what string) int {
-	i := slices.Index(names, c.Text(id))
-	if i < 0 {
-		c.fail(id, "'"+c.Text(id)+"' is not "+what)
-	}
-	return i
-}
-
-// filter is a rule in a list of directives or attributes.
-type filter struct {
-	list NodeID
-	rule string
-}
-
-// diagnostic applies a directive or attribute, which belongs to the list at siblings.
-func (c *checker) diagnostic(id, siblings NodeID) {
-	if c.Len(c.Nodes[id].A) != 2 {
-		c.fail(id, "a diagnostic filter takes a severity and a rule")
-	}
-	severity := wgsl.Severity(c.oneOf(c.Nodes[id].A, wgsl.SeverityNames[:], "a severity"))
-	rule := c.Nodes[c.Nodes[id].A].Next
-	name := c.Nodes[rule]
-	if name.Kind == syntax.Member {
-		name = c.Nodes[name.A]
-	}
-	if name.Kind != syntax.Ident || name.A != 0 {
-		c.fail(rule, "expected the name of a rule")
-	}
-	key := filter{siblings, c.Text(rule)}
-	if earlier, ok := c.severities[key]; ok && (earlier != severity || c.Nodes[id].Kind == syntax.Attribute) {
-		c.fail(rule, "'"+key.rule+"' already has a diagnostic filter here")
-	}
-	c.severities[key] = severity
-	if i := slices.Index(wgsl.RuleNames[:], c.Text(rule)); i >= 0 {
-		c.filters[i], c.Filters[i] = severity, max(c.Filters[i], severity)
-	}
-}
-
-// declare makes the name that id declares visible in the current scope.
-func (c *checker) declare(id NodeID, s Symbol) SymbolID {
-	s.Kind, s.Node, s.depth = c.Nodes[id].Kind, id, c.scopeDepth
-	c.Symbols = append(c.Symbols, s)
-	symbol := SymbolID(len(c.Symbols) - 1)
-	c.Info[id].Ref = uint32(symbol)
-	c.bind(symbol)
-	return symbol
-}
-
-func (c *checker) bind(symbol SymbolID) {
-	s := &c.Symbols[symbol]
-	b := &c.bindings[c.Name(s.Node)]
-	if b.symbol != 0 && c.Symbols[b.symbol].depth == s.depth {
-		c.failName(s.Node, c.named(s.Node)+" is already declared in this scope")
-	}
-	s.shadows, b.symbol = b.symbol, symbol
-	c.scope = append(c.scope, symbol)
-}
-
-func (c *checker) openScope() (mark int) {
-	c.scopeDepth++
-	return len(c.scope)
-}
-
-func (c *checker) closeScope(mark int) {
-	for _, symbol := range c.scope[mark:] {
-		s := &c.Symbols[symbol]
-		c.bindings[c.Name(s.Node)].symbol = s.shadows
-	}
-	c.scope = c.scope[:mark]
-	c.scopeDepth--
-}
-
-// lookup returns what an Ident means, and resolves a module-scope declaration on first use.
-func (c *checker) lookup(id NodeID) *binding {
-	b := &c.bindings[c.Name(id)]
-	switch {
-	case b.symbol != 0:
-		c.Info[id].Ref = uint32(b.symbol)
-		if b.symbol < c.Globals {
-			c.resolve(b.symbol, id)
-		}
-	case !b.known:
-		b.known = true
-		if b.typ = simpleType(c.Word(id)); b.typ == Void {
-			b.builtin = BuiltinNamed(c.Word(id))
-		}
-	}
-	return b
 }
 
 // resolve checks a module-scope declaration other than a function. All of them are resolved before
@@ -284,39 +167,4 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	s.state = resolved
 	c.exprDepth, c.unevaluated = exprDepth, unevaluated
 	c.declDepth -= 1 + exprDepth
-}
-
-// record notes the current function's mention of, or access to, a module-scope symbol.
-func (c *checker) record(symbol SymbolID, id NodeID, access Access) {
-	if c.fn == nil {
-		return
-	}
-	s := &c.Symbols[symbol]
-	if s.use >= c.fn.uses.start && int(s.use) < len(c.uses) && c.uses[s.use].symbol == symbol {
-		c.uses[s.use].access |= access
-		return
-	}
-	s.use = int32(len(c.uses))
-	c.uses = append(c.uses, use{symbol, id, access})
-}
-
-// access notes a read or write through a reference or pointer, for the alias analysis.
-func (c *checker) access(id NodeID, access Access) {
-	if !c.hasPointerParams {
-		return
-	}
-	if root := c.Root(id); root < c.Globals {
-		c.record(root, id, access)
-	} else if c.Symbols[root].Kind == syntax.Param {
-		c.Symbols[root].Access |= access
-	}
-}
-
-// onlyIn notes that id makes the current function unfit for all other stages.
-func (c *checker) onlyIn(stages wgsl.Stages, id NodeID) {
-	for i := range wgsl.StageNames {
-		if c.fn != nil && stages>>i&1 == 0 && c.fn.barred[i] == 0 {
-			c.fn.barred[i] = id
-		}
-	}
 }

@@ -60,7 +60,11 @@ func (m *Module) textureName(info *TypeInfo) string {
 }
 
 // quoted spells a type for a message.
+//
+//go:noinline
 func (m *Module) quoted(t Type) string { return "'" + m.TypeName(t) + "'" }
 
 // named quotes the name that a node declares or mentions.
+//
+//go:noinline
 func (m *Module) named(id NodeID) string { return "'" + m.Word(id) + "'" }

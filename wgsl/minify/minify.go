@@ -95,6 +95,7 @@ func (z *Minifier) firstDeclaration() (first tokenID) {
 	return first
 }
 
+//go:noinline
 func (z *Minifier) drop(first, last tokenID) {
 	for t := first; t <= last; t++ {
 		z.tokens[t].dropped = true

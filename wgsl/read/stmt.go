@@ -1,6 +1,8 @@
 package read
 
 import (
+	"strings"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl/check"
@@ -237,4 +239,32 @@ func (r *Reader) counted(start, end, step ir.ID, body func(i ir.ID)) {
 	body(i)
 	r.b.Exit(r.b.At, r.emit(spirv.OpIAdd, u32, i, step))
 	r.b.At = outer
+}
+
+// cursor finds lines for places that mostly come in order.
+type cursor struct{ offset, line int }
+
+// newLoop adds a loop, which users know by its place in the source and by its number.
+func (r *Reader) newLoop(id nodeID) ir.ID {
+	var place ir.Place
+	if id != 0 {
+		place.Line = r.line(id)
+	}
+	r.loops++
+	place.Function, place.Header = r.current, r.loops
+	loop := r.b.Loop()
+	r.m.At(loop).Loc = r.m.NewLoc(place)
+	return loop
+}
+
+func (r *Reader) line(id nodeID) uint32 {
+	c, source := &r.cursor, r.src.Source
+	offset, _ := r.src.Span(id)
+	if offset >= c.offset {
+		c.line += strings.Count(source[c.offset:offset], "\n")
+	} else {
+		c.line -= strings.Count(source[offset:c.offset], "\n")
+	}
+	c.offset = offset
+	return uint32(c.line + 1)
 }

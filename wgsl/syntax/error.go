@@ -11,12 +11,16 @@ type Error struct {
 func (e *Error) Error() string { return "byte " + strconv.Itoa(e.Offset) + ": " + e.Message }
 
 // ErrorAt returns an error that spans a node.
+//
+//go:noinline
 func (t *Tree) ErrorAt(id NodeID, message string) *Error {
 	start, end := t.Span(id)
 	return &Error{start, end - start, message}
 }
 
 // ErrorAtToken returns an error that spans a token.
+//
+//go:noinline
 func (t *Tree) ErrorAtToken(id TokenID, message string) *Error {
 	tok := &t.Tokens[id]
 	return &Error{int(tok.Start), int(tok.End - tok.Start), message}

@@ -25,6 +25,7 @@ type candidate struct {
 	depth int32
 }
 
+//go:noinline
 func (l *lexer) fail(start, end int, message string) {
 	panic(&Error{start, min(end, len(l.src)) - start, message})
 }

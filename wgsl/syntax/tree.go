@@ -102,6 +102,8 @@ func (t *Tree) Span(id NodeID) (start, end int) {
 }
 
 // Text returns the source of a node.
+//
+//go:noinline
 func (t *Tree) Text(id NodeID) string {
 	start, end := t.Span(id)
 	return t.Source[start:end]

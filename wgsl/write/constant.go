@@ -152,3 +152,19 @@ func roundest(x float64, bits uint64, width int) float64 {
 	}
 	return x
 }
+
+func laneOf(m *ir.Module, v ir.ID, lane int) (bits uint64, ok bool) {
+	if m.Op(v) == spirv.OpConstantComposite {
+		v = m.Arg(v, lane)
+	}
+	return m.Bits(v)
+}
+
+func isOne(m *ir.Module, v ir.ID) bool {
+	one := uint64(1)
+	if t := m.Type(v); m.Op(m.Scalar(t)) == spirv.OpTypeFloat {
+		one = sem.FloatBits(1, m.Width(t))
+	}
+	bits, ok := m.SplatBits(v)
+	return ok && bits == one
+}

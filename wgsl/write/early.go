@@ -196,22 +196,6 @@ func (t *translator) within(v ir.ID, low, end uint64) bool {
 	return true
 }
 
-func laneOf(m *ir.Module, v ir.ID, lane int) (bits uint64, ok bool) {
-	if m.Op(v) == spirv.OpConstantComposite {
-		v = m.Arg(v, lane)
-	}
-	return m.Bits(v)
-}
-
-func isOne(m *ir.Module, v ir.ID) bool {
-	one := uint64(1)
-	if t := m.Type(v); m.Op(m.Scalar(t)) == spirv.OpTypeFloat {
-		one = sem.FloatBits(1, m.Width(t))
-	}
-	bits, ok := m.SplatBits(v)
-	return ok && bits == one
-}
-
 // finite computes at run time a constant that holds an infinity or a NaN, for which WGSL has no literal.
 func (t *translator) finite(v ir.ID) ir.ID {
 	m, typ := t.m, t.m.Type(v)

@@ -85,6 +85,7 @@ func (w *Writer) sourceName(v ir.ID) syntax.Name {
 
 func (w *Writer) spell(name syntax.Name) { w.out = append(w.out, w.names.Spelling(name)...) }
 
+//go:noinline
 func (w *Writer) name(v ir.ID) { w.spell(w.values[v].name) }
 
 // nameModule names all that is at module scope, starting with what must not change.

@@ -74,11 +74,17 @@ func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	return out
 }
 
+// text and its like are not inlined: their hundreds of calls would make the WebAssembly module larger.
+//
+//go:noinline
 func (w *Writer) text(s string) { w.out = append(w.out, s...) }
 
+//go:noinline
 func (w *Writer) number(n uint32) { w.out = strconv.AppendUint(w.out, uint64(n), 10) }
 
 // line starts a line.
+//
+//go:noinline
 func (w *Writer) line(s string) {
 	for range w.indent {
 		w.out = append(w.out, ' ', ' ')
