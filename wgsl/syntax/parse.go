@@ -23,10 +23,10 @@ func (t *Tree) Parse(src string) (err error) {
 	}
 	t.names.Reset()
 	// Room for ordinary code, so that a first use does not copy it again and again.
-	l := lexer{src: src, tokens: slices.Grow(t.Tokens[:0], len(src)/4), names: &t.names, pending: t.pending}
+	l := lexer{src: src, tokens: slices.Grow(t.Tokens[:0], len(src)*2/5), names: &t.names, pending: t.pending}
 	l.run()
 	t.Tokens, t.pending = l.tokens, l.pending
-	t.Nodes = slices.Grow(t.Nodes, len(t.Tokens)*2/3)
+	t.Nodes = slices.Grow(t.Nodes, len(t.Tokens))
 	p := parser{Tree: t, kind: t.Tokens[0].Kind}
 	t.Decls = p.module()
 	return nil
