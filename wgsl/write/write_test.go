@@ -108,7 +108,7 @@ func TestWhatCannotBeOptimizedIsWrittenWithAWarning(t *testing.T) {
 		"fn select(a: f32, b: f32) -> f32 { var r = b; if a < b { r = a; } return r; }",
 		"struct vec3f { x: f32 } fn scale(a: vec3<f32>, b: vec3f) -> vec3<f32> { return a * b.x; }",
 	} {
-		result := optimize(t, source, core.Options{})
+		result := optimize(t, source, core.Options{Passes: []string{"inline-entry-points-exhaustive", core.PassSpeed}})
 		if len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0].Message, core.NotOptimized) {
 			t.Errorf("%.40s: %v", source, result.Warnings)
 		}
