@@ -8,6 +8,8 @@
 // stack traces need. A fault in a tightened module is still a panic that can be recovered, but it always
 // reads as a nil dereference; run the native program to see the real one.
 //
+// A reactor is also started, and saved as it then is, so that engines need not compile the start-up.
+//
 // The module must have been linked without -s, since functions are known by name.
 package main
 
@@ -46,9 +48,7 @@ func tighten(data []byte) []byte {
 	t := findTables(m.memory)
 	for i, body := range m.bodies {
 		f := decodeFunction(body)
-		if neverRuns(m.names[m.imports+i]) {
-			f = function{locals: []byte{0}, code: []instruction{{op: opUnreachable}, {op: opEnd}}}
-		} else if flow, ok := recoverFlow(m, f.code); ok {
+		if flow, ok := recoverFlow(m, f.code); ok {
 			flow.simplify(m)
 			t.renumber(flow, i)
 			f.code = flow.structure()
@@ -56,20 +56,11 @@ func tighten(data []byte) []byte {
 		m.bodies[i] = f.encode()
 	}
 	t.shrink()
+	unused := unusedRuntime
+	if m.isReactor() {
+		m.start()
+		unused = slices.Concat(unused, startUp)
+	}
+	m.prune(unused)
 	return m.encode()
-}
-
-// unusedRuntime starts the names of functions that run only for the execution tracer, for metrics, for
-// debugging settings, or to print stacks after the message of a fatal error.
-var unusedRuntime = []string{
-	"runtime.__trace", "runtime.traceAdvance", "runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.", "runtime.traceStack",
-	"runtime.initMetrics", "runtime.schedtrace", "runtime.__statAggregate", "runtime.__heapStatsAggregate", "runtime.__schedStatsAggregate",
-	"runtime.dopanic_m", "runtime.traceback1", "runtime.traceback2", "runtime.tracebackothers", "runtime.tracebacksomeothers", "runtime.tracebackHexdump",
-	"runtime.goroutineheader", "runtime.printArgs", "runtime.printAncestor", "runtime.printcreatedby", "runtime.printCgo", "runtime.printOneCgo",
-	"runtime.hexdump", "runtime.__hexdumper", "runtime.gcDumpObject", "runtime.__mspan_.reportZombies", "runtime.checkFinalizersAndCleanups",
-	"runtime.findGoroutineLeaks", "runtime.doRecordGoroutineProfile", "runtime.runCheckmark", "runtime.printScavTrace",
-}
-
-func neverRuns(name string) bool {
-	return slices.ContainsFunc(unusedRuntime, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

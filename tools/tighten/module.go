@@ -3,11 +3,15 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 const (
 	sectionCustom = 0
 	sectionImport = 2
+	sectionMemory = 5
+	sectionGlobal = 6
+	sectionExport = 7
 	sectionCode   = 10
 	sectionData   = 11
 
@@ -120,6 +124,10 @@ func (m *module) parseData(r reader) {
 	}
 }
 
+func (m *module) section(id byte) *section {
+	return &m.sections[slices.IndexFunc(m.sections, func(s section) bool { return s.id == id })]
+}
+
 func (m *module) encode() []byte {
 	data := bytes.Clone(m.header)
 	for _, s := range m.sections {
@@ -140,7 +148,7 @@ func (m *module) encode() []byte {
 // encodeData skips only long runs of zeros. The linker skips short ones too, and its tens of thousands
 // of segments compress worse than the zeros would.
 func (m *module) encodeData() []byte {
-	gap := make([]byte, 1024)
+	gap := make([]byte, 256)
 	var segments []byte
 	count := 0
 	for rest := bytes.TrimLeft(m.memory, "\x00"); len(rest) > 0; count++ {

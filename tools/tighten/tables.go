@@ -13,7 +13,7 @@ const (
 
 	// In moduledata, counted in words. Each table is a slice.
 	moduleNames, moduleUnits, moduleFiles, modulePCTables, moduleFuncs, moduleIndex = 1, 4, 7, 10, 13, 16
-	moduleText, moduleFuncData                                                      = 22, 40
+	moduleBuckets, moduleMinPC, moduleText, moduleFuncData                          = 19, 20, 22, 40
 
 	// In _func, counted in 32-bit fields. Then come the offsets of its PC tables and of its data.
 	funcEntry, funcName, funcArgs, funcDeferReturn, funcSP, funcPCTables, funcFlags, funcFields = 0, 1, 2, 3, 4, 7, 10, 11
@@ -118,8 +118,21 @@ func (t *tables) shrink() {
 			clear(t.memory[t.word(moduleFuncData):][offset:offsets[i+1]])
 		}
 	}
+	t.thinBuckets()
 	clear(t.slice(moduleFiles))
 	clear(t.memory[t.word(moduleUnits):t.word(moduleFiles)])
+}
+
+// thinBuckets empties a megabyte of the index from PCs to records. It has many buckets for each function,
+// of which findfunc reads one.
+func (t *tables) thinBuckets() {
+	const bucketBytes, bucketPCs = 20, 4096
+	buckets, unread := t.memory[t.word(moduleBuckets):], 0
+	for _, f := range t.records {
+		read := (int(f.get(funcEntry))<<pcBits + t.word(moduleText) - t.word(moduleMinPC)) / bucketPCs
+		clear(buckets[unread*bucketBytes : read*bucketBytes])
+		unread = read + 1
+	}
 }
 
 // renumbered is a table's values by new PC. A pointer map is looked up just before a return address.

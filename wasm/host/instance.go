@@ -11,6 +11,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/collector"
 )
 
 const (
@@ -37,9 +38,7 @@ type reply struct {
 func (h *Host) instantiate(ctx context.Context) (*instance, error) {
 	in := new(instance)
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").WithStderr(&in.stderr).WithSysNanotime()
-	// Collect rarely until memory gets scarce, and all at once: with one thread, a concurrent collection only keeps write barriers on.
-	config = config.WithEnv("GOGC", "400").WithEnv("GOMEMLIMIT", "2GiB").WithEnv("GODEBUG", "gcstoptheworld=1")
-	module, err := h.runtime.InstantiateModule(ctx, h.compiled, config)
+	module, err := h.runtime.InstantiateModule(ctx, h.compiled, collector.Tune(config))
 	if err != nil {
 		return nil, err
 	}

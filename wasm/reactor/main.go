@@ -5,7 +5,7 @@
 //	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o shaderopt.wasm ./wasm/reactor
 //
 // A host copies a request (see package dispatch) to the address that reserve returns, and calls call.
-// It tunes the collector through the environment, because runtime/debug would add 75 KB to the download.
+// It tunes the collector through the environment (see package collector), because runtime/debug would add 75 KB to the download.
 package main
 
 import (
@@ -22,6 +22,17 @@ var (
 
 //go:wasmimport shaderopt cancelled
 func cancelled() uint32
+
+func init() { growStack(0) }
+
+// growStack gets the stack that a usual call needs while the module starts, which tools/tighten does ahead of time.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [48 << 10]byte
+	frame[i] = 1
+	return frame[0]
+}
 
 // reserve makes room for requests of up to size bytes. The room stays until reserve is called again.
 //

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"slices"
+	"strings"
+)
+
+// unusedRuntime starts the names of functions that run only for the execution tracer, for metrics, for
+// debugging settings, or to print stacks after the message of a fatal error.
+var unusedRuntime = []string{
+	"runtime.__trace", "runtime.traceAdvance", "runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.", "runtime.traceStack",
+	"runtime.initMetrics", "runtime.schedtrace", "runtime.__statAggregate", "runtime.__heapStatsAggregate", "runtime.__schedStatsAggregate",
+	"runtime.dopanic_m", "runtime.traceback1", "runtime.traceback2", "runtime.tracebackothers", "runtime.tracebacksomeothers", "runtime.tracebackHexdump",
+	"runtime.goroutineheader", "runtime.printArgs", "runtime.printAncestor", "runtime.printcreatedby", "runtime.printCgo", "runtime.printOneCgo",
+	"runtime.hexdump", "runtime.__hexdumper", "runtime.gcDumpObject", "runtime.__mspan_.reportZombies", "runtime.checkFinalizersAndCleanups",
+	"runtime.findGoroutineLeaks", "runtime.doRecordGoroutineProfile", "runtime.runCheckmark", "runtime.printScavTrace",
+}
+
+// startUp likewise names those that have done their work once a reactor has started.
+var startUp = []string{"runtime.rt0_go", "runtime.schedinit", "runtime.doInit"}
+
+// prune empties the functions that are listed as unused, and those of the runtime that only they lead to.
+func (m *module) prune(unused []string) {
+	live := map[int]bool{}
+	var reach func(index int)
+	reachAddress := func(address int64) { reach(int(address>>pcBits) - firstFunctionNumber + m.imports) }
+	reach = func(index int) {
+		name := m.names[index]
+		if index < m.imports || index >= m.imports+len(m.bodies) || live[index] ||
+			slices.ContainsFunc(unused, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			return
+		}
+		live[index] = true
+		for _, in := range decodeFunction(m.bodies[index-m.imports]).code {
+			if in.op == opCall {
+				reach(int(in.n))
+			} else if in.op == opI64Const {
+				reachAddress(in.n)
+			}
+		}
+	}
+	// Types name their methods by offsets, which cannot be told from other data. Those of the runtime's types are exported.
+	for index, name := range m.names {
+		if last := name[strings.LastIndexByte(name, '.')+1:]; !strings.HasPrefix(name, "runtime.") || last != "" && last[0] < 'a' {
+			reach(index)
+		}
+	}
+	for word := range slices.Chunk(m.memory[:len(m.memory)&^7], 8) {
+		reachAddress(int64(little.Uint64(word)))
+	}
+	for i := range m.bodies {
+		if !live[m.imports+i] {
+			m.setBody(m.imports+i, bare(opUnreachable))
+		}
+	}
+}
+
+func (m *module) setBody(index int, code ...instruction) {
+	m.bodies[index-m.imports] = function{locals: []byte{0}, code: append(code, bare(opEnd))}.encode()
+}
