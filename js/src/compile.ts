@@ -28,11 +28,11 @@ export async function compile(source: WasmSource, expectedExport: string): Promi
     if (typeof found === 'string' && found.startsWith('file:')) found = new URL(found);
     if (typeof found === 'string' || found instanceof URL) {
       name = String(found);
-      found = isFile(found) ? await (await importNode<typeof import('node:fs/promises')>('fs/promises')).readFile(found) : await fetch(found);
+      found = isFile(found) ? await compileFile(found) : await fetch(found);
     } else if (isResponse(found)) {
       name = found.url || 'the given response';
     }
-    const module = found instanceof WebAssembly.Module ? found : isResponse(found) ? await compileResponse(found) : await compileBytes(found);
+    const module = found instanceof WebAssembly.Module ? found : isResponse(found) ? await compileResponse(found) : await WebAssembly.compile(checked(found));
     if (!WebAssembly.Module.exports(module).some((entry) => entry.name === expectedExport)) {
       throw new Error('it is not the WebAssembly module that this entry point needs');
     }
@@ -55,14 +55,20 @@ async function compileResponse(response: Response): Promise<WebAssembly.Module> 
   const type = response.headers.get('content-type');
   if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());
   if (type === 'application/wasm') return WebAssembly.compileStreaming(response);
-  return compileBytes(await response.arrayBuffer(), type ?? undefined);
+  return WebAssembly.compile(checked(await response.arrayBuffer(), type ?? undefined));
 }
 
-async function compileBytes(source: ArrayBuffer | ArrayBufferView, type = 'data'): Promise<WebAssembly.Module> {
+// WebAssembly.compile would hand each step to another thread, and take a fifth longer.
+async function compileFile(file: URL): Promise<WebAssembly.Module> {
+  const { readFile } = await importNode<typeof import('node:fs/promises')>('fs/promises');
+  return new WebAssembly.Module(checked(await readFile(file)));
+}
+
+function checked(source: ArrayBuffer | ArrayBufferView, type = 'data'): BufferSource {
   const bytes = ArrayBuffer.isView(source) ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(source);
   const start = decoder.decode(bytes.subarray(0, 32));
   if (!start.startsWith('\0asm')) {
     throw new Error(`it is not WebAssembly, but ${bytes.length} bytes of ${type} starting with ${JSON.stringify(start)}`);
   }
-  return WebAssembly.compile(bytes as BufferSource);
+  return bytes as BufferSource;
 }

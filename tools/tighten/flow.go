@@ -20,8 +20,6 @@ var (
 		is(opLocalGet, localSP), is(opI32Const, 8), bare(opI32Sub), is(opLocalTee, localSP), is(opGlobalSet, globalSP),
 		is(opLocalGet, localSP), is(opI64Const, anything), is(opI64Store, 0),
 	}
-	// A callee answers 1 to unwind WebAssembly's stack, as when goroutines switch.
-	unwindIf = []instruction{is(opIf, noResult), is(opI32Const, 1), bare(opReturn), bare(opEnd)}
 )
 
 const (
@@ -58,7 +56,7 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 	}
 	labelOf := func(pc int64) int64 { return int64(clamped(segmentOf, int(pc))) }
 
-	f := &flow{code: []instruction{is(opLabel, 0)}, labels: last + 1}
+	f := &flow{code: []instruction{is(opLabel, 0)}, labels: last + 2}
 	segment, depth := 0, 0
 	for _, in := range code {
 		outside := int(in.n) - depth - (last - segment) // 0 for the construct around the segments
@@ -81,17 +79,20 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 		}
 		depth += nesting(in.op)
 	}
-	f.code = append(f.code, bare(opUnreachable))
+	f.code = append(f.code, bare(opUnreachable), is(opLabel, f.unwindLabel()), is(opI32Const, 1), bare(opReturn))
 	f.findResumePoints(m, segmentOf)
 	return f, segment == last && depth == 0
 }
+
+// unwindLabel follows those of the segments. A callee answers 1 to unwind WebAssembly's stack, as when goroutines switch.
+func (f *flow) unwindLabel() int64 { return int64(f.labels - 1) }
 
 // endCall handles the answer of the call that ends the code.
 func (f *flow) endCall(m *module) {
 	if at := len(f.code) - len(reloadSP); neverReturns(m.callee(f.code[at-1])) {
 		f.code = append(f.code[:at], bare(opReturn))
 	} else {
-		f.code = append(f.code, unwindIf...)
+		f.code = append(f.code, is(opJumpIf, f.unwindLabel()))
 	}
 }
 

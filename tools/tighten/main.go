@@ -46,6 +46,7 @@ func main() {
 func tighten(data []byte) []byte {
 	m := parseModule(data)
 	t := findTables(m.memory)
+	functions := make([]function, len(m.bodies))
 	for i, body := range m.bodies {
 		f := decodeFunction(body)
 		if flow, ok := recoverFlow(m, f.code); ok {
@@ -53,6 +54,10 @@ func tighten(data []byte) []byte {
 			t.renumber(flow, i)
 			f.code = flow.structure()
 		}
+		functions[i] = f
+	}
+	moveReturnAddresses(m, functions)
+	for i, f := range functions {
 		m.bodies[i] = f.encode()
 	}
 	t.shrink()
