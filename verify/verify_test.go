@@ -111,6 +111,8 @@ func TestVerdicts(t *testing.T) {
 		detail            string
 	}{
 		{name: "equal sums", a: "%y = OpIAdd %uint %x %x" + storeY, b: "%y = OpIMul %uint %x %2" + storeY, verdict: Same},
+		{name: "a mix that cancels", start: fragmentStart, a: "%y = OpExtInst %float %glsl FMix %x %x %large" + storeY, b: copyX,
+			options: Options{Tolerance: FastMath}, verdict: Same},
 		{name: "a lost store", a: copyX, verdict: Different, detail: "set 0 binding 1, byte"},
 		{name: "an added store", b: copyX, verdict: Different},
 		{name: "nothing written", verdict: Skipped, detail: "no defined output"},

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -210,7 +211,23 @@ func (g *generator) arm() {
 
 func (g *generator) ifStatement() {
 	condition, uniform := g.test()
+	if g.chance(15) {
+		twin := g.twinArm()
+		g.ifElse(condition, uniform, twin, twin)
+		return
+	}
 	g.ifElse(condition, uniform, g.arm, pick(g, g.arm, nil))
+}
+
+// twinArm makes arms that start in their own ways, and end in the same statements.
+func (g *generator) twinArm() func() {
+	seed, fuel := g.random.Uint64(), pick(g, 0, 0, g.fuel)
+	return func() {
+		g.assign()
+		defer func(random *rand.Rand, left int) { g.random, g.fuel = random, left }(g.random, g.fuel)
+		g.random, g.fuel = rand.New(rand.NewPCG(seed, 0)), fuel
+		g.statements(2)
+	}
 }
 
 // openExit is one that may be taken from here, preferably a near one.
