@@ -12,11 +12,14 @@ func (f *Folder) Extract(x ir.ID, path ...uint32) ir.ID {
 	if len(path) == 0 {
 		return x
 	}
-	t := f.M.Type(x)
+	return f.OpLits(spirv.OpCompositeExtract, f.partType(f.M.Type(x), path), []ir.ID{x}, path)
+}
+
+func (f *Folder) partType(t ir.ID, path []uint32) ir.ID {
 	for _, index := range path {
 		t = f.M.Part(t, index)
 	}
-	return f.OpLits(spirv.OpCompositeExtract, t, []ir.ID{x}, path)
+	return t
 }
 
 // Replace is a composite with one part changed.
@@ -50,11 +53,19 @@ func (f *Folder) extract(v ir.ID) ir.ID {
 		return m.Null(m.Type(v))
 	case op == spirv.OpConstantComposite, op == spirv.OpSpecConstantComposite, op == spirv.OpCompositeConstruct && !m.IsVector(m.Type(x)):
 		return f.Extract(m.Arg(x, int(path[0])), path[1:]...)
+	case op == spirv.OpCompositeExtract && m.IsVector(m.Type(x)):
+		return f.transposedLane(x, path[0])
 	case op == spirv.OpCompositeExtract:
 		var whole [8]uint32
 		return f.Extract(m.Arg(x, 0), append(append(whole[:0], m.Lits(x)...), path...)...)
 	case op == spirv.OpCompositeConstruct, op == spirv.OpVectorShuffle:
 		return f.scalarOf(f.laneOf(x, path[0]), m.Type(v))
+	case len(path) > 1 && m.IsScalar(m.Type(v)):
+		// A lane comes from its vector, so that shuffles can form. Shrink joins the two steps where none did.
+		if last := len(path) - 1; m.IsVector(f.partType(m.Type(x), path[:last])) && !m.Has(m.Type(v), ir.Opaque) {
+			lane := path[last]
+			return f.Extract(f.Extract(x, path[:last]...), lane)
+		}
 	}
 	return ir.None
 }
@@ -82,6 +93,9 @@ func (f *Folder) aggregate(v ir.ID) ir.ID {
 	if !m.Has(t, ir.Opaque) && !slices.ContainsFunc(parts, func(part ir.ID) bool { return !m.IsConstant(part) }) {
 		return m.Composite(t, parts)
 	}
+	if m.Op(t) == spirv.OpTypeMatrix && f.is(parts[0], spirv.OpCompositeConstruct) {
+		return f.transposition(v)
+	}
 	if !f.is(parts[0], spirv.OpCompositeExtract) {
 		return ir.None
 	}
@@ -93,11 +107,7 @@ func (f *Folder) aggregate(v ir.ID) ir.ID {
 			return ir.None
 		}
 	}
-	from := m.Type(whole)
-	for _, index := range prefix {
-		from = m.Part(from, index)
-	}
-	if from != t {
+	if f.partType(m.Type(whole), prefix) != t {
 		return ir.None
 	}
 	return f.Extract(whole, prefix...)
@@ -153,6 +163,9 @@ func (f *Folder) accessChain(v ir.ID) ir.ID {
 	}
 	if m.NumArgs(v) == 1 && m.Type(base) == m.Type(v) {
 		return base
+	}
+	if !m.Has(v, ir.Total) {
+		f.dropSignCasts(v) // an index counts as signed, whatever its type
 	}
 	for i := 1; i < m.NumArgs(v); i++ {
 		if m.Op(m.Arg(v, i)) == spirv.OpConstant {

@@ -15,6 +15,9 @@ func (f *Folder) float(v ir.ID) ir.ID {
 	if m.Op(v) == spirv.OpBitcast {
 		return f.bitcast(v)
 	}
+	if m.Op(v) == spirv.OpConvertSToF || m.Op(v) == spirv.OpConvertUToF {
+		f.dropSignCasts(v)
+	}
 	if !f.exactFloats {
 		return ir.None
 	}
@@ -45,6 +48,8 @@ func (f *Folder) exactFloat(v ir.ID) ir.ID {
 		return f.sum(v)
 	case spirv.OpFMul, spirv.OpFDiv, spirv.OpVectorTimesScalar, spirv.OpMatrixTimesScalar:
 		return f.product(v)
+	case spirv.OpVectorTimesMatrix, spirv.OpMatrixTimesVector, spirv.OpMatrixTimesMatrix:
+		return f.transposedProduct(v)
 	case spirv.OpFNegate, spirv.OpTranspose:
 		if x := m.Arg(v, 0); f.is(x, op) {
 			return m.Arg(x, 0)

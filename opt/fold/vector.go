@@ -141,7 +141,10 @@ func (f *Folder) vector(v ir.ID) ir.ID {
 	// The form that v has is kept unless another is shorter, counting the lanes that it must first extract.
 	best := m.Words(v) + f.wordsToFeed(v)
 	construct, shuffle := f.constructWords(&r), f.shuffleWords(&r)
-	switch {
+	switch odd := f.oddLane(&r); {
+	case odd >= 0:
+		m.At(v).Op = spirv.OpCompositeInsert
+		m.SetOperands(v, []ir.ID{r.lanes[odd].scalar, r.sources[0]}, []uint32{uint32(odd)})
 	case shuffle < construct && shuffle <= best:
 		f.makeShuffle(v, &r)
 	case construct <= best:
@@ -168,6 +171,21 @@ func (f *Folder) unchanged(r *recipe) ir.ID {
 		return r.sources[0]
 	}
 	return ir.None
+}
+
+// oddLane is the one lane in which a recipe differs from a vector that exists, if it is a scalar. Otherwise it is -1.
+func (f *Folder) oddLane(r *recipe) (odd int) {
+	if r.count != 1 || r.scalars+r.constants != 1 || f.M.Type(r.sources[0]) != r.t || len(r.lanes) == 2 {
+		return -1
+	}
+	for i, l := range r.lanes {
+		if l.vector == ir.None && l.scalar != ir.None {
+			odd = i
+		} else if l.vector == ir.None || l.index != uint32(i) {
+			return -1
+		}
+	}
+	return odd
 }
 
 // constantLanes is the constant that has a recipe's constant lanes in place, and the first of them elsewhere.
@@ -203,6 +221,8 @@ func (f *Folder) wordsToFeed(v ir.ID) (words int) {
 		case arg == previous:
 		case op == spirv.OpCompositeExtract && m.IsVector(m.Type(m.Arg(arg, 0))):
 			words += sharedExtractWords
+		case op == spirv.OpCompositeConstruct && m.Op(v) == spirv.OpVectorShuffle:
+			words += m.Words(arg) - 1 + f.wordsToFeed(arg)
 		case op == spirv.OpVectorShuffle || op == spirv.OpCompositeConstruct || op == spirv.OpCompositeInsert:
 			words += m.Words(arg) - 1
 		case op == spirv.OpUndef:

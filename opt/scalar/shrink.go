@@ -1,44 +1,56 @@
 package scalar
 
 import (
+	"slices"
+
 	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// countUses sets the Mark of each value in a function to the number of its uses.
-func countUses(m *ir.Module, f ir.ID) { countUsesIn(m, m.Body(f)) }
+// usedWhole is in the Mark of a value that some user takes as a whole, and not just to get at a part of it.
+const usedWhole = 1 << 31
 
-func countUsesIn(m *ir.Module, region ir.ID) {
+// countUses sets the Mark of each value in a region to the number of its uses, with usedWhole.
+func countUses(m *ir.Module, region ir.ID) {
+	countUsesBy(m, region)
 	for v := m.Next(region); v != region; v = m.Next(v) {
 		m.At(v).Mark = 0
-		for _, arg := range m.Args(v) {
-			m.At(arg).Mark++
-		}
+		countUsesBy(m, v)
 		if ir.IsConstruct(m.Op(v)) {
 			for _, inner := range m.Regions(v) {
-				for _, arg := range m.Args(inner) {
-					m.At(arg).Mark++
-				}
-				countUsesIn(m, inner)
+				countUses(m, inner)
 			}
 		}
 	}
 }
 
-// usedOnce reports whether v would die with its user.
-func (s *Simplifier) usedOnce(v ir.ID) bool { return s.usedOnly(v, 1) }
+func countUsesBy(m *ir.Module, user ir.ID) {
+	takesPart := takesPart(m, user)
+	for i, arg := range m.Args(user) {
+		in := m.At(arg)
+		if in.Mark++; i > 0 || !takesPart {
+			in.Mark |= usedWhole
+		}
+	}
+}
 
-func (s *Simplifier) usedOnly(v ir.ID, times int) bool {
+func takesPart(m *ir.Module, v ir.ID) bool {
+	in := m.At(v)
+	return (in.Op == spirv.OpCompositeExtract || ir.IsAccessChain(in.Op)) && in.Flags&(ir.Decorated|ir.NonUniform) == 0
+}
+
+// usedOnce reports whether v would die with its user.
+func (s *Simplifier) usedOnce(v ir.ID) bool {
 	in := s.m.At(v)
-	return in.Parent != ir.None && int(in.Mark) == times && in.Flags&(ir.Decorated|ir.NonUniform) == 0
+	return in.Parent != ir.None && in.Mark&^usedWhole == 1 && in.Flags&(ir.Decorated|ir.NonUniform) == 0
 }
 
 // Shrink applies the rules that pay only if an operand has no other use. It leaves work for a sweep, and
 // reports so, only under -Os; what it does for speed it finishes itself.
 func (s *Simplifier) Shrink(f ir.ID) (changed bool) {
-	countUses(s.m, f)
+	countUses(s.m, s.m.Body(f))
 	s.f.Forget(0)
 	s.progress, s.f.Raising = false, fold.RaiseNothing
 	s.shrinkCode(s.m.Body(f))
@@ -57,8 +69,8 @@ func (s *Simplifier) shrinkCode(region ir.ID) {
 			}
 		case m.Has(v, ir.Decorated|ir.NonUniform):
 		case ir.IsAccessChain(op):
-			s.mergeChains(v)
-		case op == spirv.OpCompositeExtract && s.narrowLoad(v):
+			s.joinPaths(v)
+		case op == spirv.OpCompositeExtract && (s.joinPaths(v) || s.narrowLoad(v)):
 		case op == spirv.GLSLLength && s.formDistance(v):
 		case s.c.Goal == pass.Size:
 			s.f.Builder, s.f.Flags = m.Before(v), m.At(v).Flags&(ir.Relaxed|ir.NoContraction)
@@ -70,18 +82,41 @@ func (s *Simplifier) shrinkCode(region ir.ID) {
 	}
 }
 
-func (s *Simplifier) mergeChains(v ir.ID) {
+// joinPaths lets an access chain or an extract skip the one that it starts from, if all its fellows will too.
+//
+//	chain(chain(p, i), j)  =>  chain(p, i, j)
+func (s *Simplifier) joinPaths(v ir.ID) bool {
+	const frameWords = 4
 	m, base := s.m, s.m.Arg(v, 0)
-	if ir.IsAccessChain(m.Op(base)) && s.usedOnce(base) && m.Has(base, ir.Total) == m.Has(v, ir.Total) && m.Parent(base) == m.Parent(v) {
-		if m.Op(base) != m.Op(v) {
-			m.At(v).Op = spirv.OpAccessChain
-		}
-		first := len(s.stack)
-		s.stack = append(append(s.stack, m.Args(base)...), m.Args(v)[1:]...)
-		m.SetArgs(v, s.stack[first:]...)
-		s.stack = s.stack[:first]
-		m.Remove(base)
+	uses, steps := int(m.At(base).Mark), m.Words(base)-frameWords
+	switch {
+	case m.Parent(base) == ir.None || !takesPart(m, base) || m.At(base).Mark&usedWhole != 0,
+		s.c.Goal == pass.Size && uses*steps > frameWords+steps,
+		m.Traits&ir.NamedValues != 0 && uses > 1,
+		ir.IsAccessChain(m.Op(v)) && !canJoinChains(m, base, v):
+		return false
 	}
+	first := len(s.stack)
+	s.stack = append(append(s.stack, m.Args(base)...), m.Args(v)[1:]...)
+	args := len(s.stack)
+	s.stack = append(append(s.stack, m.Lits(base)...), m.Lits(v)...)
+	m.SetOperands(v, s.stack[first:args], s.stack[args:])
+	s.stack = s.stack[:first]
+	if m.Op(base) != m.Op(v) {
+		m.At(v).Op = spirv.OpAccessChain
+	}
+	if m.At(base).Mark--; uses == 1 {
+		m.Remove(base)
+	} else {
+		countUsesBy(m, base) // for v's share of them
+	}
+	return true
+}
+
+// canJoinChains keeps a computed address where it is, which may be outside a loop.
+func canJoinChains(m *ir.Module, base, v ir.ID) bool {
+	computed := slices.ContainsFunc(m.Args(base)[1:], func(index ir.ID) bool { return !m.IsConstant(index) })
+	return m.Has(base, ir.Total) == m.Has(v, ir.Total) && (!computed || m.Parent(base) == m.Parent(v))
 }
 
 // formDistance uses the built-in that is defined as two operations.

@@ -149,7 +149,7 @@ func (g *Signatures) copyOut(f ir.ID, index int, sites []ir.ID) {
 func (g *Signatures) DropParameters(m *ir.Module, calls *CallGraph) (changed bool) {
 	calls.Build(m)
 	g.eachCallee(m, calls, func(f ir.ID, sites []ir.ID) {
-		countUses(m, f)
+		countUses(m, m.Body(f))
 		for i, param := range slices.Backward(g.params) {
 			same := m.Arg(sites[0], i+1)
 			if m.At(param).Mark > 0 && (m.Parent(same) != ir.None || m.Type(same) != m.Type(param) || m.Has(param, ir.Decorated) ||
