@@ -2,7 +2,7 @@
 # make demo        optimize an example through the WebAssembly module
 # make test        every test that this machine can run
 # make lint        golangci-lint, tsc and ESLint
-# make bench       speed, size and steps beside spirv-opt; SHADERS=folder chooses the input, BENCH=-all times every operation
+# make bench       speed, size and steps beside spirv-opt; see docs/contributing.md for its options
 # make soak        optimize and verify random shaders; COUNT, SEED and WAYS choose them
 # make playground  serve the playground; "make site" writes it to build/site
 

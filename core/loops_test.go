@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/generate/shapes"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
 func TestRunningOutOfIDsIsACleanError(t *testing.T) {
-	input := asSPIRV(t, buffers+entry("for (var i = 0u; i < 500u; i++) { a[i & 63u] += a[1]; }"))
+	input := asSPIRV(t, shapes.Buffer+shapes.Entry("for (var i = 0u; i < 500u; i++) { a[i & 63u] += a[1]; }"))
 	_, err := core.Optimize(input, core.Options{Passes: []string{"ssa-rewrite", "loop-unroll"}, Validation: core.Validation{MaxIDBound: 200}})
 	if err == nil || core.AsError(err).Kind != core.BadInput || !strings.Contains(err.Error(), "above the limit of 200") {
 		t.Errorf("got %v", err)
@@ -17,7 +18,7 @@ func TestRunningOutOfIDsIsACleanError(t *testing.T) {
 }
 
 func TestLoopClosedSSAPassesValuesThroughPhis(t *testing.T) {
-	input := asSPIRV(t, buffers+entry("var s = 1u; while (s < a[0]) { s *= 3u; } a[1] = s;"))
+	input := asSPIRV(t, shapes.Buffer+shapes.Entry("var s = 1u; while (s < a[0]) { s *= 3u; } a[1] = s;"))
 	for closed, want := range map[bool]int{false: 1, true: 2} {
 		result, err := core.Optimize(input, core.Options{Passes: []string{"ssa-rewrite"}, LoopClosedSSA: closed, Verify: true})
 		if err != nil {

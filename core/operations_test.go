@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/generate/shapes"
 )
 
 // A listing is the parts of a compute shader in assembly that differ from one that stores a number.
@@ -42,48 +43,48 @@ var listings = []struct {
 }{
 	{"types", func(n int) listing {
 		return listing{
-			decorations:  repeat(n, "OpDecorate %array$n ArrayStride 4\nOpMemberDecorate %struct$n 0 Offset 0"),
-			declarations: repeat(n, "%length$n = OpConstant %uint $m\n%array$n = OpTypeArray %uint %length$n\n%struct$n = OpTypeStruct %array$n"),
+			decorations:  shapes.Repeat(n, "OpDecorate %array$n ArrayStride 4\nOpMemberDecorate %struct$n 0 Offset 0"),
+			declarations: shapes.Repeat(n, "%length$n = OpConstant %uint $m\n%array$n = OpTypeArray %uint %length$n\n%struct$n = OpTypeStruct %array$n"),
 		}
 	}},
 	{"members", func(n int) listing {
 		return listing{
-			names:       repeat(n, `OpMemberName %wide $n "m$n"`),
-			decorations: "OpDecorate %wide Block\nOpDecorate %v DescriptorSet 0\nOpDecorate %v Binding 1\n" + repeat(n, "OpMemberDecorate %wide $n Offset $n00"),
+			names:       shapes.Repeat(n, `OpMemberName %wide $n "m$n"`),
+			decorations: "OpDecorate %wide Block\nOpDecorate %v DescriptorSet 0\nOpDecorate %v Binding 1\n" + shapes.Repeat(n, "OpMemberDecorate %wide $n Offset $n00"),
 			declarations: "%wide = OpTypeStruct" + strings.Repeat(" %uint", n) +
 				"\n%to_wide = OpTypePointer StorageBuffer %wide\n%v = OpVariable %to_wide StorageBuffer\n",
 			body: "%first = OpAccessChain %to_uint %v %zero\nOpStore %first %old\n",
 		}
 	}},
 	{"names", func(n int) listing {
-		return listing{names: repeat(n, `OpName %x$n "x"`), body: repeat(n, "%x$n = OpIAdd %uint %old %old")}
+		return listing{names: shapes.Repeat(n, `OpName %x$n "x"`), body: shapes.Repeat(n, "%x$n = OpIAdd %uint %old %old")}
 	}},
 	{"globals", func(n int) listing {
 		return listing{
-			decorations:  repeat(n, "OpDecorate %v$n DescriptorSet 1\nOpDecorate %v$n Binding $n"),
-			declarations: repeat(n, "%v$n = OpVariable %to_block StorageBuffer"),
-			body:         repeat(n, "%p$n = OpAccessChain %to_uint %v$n %zero\nOpStore %p$n %old"),
+			decorations:  shapes.Repeat(n, "OpDecorate %v$n DescriptorSet 1\nOpDecorate %v$n Binding $n"),
+			declarations: shapes.Repeat(n, "%v$n = OpVariable %to_block StorageBuffer"),
+			body:         shapes.Repeat(n, "%p$n = OpAccessChain %to_uint %v$n %zero\nOpStore %p$n %old"),
 		}
 	}},
 	{"entries", func(n int) listing {
 		return listing{
-			entries:      repeat(n, `OpEntryPoint GLCompute %f$n "entry$n"`),
-			modes:        repeat(n, "OpExecutionMode %f$n LocalSize 1 1 1"),
-			declarations: repeat(n, "%c$n = OpConstant %uint $m"),
-			functions: repeat(n, "%f$n = OpFunction %void None %procedure\n%l$n = OpLabel\n"+
+			entries:      shapes.Repeat(n, `OpEntryPoint GLCompute %f$n "entry$n"`),
+			modes:        shapes.Repeat(n, "OpExecutionMode %f$n LocalSize 1 1 1"),
+			declarations: shapes.Repeat(n, "%c$n = OpConstant %uint $m"),
+			functions: shapes.Repeat(n, "%f$n = OpFunction %void None %procedure\n%l$n = OpLabel\n"+
 				"%p$n = OpAccessChain %to_uint %buffer %zero\nOpStore %p$n %c$n\nOpReturn\nOpFunctionEnd"),
 		}
 	}},
 	{"phis", func(n int) listing {
-		return listing{body: "OpSelectionMerge %end None\nOpSwitch %old %end\n" + repeat(n, "$n %case$n") +
-			repeat(n, "%case$n = OpLabel\nOpBranch %end") + "%end = OpLabel\n%phi = OpPhi %uint %zero %start\n" + repeat(n, "%old %case$n") +
-			repeat(n, "%x$n = OpIAdd %uint %phi %old")}
+		return listing{body: "OpSelectionMerge %end None\nOpSwitch %old %end\n" + shapes.Repeat(n, "$n %case$n") +
+			shapes.Repeat(n, "%case$n = OpLabel\nOpBranch %end") + "%end = OpLabel\n%phi = OpPhi %uint %zero %start\n" + shapes.Repeat(n, "%old %case$n") +
+			shapes.Repeat(n, "%x$n = OpIAdd %uint %phi %old")}
 	}},
 	{"specialized", func(n int) listing {
 		return listing{
-			decorations:  repeat(n, "OpDecorate %s$n SpecId $n"),
-			declarations: repeat(n, "%s$n = OpSpecConstant %uint $n\n%t$n = OpSpecConstantOp %uint IAdd %s$n %s$n"),
-			body:         repeat(n, "OpStore %cell %t$n"),
+			decorations:  shapes.Repeat(n, "OpDecorate %s$n SpecId $n"),
+			declarations: shapes.Repeat(n, "%s$n = OpSpecConstant %uint $n\n%t$n = OpSpecConstantOp %uint IAdd %s$n %s$n"),
+			body:         shapes.Repeat(n, "OpStore %cell %t$n"),
 		}
 	}},
 }
@@ -111,13 +112,13 @@ var operations = []struct {
 // grown calls use with every shape and listing at one size.
 func grown(t testing.TB, n int, use func(name string, binary, text []byte)) {
 	t.Helper()
-	for _, shape := range shapes {
-		binary := asSPIRV(t, shape.make(n))
+	for _, shape := range shapes.All {
+		binary := asSPIRV(t, shape.Make(n))
 		text, err := core.Disassemble(binary, core.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		use(shape.name, binary, text)
+		use(shape.Name, binary, text)
 	}
 	for _, l := range listings {
 		text := []byte(l.make(n).String())
@@ -162,7 +163,7 @@ func TestOperationsAllocateInProportion(t *testing.T) {
 }
 
 func TestTenThousandEntryPointsAreValid(t *testing.T) {
-	entries := repeat(10_000, `OpEntryPoint GLCompute %main "entry$n"`)
+	entries := shapes.Repeat(10_000, `OpEntryPoint GLCompute %main "entry$n"`)
 	if err := core.Validate([]byte(listing{entries: entries}.String()), vulkan); err != nil {
 		t.Error(err)
 	}
@@ -172,7 +173,7 @@ func TestTenThousandEntryPointsAreValid(t *testing.T) {
 	}
 }
 
-// BenchmarkOperations is BenchmarkGrowth for the other operations.
+// BenchmarkOperations times each at two sizes. The rate should not fall.
 func BenchmarkOperations(b *testing.B) {
 	for _, n := range []int{300, 3000} {
 		grown(b, n, func(name string, binary, text []byte) {

@@ -32,13 +32,20 @@ type set struct {
 func main() {
 	log.SetFlags(0)
 	if flag.Parse(); flag.NArg() == 0 {
-		log.Fatal("usage: bench [-all] [-speed] [-reduce N] [-reduce-only] FOLDER...")
+		log.Fatal("usage: bench [-all] [-speed] [-reduce N] [-reduce-only] [-growth N] FOLDER...")
 	}
 	if *runPredicate {
 		bePredicate(flag.Args())
 	}
+	if *oneCall {
+		beOneCall(flag.Arg(0))
+	}
 	work := must(os.MkdirTemp("", "shaderopt-bench"))
 	defer os.RemoveAll(work)
+	if *growth > 0 {
+		reportGrowth(work)
+		return
+	}
 	for _, language := range []core.Language{core.SPIRV, core.WGSL} {
 		s := collect(flag.Args(), language, filepath.Join(work, string(language)))
 		if len(s.shaders) == 0 {

@@ -18,17 +18,33 @@ async function timeEach(shaders, run) {
   return best;
 }
 
+const enough = new Error('enough');
+
+/** The predicate of speed.go. */
+function keepsHalf(shader) {
+  let tests = 0;
+  return (candidate) => {
+    if (++tests > 20) throw enough;
+    return 2 * (candidate.byteLength ?? candidate.length) > shader.length;
+  };
+}
+
 /** An operation is a flag of optimize, or the name of another method. */
 export async function measure(name, { load, ShaderError }, shaders, operations) {
   const shaderopt = await load({ full: operations.length > 1 });
+  const excuse = (error) => {
+    if (error !== enough && !(error instanceof ShaderError && error.kind === 'input')) throw error;
+  };
   const timings = [];
   for (const operation of operations) {
     const [method, options] = operation.startsWith('-') ? ['optimize', { flags: [operation] }] : [operation, {}];
-    const milliseconds = await timeEach(shaders, (shader) => {
+    const inputs = method === 'assemble' ? shaders.map((shader) => shaderopt.disassemble(shader)) : shaders;
+    const milliseconds = await timeEach(inputs, (shader) => {
+      if (method === 'reduce') return shaderopt.reduce(shader, keepsHalf(shader)).catch(excuse);
       try {
-        shaderopt[method](shader, options);
+        shaderopt[method](shader, method === 'verify' ? shader : options);
       } catch (error) {
-        if (!(error instanceof ShaderError) || error.kind !== 'input') throw error;
+        excuse(error);
       }
     });
     timings.push({ interface: name, operation, milliseconds });
@@ -45,5 +61,5 @@ export async function measureBrowser(shaders) {
   // Each answer is a trip to another process, so time whole rounds and share the time out by size.
   const [total] = await timeEach([shaders], (all) => all.map(compile).at(-1).getCompilationInfo());
   const length = shaders.join('').length;
-  return [{ interface: "Chromium's createShaderModule", operation: '', milliseconds: shaders.map((code) => (total * code.length) / length) }];
+  return [{ interface: "Chromium's createShaderModule", operation: '-O', peer: true, milliseconds: shaders.map((code) => (total * code.length) / length) }];
 }

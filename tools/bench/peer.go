@@ -29,14 +29,20 @@ func peerOutput(path string, flags ...string) []byte {
 	return output
 }
 
-// timePeer times spirv-opt -O: inside one process where peer-time is at hand, and else with its start-up.
-func timePeer(s *set) timing {
+// timePeer times spirv-opt at a level: inside one process where peer-time is at hand, and else with its start-up.
+func timePeer(s *set, level string) timing {
+	flags := []string{"--skip-validation"}
+	if level != "-O0" {
+		flags = append(flags, level)
+	}
 	tool := filepath.Join(cmp.Or(os.Getenv("SHADEROPT_TOOLS"), "../shared/tools"), "peer-time/peer-time")
 	if _, err := os.Stat(tool); err != nil {
-		return timeEach(s, "spirv-opt, a process per file", "-O", func(i int) { peerOutput(s.paths[i], "-O", "--skip-validation") })
+		t := timeEach(s, "spirv-opt, a process per file", level, func(i int) { peerOutput(s.paths[i], flags...) })
+		t.Peer = true
+		return t
 	}
-	t := timing{Interface: "spirv-opt --skip-validation", Operation: "-O"}
-	for line := range strings.Lines(string(must(exec.Command(tool, "-O", "--skip-validation", s.folder).Output()))) {
+	t := timing{Interface: "spirv-opt --skip-validation", Operation: level, Peer: true}
+	for line := range strings.Lines(string(must(exec.Command(tool, append(flags, s.folder)...).Output()))) {
 		t.Milliseconds = append(t.Milliseconds, must(strconv.ParseFloat(strings.Split(line, "\t")[1], 64)))
 	}
 	return t

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -20,6 +21,7 @@ import (
 type timing struct {
 	Interface, Operation string
 	Milliseconds         []float64
+	Peer                 bool // it is what the others are compared with
 }
 
 func (t timing) total() (sum float64) {
@@ -31,7 +33,7 @@ func (t timing) total() (sum float64) {
 
 // timeEach takes the best of three runs of each shader, as peer-time does, after one round to warm up.
 func timeEach(s *set, where, operation string, run func(i int)) timing {
-	t := timing{where, operation, slices.Repeat([]float64{math.Inf(1)}, len(s.shaders))}
+	t := timing{Interface: where, Operation: operation, Milliseconds: slices.Repeat([]float64{math.Inf(1)}, len(s.shaders))}
 	for round := range 4 {
 		for i := range s.shaders {
 			start := time.Now()
@@ -49,9 +51,9 @@ func operations(s *set) []string {
 	case !*everything:
 		return []string{"-O"}
 	case s.language == core.WGSL:
-		return []string{"-O", "-O0", "--minify", "--to=spv", "validate", "reflect", "loops"}
+		return []string{"-O", "-O0", "--minify", "--to=spv", "validate", "verify", "reflect", "loops", "reduce"}
 	default:
-		return []string{"-O", "-O0", "-Os", "--to=wgsl", "validate", "reflect", "loops", "disassemble"}
+		return []string{"-O", "-O0", "-Os", "--to=wgsl", "validate", "verify", "reflect", "loops", "assemble", "disassemble", "reduce"}
 	}
 }
 
@@ -68,6 +70,24 @@ func timeGo(s *set, h *host.Host, operation string) []timing {
 			func(ctx context.Context, input []byte, o core.Options) (any, error) {
 				return nil, h.Validate(ctx, input, o)
 			})
+	case "verify":
+		return timeBoth(s, operation, options,
+			func(input []byte, o core.Options) (core.Comparison, error) { return core.Verify(input, input, o) },
+			func(ctx context.Context, input []byte, o core.Options) (core.Comparison, error) {
+				return h.Verify(ctx, input, input, o)
+			})
+	case "reduce":
+		return timeBoth(s, operation, options,
+			func(input []byte, o core.Options) ([]byte, error) { return core.Reduce(input, o, keepsHalf(input)) },
+			func(ctx context.Context, input []byte, o core.Options) ([]byte, error) {
+				return h.Reduce(ctx, input, o, keepsHalf(input))
+			})
+	case "assemble":
+		texts := &set{}
+		for _, shader := range s.shaders {
+			texts.shaders = append(texts.shaders, must(core.Disassemble(shader, options)))
+		}
+		return timeBoth(texts, operation, options, core.Assemble, h.Assemble)
 	case "reflect":
 		return timeBoth(s, operation, options, core.Reflect, h.Reflect)
 	case "loops":
@@ -76,6 +96,18 @@ func timeGo(s *set, h *host.Host, operation string) []timing {
 		return timeBoth(s, operation, options, core.Disassemble, h.Disassemble)
 	default:
 		return timeBoth(s, operation, options, core.Optimize, h.Optimize)
+	}
+}
+
+// keepsHalf is a predicate that costs nothing, so that only the reducer is timed. It stops after some tests. measure.mjs has it too.
+func keepsHalf(input []byte) func([]byte) (bool, error) {
+	const mostTests = 20
+	tests := 0
+	return func(candidate []byte) (bool, error) {
+		if tests++; tests > mostTests {
+			return false, errors.New("enough")
+		}
+		return 2*len(candidate) > len(input), nil
 	}
 }
 
@@ -100,10 +132,10 @@ func reportSpeed(s *set) {
 	h := must(host.New(context.Background(), must(os.ReadFile("js/dist/shaderopt-full.wasm"))))
 	defer h.Close(context.Background())
 	var timings []timing
-	if s.hasPeer() {
-		timings = append(timings, timePeer(s))
-	}
 	for _, operation := range operations(s) {
+		if s.hasPeer() && strings.HasPrefix(operation, "-O") {
+			timings = append(timings, timePeer(s, operation))
+		}
 		timings = append(timings, timeGo(s, h, operation)...)
 	}
 	timings = append(timings, timeJavaScript(s)...)
@@ -111,13 +143,11 @@ func reportSpeed(s *set) {
 		return slices.Index(operations(s), a.Operation) - slices.Index(operations(s), b.Operation)
 	})
 
-	// The peer, spirv-opt or the browser's own compiler, is first if there is one.
-	peer := timings[0]
-	rows := []string{"Speed\t\tMB/s\ttotal ms\tslowest ms\ttimes " + peer.Interface}
+	rows := []string{"Speed\t\tMB/s\ttotal ms\tslowest ms\ttimes the peer"}
 	for _, t := range timings {
 		ratio := ""
-		if t.Operation == "-O" {
-			ratio = fmt.Sprintf("%.1f", peer.total()/t.total())
+		if i := slices.IndexFunc(timings, func(p timing) bool { return p.Peer && p.Operation == t.Operation }); i >= 0 {
+			ratio = fmt.Sprintf("%.1f", timings[i].total()/t.total())
 		}
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%.1f\t%.1f\t%.2f\t%s",
 			t.Operation, t.Interface, float64(s.bytes)/t.total()/1e3, t.total(), slices.Max(t.Milliseconds), ratio))

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/shaderopt/shaderopt/core"
 )
 
 // reportStart times what a user waits for who does not keep a process running.
@@ -23,29 +25,60 @@ func reportStart(s *set) {
 	check(build.Run())
 
 	rows := []string{"Cold start\tms\tbeside\tms"}
-	add := func(what string, ours func() float64, beside string, theirs func() float64) {
-		row := fmt.Sprintf("%s\t%.1f", what, fastest(ours))
-		if beside != "" {
-			row += fmt.Sprintf("\t%s\t%.1f", beside, fastest(theirs))
+	ours, theirs := fastest(inNode(typical), inNode(empty))
+	rows = append(rows, fmt.Sprintf("load() and the median shader, in Node\t%.1f\tan empty Go reactor\t%.1f", ours, theirs))
+	add := func(what string, c comparison) {
+		ours, theirs, peer := process("bin/shaderopt", c.ours...), func() float64 { return 0 }, "\t"
+		if s.hasPeer() && c.theirs != nil {
+			theirs = process(c.theirs[0], c.theirs[1:]...)
 		}
-		rows = append(rows, row)
+		ms, peerMS := fastest(ours, theirs)
+		if peerMS > 0 {
+			peer = fmt.Sprintf("%s\t%.1f", c.theirs[0], peerMS)
+		}
+		rows = append(rows, fmt.Sprintf("shaderopt %s, %s\t%.1f\t%s", c.ours[0], what, ms, peer))
 	}
-	peer := ""
-	if s.hasPeer() {
-		peer = "spirv-opt"
+	for _, c := range commands(s, typical, out) {
+		add("the median shader", c)
 	}
-	add("load() and the median shader, in Node", inNode(typical), "an empty Go reactor", inNode(empty))
-	add("the command on the median shader", process("bin/shaderopt", typical, "-o", out), peer, process(peer, "-O", typical, "-o", out))
-	add("the command on the folder, all cores", process("bin/shaderopt", s.folder, "-o", out+"-all"), "", nil)
+	for _, c := range commands(s, bySize[len(bySize)-1], out) {
+		add("the largest shader", c)
+	}
+	add("the folder on all cores", comparison{ours: []string{"-O", s.folder, "-o", out + "-all"}})
 	table(rows)
 }
 
-func fastest(run func() float64) float64 {
-	best := run()
-	for range 8 {
-		best = min(best, run())
+// A comparison is our command's arguments, and the command of SPIRV-Tools that does the same.
+type comparison struct{ ours, theirs []string }
+
+func commands(s *set, in, out string) []comparison {
+	all := []comparison{{[]string{"-O", in, "-o", out}, []string{"spirv-opt", "-O", in, "-o", out}}}
+	if !*everything {
+		return all
 	}
-	return best
+	all = append(all,
+		comparison{[]string{"-Os", in, "-o", out}, []string{"spirv-opt", "-Os", in, "-o", out}},
+		comparison{[]string{"-O0", in, "-o", out}, []string{"spirv-opt", in, "-o", out}},
+		comparison{[]string{"validate", in}, []string{"spirv-val", in}},
+		comparison{ours: []string{"verify", in, in}}, comparison{ours: []string{"reflect", in}}, comparison{ours: []string{"loops", in}},
+	)
+	if s.language == core.WGSL {
+		return all
+	}
+	text := out + ".spvasm"
+	return append(all,
+		comparison{[]string{"disassemble", in, "-o", text}, []string{"spirv-dis", in, "-o", text}},
+		comparison{[]string{"assemble", text, "-o", out}, []string{"spirv-as", text, "-o", out}},
+	)
+}
+
+// fastest lets two things take turns, so that both meet the same machine.
+func fastest(a, b func() float64) (bestA, bestB float64) {
+	bestA, bestB = a(), b()
+	for range 20 {
+		bestA, bestB = min(bestA, a()), min(bestB, b())
+	}
+	return bestA, bestB
 }
 
 func inNode(path string) func() float64 {
