@@ -14,6 +14,9 @@ const (
 	// Trips that may never run are worth less.
 	largestUnrolledWithExits = 160
 
+	// All unrolled loops together may add this, and a quarter of the input.
+	unrollingAllowance = 2000
+
 	// Some drivers' compile times climb steeply with the branches in a row.
 	mostUnrolledBranches = 8
 

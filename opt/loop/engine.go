@@ -47,6 +47,7 @@ type Engine struct {
 	l, other  analysis.Loop
 	stale     bool // e.l must be analysed again
 	budget    int  // instructions that transforms may still add
+	allowance int  // those that the cost model lets full unrolling add
 	work      []ir.ID
 	cloner    ir.Cloner
 	f         fold.Folder
@@ -63,7 +64,7 @@ func (e *Engine) Reset(c *pass.Context) {
 	e.c, e.m, e.Argument = c, c.M, 0
 	e.l.M, e.other.M = c.M, c.M
 	e.aliasing = analysis.Dependences{Aliasing: analysis.Aliasing{M: c.M, AssumeNoAlias: c.AssumeNoAlias}}
-	e.budget = growthBudget
+	e.budget, e.allowance = growthBudget, unrollingAllowance+c.M.Len()/4
 }
 
 // Run applies transforms, in order, to each loop of a function, inner loops first.

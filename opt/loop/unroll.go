@@ -19,7 +19,7 @@ type planner struct {
 }
 
 // Plan tells a sweep whether to unroll a loop fully, which it does by evaluating the body for each trip.
-func (e *Engine) Plan(loop ir.ID, height int, resolve func(ir.ID) ir.ID) (analysis.Trips, bool) {
+func (e *Engine) Plan(loop ir.ID, height, copies int, resolve func(ir.ID) ir.ID) (analysis.Trips, bool) {
 	l := &e.l
 	if !e.c.Selects(loop) {
 		return analysis.Trips{}, false
@@ -33,7 +33,7 @@ func (e *Engine) Plan(loop ir.ID, height int, resolve func(ir.ID) ir.ID) (analys
 	}
 	l.Analyze(loop)
 	plan := l.Trips
-	if !e.shouldUnroll() {
+	if !e.shouldUnroll(copies) {
 		return plan, false
 	}
 	if plan.Min == plan.Max {
@@ -42,7 +42,7 @@ func (e *Engine) Plan(loop ir.ID, height int, resolve func(ir.ID) ir.ID) (analys
 	return plan, e.done("unrolled fully, to its upper bound of " + plural(int(l.TripCount()), "trip"))
 }
 
-func (e *Engine) shouldUnroll() bool {
+func (e *Engine) shouldUnroll(copies int) bool {
 	m, l := e.m, &e.l
 	wished := e.forced() || e.c.Goal == pass.Speed && m.Control(l.ID)&spirv.LoopControlUnroll != 0
 	switch {
@@ -88,6 +88,12 @@ func (e *Engine) shouldUnroll() bool {
 	}
 	if trips > 1 && (size > limit || !wished && work > 8*limit) {
 		return e.decline(strconv.Itoa(trips) + " trips of about " + plural(e.left, "instruction") + " are more than pays")
+	}
+	if added := copies * (size - l.Size); added > 0 && !wished && e.c.Goal == pass.Speed {
+		if added > e.allowance {
+			return e.decline("unrolling has made the module large enough")
+		}
+		e.allowance -= added
 	}
 	e.budget -= work
 	return true

@@ -29,11 +29,12 @@ type Callee struct {
 
 	names  bool // a function, in an instruction that must stay behind it
 	inline bool
+	copies int  // that there would be if all calls were inlined
 	depth  int  // of its constructs and of the calls that will be inlined with it
 	long   bool // it ends a chain of calls too long to inline in one go
 
-	seen, done   bool
-	next, finish int // its calls in Sites that the search has yet to follow
+	seen, done          bool
+	first, next, finish int // its calls in Sites, and those that the search has yet to follow
 }
 
 // Of is a function's node.
@@ -102,7 +103,7 @@ func (g *CallGraph) search(root *Callee) {
 }
 
 func (g *CallGraph) enter(c *Callee) {
-	c.seen, c.next = true, len(g.Sites)
+	c.seen, c.first, c.next = true, len(g.Sites), len(g.Sites)
 	if len(g.callees) > 1 { // a lone function can only call itself, which is then left as it is
 		g.findCalls(c, g.m.Body(c.Function))
 	}
@@ -121,6 +122,20 @@ func (g *CallGraph) findCalls(c *Callee, region ir.ID) {
 			}
 		case op == spirv.OpExtInst || op > spirv.OpUnreachable && op < spirv.OpGLSL: // kernels and extensions may name a function
 			c.names = g.pin(m.Args(v)) || c.names
+		}
+	}
+}
+
+func (g *CallGraph) countCopies() {
+	const plenty = 1 << 12
+	for _, f := range slices.Backward(g.BottomUp) {
+		c := g.Of(f)
+		if c.Root {
+			c.copies++
+		}
+		for _, site := range g.Sites[c.first:c.finish] {
+			callee := g.Of(g.m.Arg(site, 0))
+			callee.copies = min(callee.copies+c.copies, plenty)
 		}
 	}
 }

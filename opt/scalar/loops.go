@@ -14,7 +14,7 @@ type forcedTest struct {
 func (s *Simplifier) loop(v ir.ID) bool {
 	m, source := s.m, s.m.Body(v)
 	if facts := &s.loops[s.index[v]]; s.Unroller != nil && m.NumArgs(source) > 0 && !facts.inlines {
-		if plan, ok := s.Unroller.Plan(v, facts.height, s.resolve); ok {
+		if plan, ok := s.Unroller.Plan(v, facts.height, s.copies, s.resolve); ok {
 			return s.unroll(v, plan)
 		}
 	}

@@ -23,8 +23,9 @@ type Features struct {
 
 // An Unroller chooses the loops that a sweep replaces by their trips.
 type Unroller interface {
-	// Plan looks at a loop that is about to be copied, with the height of its nest. resolve gives the values from outside it.
-	Plan(loop ir.ID, height int, resolve func(ir.ID) ir.ID) (plan analysis.Trips, unroll bool)
+	// Plan looks at a loop that is about to be copied, given the height of its nest and how often its function will be
+	// inlined. resolve gives the values from outside it.
+	Plan(loop ir.ID, height, copies int, resolve func(ir.ID) ir.ID) (plan analysis.Trips, unroll bool)
 }
 
 // A Simplifier keeps its storage from one module to the next.
@@ -36,8 +37,9 @@ type Simplifier struct {
 	// HasLoops says that a sweep has left a loop. The caller clears it.
 	HasLoops bool
 	// Swept says that the whole module has been through a sweep.
-	Swept bool
-	Calls CallGraph
+	Swept  bool
+	Calls  CallGraph
+	copies int // of the function being swept, once it is inlined
 	survey
 	sweep
 	dead DeadCode
@@ -59,6 +61,7 @@ func (s *Simplifier) Reset(c *pass.Context) {
 func (s *Simplifier) Module(features Features) {
 	s.Features, s.Swept = features, true
 	s.Calls.Build(s.m)
+	s.Calls.countCopies()
 	s.survey.reset()
 	for _, f := range s.Calls.BottomUp {
 		info := s.Calls.Of(f)
@@ -69,6 +72,7 @@ func (s *Simplifier) Module(features Features) {
 			continue
 		}
 		// Once is enough for a function that will be swept again inside its callers.
+		s.copies = info.copies
 		s.settle(f, s.Inline && !info.Root && s.c.Goal != pass.Size)
 		if info.Calls > 0 {
 			s.surveyFunction(f)
@@ -81,7 +85,7 @@ func (s *Simplifier) Module(features Features) {
 // Function simplifies one function, and inlines nothing.
 func (s *Simplifier) Function(f ir.ID, features Features) {
 	s.Features = features
-	s.Inline = false
+	s.Inline, s.copies = false, 1
 	s.survey.reset()
 	s.settle(f, false)
 }
