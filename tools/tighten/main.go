@@ -5,7 +5,7 @@
 // Go's compiler sends every jump through one table at the top of its function, so that a goroutine can
 // be resumed anywhere. Engines see no loops in that, and optimize little. Tighten restores real branches
 // and loops, gives each function one block for all its failed bounds and nil checks, and drops what only
-// stack traces need. A fault in a tightened module is still a panic that can be recovered, but it always
+// stack traces or debugging need. A fault in a tightened module is still a panic that can be recovered, but it always
 // reads as a nil dereference; run the native program to see the real one.
 //
 // A reactor is also started, and saved as it then is, so that engines need not compile the start-up.

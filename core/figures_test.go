@@ -1,0 +1,75 @@
+package core_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/testenv"
+)
+
+// Sizes, steps and allocations do not depend on the machine, so they are held where they are. A figure that
+// has improved must be recorded too, or it could slip back unseen.
+func TestFiguresHold(t *testing.T) {
+	const exact, byCompiler = 0.005, 0.25 // the slack; what escapes to the heap depends on the release, and on -race
+	speed, size := core.Options{}, core.Options{Minify: true}
+	for _, c := range []struct {
+		name, folder, extension string
+		options                 core.Options
+		measure                 func(*testing.T, [][]byte, core.Options) float64
+		recorded, slack         float64
+	}{
+		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 775236, exact},
+		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 596188, exact},
+		{"bytes of minified WGSL", "wgsl/suites", ".wgsl", size, totalBytes, 366278, exact},
+		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1218004, exact},
+		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155664, exact},
+		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2634, exact},
+		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1676, byCompiler},
+		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37586, byCompiler},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var inputs [][]byte
+			for _, path := range testenv.Corpus(t, c.folder, c.extension) {
+				inputs = append(inputs, testenv.Read(t, path))
+			}
+			if got := c.measure(t, inputs, c.options); math.Abs(got/c.recorded-1) > c.slack {
+				t.Errorf("got %.6g, but %.6g is recorded", got, c.recorded)
+			}
+		})
+	}
+}
+
+func optimized(t *testing.T, input []byte, options core.Options) []byte {
+	t.Helper()
+	result, err := core.Optimize(input, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Code
+}
+
+func totalBytes(t *testing.T, inputs [][]byte, options core.Options) (total float64) {
+	for _, input := range inputs {
+		total += float64(len(optimized(t, input, options)))
+	}
+	return total
+}
+
+// stepsLeft is the geometric mean of each output's steps over its input's.
+func stepsLeft(t *testing.T, inputs [][]byte, options core.Options) float64 {
+	logs := 0.0
+	for _, input := range inputs {
+		comparison, err := core.Verify(input, optimized(t, input, options), options)
+		if err != nil || comparison.Verdict != core.Same {
+			t.Fatal(err, comparison.Detail)
+		}
+		logs += math.Log(float64(comparison.Steps[1]) / float64(comparison.Steps[0]))
+	}
+	return math.Exp(logs / float64(len(inputs)))
+}
+
+func warmAllocations(t *testing.T, inputs [][]byte, options core.Options) float64 {
+	core.DropWorkspaces()
+	return testing.AllocsPerRun(1, func() { totalBytes(t, inputs, options) }) // which first runs it once more
+}
