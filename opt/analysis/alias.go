@@ -94,8 +94,11 @@ func (a Aliasing) MayRepeat(root ir.ID) bool {
 		m.Op(root) == spirv.OpVariable && m.Op(m.Pointee(root)) != spirv.OpTypeStruct && !m.Has(root, ir.Restrict)
 }
 
-// PicksDescriptor reports whether an access chain starts at an array of descriptors.
-func PicksDescriptor(m *ir.Module, chain ir.ID) bool { return isDescriptorArray(m, m.Root(chain)) }
+// WantsUniformIndices reports whether a pointer leads into push constants or an array of descriptors,
+// where Vulkan expects all invocations to agree on an index.
+func WantsUniformIndices(m *ir.Module, pointer ir.ID) bool {
+	return m.StorageClass(pointer) == spirv.StorageClassPushConstant || isDescriptorArray(m, m.Root(pointer))
+}
 
 func isDescriptorArray(m *ir.Module, root ir.ID) bool {
 	element := m.Pointee(root)

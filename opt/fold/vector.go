@@ -84,11 +84,11 @@ func (f *Folder) scalarOf(l lane, t ir.ID) ir.ID {
 
 // Splat is the vector of type t with x in every lane.
 func (f *Folder) Splat(t, x ir.ID) ir.ID {
-	lanes := [16]ir.ID{}
-	for i := range lanes {
-		lanes[i] = x
+	lanes := make([]ir.ID, 0, maxLanes)
+	for range f.M.Count(t) {
+		lanes = append(lanes, x)
 	}
-	return f.Op(spirv.OpCompositeConstruct, t, lanes[:f.M.Count(t)]...)
+	return f.Op(spirv.OpCompositeConstruct, t, lanes...)
 }
 
 // SplatOf is the scalar in every lane of a vector, or None.

@@ -222,14 +222,25 @@ func mustStay(c *pass.Context, v ir.ID) bool {
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassWorkgroup:
 		return false
 	case spirv.StorageClassInput:
-		// Declaring one of these asks for a fragment shader to run for each sample.
-		builtIn, _ := m.DecorationValue(v, spirv.DecorationBuiltIn)
-		return c.PreserveInterface || m.Decoration(v, spirv.DecorationSample) != ir.None ||
-			builtIn == spirv.BuiltInSampleId || builtIn == spirv.BuiltInSamplePosition
+		return c.PreserveInterface || asksForSamples(m, v) || asksForSamples(m, m.Pointee(v))
 	case spirv.StorageClassUniform, spirv.StorageClassUniformConstant, spirv.StorageClassStorageBuffer, spirv.StorageClassPushConstant:
 		return c.PreserveBindings || c.PreserveInterface && slices.ContainsFunc(m.EntryPoints, func(entry ir.ID) bool {
 			return slices.Contains(m.Args(entry), v)
 		})
 	}
 	return true
+}
+
+// asksForSamples reports whether declaring an input, or one of this type, makes a fragment shader run for each sample.
+func asksForSamples(m *ir.Module, v ir.ID) bool {
+	for m.Op(v) == spirv.OpTypeArray {
+		v = m.Arg(v, 0)
+	}
+	for note := m.At(v).Notes; note != ir.None; note = m.Next(note) {
+		if m.DecorationOf(note) == spirv.DecorationSample {
+			return true
+		}
+	}
+	builtIn, _ := m.DecorationValue(v, spirv.DecorationBuiltIn)
+	return builtIn == spirv.BuiltInSampleId || builtIn == spirv.BuiltInSamplePosition
 }

@@ -3,6 +3,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -46,9 +47,13 @@ const deepestReshape = 6
 // like makes an operation with the flags of another.
 func (s *Simplifier) like(v ir.ID, op spirv.Op, t ir.ID, args []ir.ID) ir.ID {
 	s.f.Flags = s.m.At(v).Flags & ir.ValueFlags
-	made := s.f.Op(op, t, args...)
-	s.f.Flags &= ir.Relaxed
-	return made
+	return s.f.Op(op, t, args...)
+}
+
+// movingFor is the folder, set to move lanes into or out of v with no less precision than v has.
+func (s *Simplifier) movingFor(v ir.ID) *fold.Folder {
+	s.f.Flags = s.m.At(v).Flags & ir.Relaxed
+	return &s.f
 }
 
 // laneSaving is the words saved by getting just one lane of x, which one dying instruction uses.
@@ -86,7 +91,7 @@ func (s *Simplifier) computeLane(x ir.ID, lane uint32, depth int) ir.ID {
 		return x
 	}
 	if !s.usedOnce(x) || !s.isLanewise(x) || depth >= deepestReshape || depth > 0 && s.laneSaving(x, lane, depth) <= -extractWords {
-		return s.f.Extract(x, lane)
+		return s.movingFor(x).Extract(x, lane)
 	}
 	var args [3]ir.ID
 	for i, arg := range m.Args(x) {
@@ -110,7 +115,7 @@ func (s *Simplifier) scalarize(v ir.ID) ir.ID {
 			if m.Op(arg) == spirv.OpVectorShuffle {
 				return ir.None
 			}
-			if args[i] = s.f.SplatOf(arg); args[i] == ir.None {
+			if args[i] = s.movingFor(v).SplatOf(arg); args[i] == ir.None {
 				return ir.None
 			}
 			dies = dies || s.usedOnce(arg)
@@ -119,7 +124,8 @@ func (s *Simplifier) scalarize(v ir.ID) ir.ID {
 	if !dies {
 		return ir.None
 	}
-	return s.f.Splat(m.Type(v), s.like(v, scalarOp(m.Op(v)), m.Scalar(m.Type(v)), args[:m.NumArgs(v)]))
+	scalar := s.like(v, scalarOp(m.Op(v)), m.Scalar(m.Type(v)), args[:m.NumArgs(v)])
+	return s.movingFor(v).Splat(m.Type(v), scalar)
 }
 
 // A bundle is the scalars that are wanted as the lanes of one vector.
@@ -129,6 +135,8 @@ type bundle struct {
 }
 
 func (b *bundle) all() []ir.ID { return b.lanes[:b.count] }
+
+func (b *bundle) vectorType(m *ir.Module) ir.ID { return m.Vector(m.Type(b.lanes[0]), b.count) }
 
 // vectorizeRun does at once what was done to each of a construct's first scalars in turn.
 //
@@ -154,7 +162,7 @@ func (s *Simplifier) vectorizeRun(v ir.ID) ir.ID {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	return s.f.Op(spirv.OpCompositeConstruct, m.Type(v), parts...)
+	return s.movingFor(v).Op(spirv.OpCompositeConstruct, m.Type(v), parts...)
 }
 
 // alike reports whether the lanes are one operation on operands of the same types, and would die.
@@ -231,16 +239,17 @@ func (s *Simplifier) bestSaving(b *bundle, depth int) (saving int, packs bool) {
 	return saving, false
 }
 
+// pack does the operation of alike lanes once.
 func (s *Simplifier) pack(b *bundle, depth int) ir.ID {
 	m, first := s.m, b.lanes[0]
-	t := m.Vector(m.Type(first), b.count)
-	if _, packs := s.bestSaving(b, depth); depth > 0 && !packs {
-		return s.f.Op(spirv.OpCompositeConstruct, t, b.all()...)
-	}
 	var args [3]ir.ID
 	for i := range m.NumArgs(first) {
 		next := s.operands(b, i)
-		args[i] = s.pack(&next, depth+1)
+		if _, packs := s.bestSaving(&next, depth+1); packs {
+			args[i] = s.pack(&next, depth+1)
+		} else {
+			args[i] = s.movingFor(first).Op(spirv.OpCompositeConstruct, next.vectorType(m), next.all()...)
+		}
 	}
-	return s.like(first, m.Op(first), t, args[:m.NumArgs(first)])
+	return s.like(first, m.Op(first), b.vectorType(m), args[:m.NumArgs(first)])
 }

@@ -9,44 +9,6 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// usedWhole is in the Mark of a value that some user takes as a whole, and not just to get at a part of it.
-const usedWhole = 1 << 31
-
-// countUses sets the Mark of each value in a region to the number of its uses, with usedWhole.
-func countUses(m *ir.Module, region ir.ID) {
-	countUsesBy(m, region)
-	for v := m.Next(region); v != region; v = m.Next(v) {
-		m.At(v).Mark = 0
-		countUsesBy(m, v)
-		if ir.IsConstruct(m.Op(v)) {
-			for _, inner := range m.Regions(v) {
-				countUses(m, inner)
-			}
-		}
-	}
-}
-
-func countUsesBy(m *ir.Module, user ir.ID) {
-	takesPart := takesPart(m, user)
-	for i, arg := range m.Args(user) {
-		in := m.At(arg)
-		if in.Mark++; i > 0 || !takesPart {
-			in.Mark |= usedWhole
-		}
-	}
-}
-
-func takesPart(m *ir.Module, v ir.ID) bool {
-	in := m.At(v)
-	return (in.Op == spirv.OpCompositeExtract || ir.IsAccessChain(in.Op)) && in.Flags&(ir.Decorated|ir.NonUniform) == 0
-}
-
-// usedOnce reports whether v would die with its user.
-func (s *Simplifier) usedOnce(v ir.ID) bool {
-	in := s.m.At(v)
-	return in.Parent != ir.None && in.Mark&^usedWhole == 1 && in.Flags&(ir.Decorated|ir.NonUniform) == 0
-}
-
 // Shrink applies the rules that pay only if an operand has no other use. It leaves work for a sweep, and
 // reports so, only under -Os; what it does for speed it finishes itself.
 func (s *Simplifier) Shrink(f ir.ID) (changed bool) {
@@ -73,7 +35,7 @@ func (s *Simplifier) shrinkCode(region ir.ID) {
 		case op == spirv.OpCompositeExtract && (s.joinPaths(v) || s.narrowLoad(v)):
 		case op == spirv.GLSLLength && s.formDistance(v):
 		case s.c.Goal == pass.Size:
-			s.f.Builder, s.f.Flags = m.Before(v), m.At(v).Flags&(ir.Relaxed|ir.NoContraction)
+			s.f.Builder = m.Before(v)
 			if shorter := s.reshape(v); shorter != ir.None && shorter != v {
 				m.Become(v, shorter)
 				s.progress = true
@@ -115,6 +77,9 @@ func (s *Simplifier) joinPaths(v ir.ID) bool {
 
 // canJoinChains keeps a computed address where it is, which may be outside a loop.
 func canJoinChains(m *ir.Module, base, v ir.ID) bool {
+	if !ir.IsAccessChain(m.Op(base)) { // a physical pointer may be extracted from a value
+		return false
+	}
 	computed := slices.ContainsFunc(m.Args(base)[1:], func(index ir.ID) bool { return !m.IsConstant(index) })
 	return m.Has(base, ir.Total) == m.Has(v, ir.Total) && (!computed || m.Parent(base) == m.Parent(v))
 }

@@ -127,9 +127,9 @@ func canShare(m *ir.Module, p pair) bool {
 		m.NumArgs(p[0]) != m.NumArgs(p[1]) || !slices.Equal(m.Lits(p[0]), m.Lits(p[1])),
 		(m.Effects(p[0])|m.Effects(p[1]))&(ir.Ordered|ir.Convergent) != 0:
 		return false
-	case ir.IsAccessChain(x.Op):
-		// A descriptor's index may be uniform in each arm, but not across them.
-		return !analysis.PicksDescriptor(m, p[0])
+	case ir.IsAccessChain(x.Op) || x.Op == spirv.OpLoad || x.Op == spirv.OpStore:
+		// An index may be uniform in each arm, but not across them.
+		return !analysis.WantsUniformIndices(m, m.Arg(p[0], 0))
 	}
 	return true
 }

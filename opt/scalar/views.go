@@ -3,6 +3,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -19,6 +20,10 @@ func (s *Simplifier) viewOriginal(variable, value ir.ID) bool {
 		return false
 	}
 	pointer, t := m.Arg(load, 0), m.Type(load)
+	// A copy of data is how a shader gets to use any index. A copy of handles is not legal, and must go.
+	if analysis.WantsUniformIndices(m, pointer) && m.StorageClass(pointer) != spirv.StorageClassUniformConstant {
+		return false
+	}
 	args := []ir.ID{pointer}
 	for _, index := range path {
 		args, t = append(args, s.f.Index(index)), m.Part(t, index)

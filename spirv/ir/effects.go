@@ -131,10 +131,16 @@ func (m *Module) accessEffects(v ID) Effects {
 	effects := mem.Reads() | Guarded
 	if m.Op(v) == spirv.OpStore {
 		effects = min(mem, BufferMemory).Writes() | Guarded
+		// A conversion with a rounding mode may have no user but its store.
+		value := m.At(m.Arg(v, 1))
+		volatile = volatile || value.Op == spirv.OpFConvert && value.Flags&Decorated != 0
 	}
 	const harmless = spirv.MemoryAccessAligned | spirv.MemoryAccessNontemporal
 	if volatile || m.At(v).numLits != 0 && m.Lit(v, 0)&^harmless != 0 {
 		effects |= mem.Reads() | mem.Writes() | Ordered
+		if m.StorageClass(m.Arg(v, 0)) == spirv.StorageClassGeneric { // which may lead into any memory
+			effects |= ReadsAny | WritesAny
+		}
 	}
 	return effects
 }

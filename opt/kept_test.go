@@ -1,0 +1,59 @@
+package opt_test
+
+import "testing"
+
+// What must stay, where neither a golden listing nor the interpreter would show its loss.
+
+const sampleBlock = `OpCapability Shader
+OpCapability SampleRateShading
+OpMemoryModel Logical GLSL450
+OpEntryPoint Fragment %main "main" %input
+OpExecutionMode %main OriginUpperLeft
+OpDecorate %Inputs Block
+OpMemberDecorate %Inputs 0 Sample
+OpDecorate %input Location 0
+%void = OpTypeVoid
+%action = OpTypeFunction %void
+%float = OpTypeFloat 32
+%Inputs = OpTypeStruct %float
+%ptrInputs = OpTypePointer Input %Inputs
+%input = OpVariable %ptrInputs Input
+%main = OpFunction %void None %action
+%entry = OpLabel
+OpReturn
+OpFunctionEnd
+`
+
+func TestUnusedSampleMemberStays(t *testing.T) {
+	run(t, []byte(sampleBlock), "-O").has(1, "OpVariable .* Input")
+}
+
+const genericPointer = `OpCapability Addresses
+OpCapability Kernel
+OpCapability GenericPointer
+OpMemoryModel Physical32 OpenCL
+OpEntryPoint Kernel %main "main"
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%ptrGlobal = OpTypePointer CrossWorkgroup %uint
+%ptrLocal = OpTypePointer Function %uint
+%ptrGeneric = OpTypePointer Generic %uint
+%signature = OpTypeFunction %void %ptrGlobal
+%one = OpConstant %uint 1
+%two = OpConstant %uint 2
+%main = OpFunction %void None %signature
+%out = OpFunctionParameter %ptrGlobal
+%entry = OpLabel
+%local = OpVariable %ptrLocal Function
+%generic = OpPtrCastToGeneric %ptrGeneric %local
+OpStore %local %one
+OpStore %generic %two
+%value = OpLoad %uint %local
+OpStore %out %value
+OpReturn
+OpFunctionEnd
+`
+
+func TestGenericStoreMayChangeALocal(t *testing.T) {
+	run(t, []byte(genericPointer), "-O").has(1, "OpLoad")
+}
