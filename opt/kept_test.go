@@ -41,6 +41,13 @@ OpEntryPoint Kernel %main "main"
 %signature = OpTypeFunction %void %ptrGlobal
 %one = OpConstant %uint 1
 %two = OpConstant %uint 2
+%setter = OpTypeFunction %void %ptrGeneric
+%set = OpFunction %void DontInline %setter
+%target = OpFunctionParameter %ptrGeneric
+%start = OpLabel
+OpStore %target %one
+OpReturn
+OpFunctionEnd
 %main = OpFunction %void None %signature
 %out = OpFunctionParameter %ptrGlobal
 %entry = OpLabel
@@ -49,11 +56,14 @@ OpEntryPoint Kernel %main "main"
 OpStore %local %one
 OpStore %generic %two
 %value = OpLoad %uint %local
-OpStore %out %value
+%done = OpFunctionCall %void %set %generic
+%later = OpLoad %uint %local
+%sum = OpIAdd %uint %value %later
+OpStore %out %sum
 OpReturn
 OpFunctionEnd
 `
 
 func TestGenericStoreMayChangeALocal(t *testing.T) {
-	run(t, []byte(genericPointer), "-O").has(1, "OpLoad")
+	run(t, []byte(genericPointer), "-O").has(2, "OpLoad")
 }

@@ -132,7 +132,7 @@ func (s *Simplifier) defersToCaller(info *Callee) bool {
 func (s *Simplifier) summarize(info *Callee, inline bool) {
 	info.inline, info.depth = inline, s.deepest
 	effects := s.effects
-	if s.pointerParams == 0 {
+	if s.pointerParams == 0 && !s.m.HasCapability(spirv.CapabilityKernel) { // where any address may be a local's
 		effects &^= ir.LocalMemory.Reads() | ir.LocalMemory.Writes()
 	}
 	if effects&ir.Lasting == 0 && !info.inline && s.dead.MayRunForever(info.Function) {
