@@ -25,6 +25,9 @@ type Loop struct {
 	Size    int // instructions, with those of inner loops
 	Words   int
 
+	// JoinsStorageOnly says that such a value leaves a construct inside. No new exit may pass through that
+	// construct, since it would need a phi.
+	JoinsStorageOnly bool
 	Trips
 
 	skips, depth int
@@ -52,7 +55,7 @@ func (l *Loop) Analyze(loop ir.ID) {
 	l.ID, l.Body = loop, m.Body(loop)
 	l.Params = m.Joins(l.Params[:0], l.Body)
 	l.Continues, l.Leaves, l.Tests, l.Counters, l.Inner = l.Continues[:0], l.Leaves[:0], l.Tests[:0], l.Counters[:0], l.Inner[:0]
-	l.Effects, l.Size, l.Words, l.skips, l.depth = 0, 0, 0, 0, 0
+	l.Effects, l.Size, l.Words, l.skips, l.depth, l.JoinsStorageOnly = 0, 0, 0, 0, 0, false
 	l.walk(l.Body, true)
 	for i, param := range l.Params {
 		l.findCounter(i, param)
@@ -68,6 +71,7 @@ func (l *Loop) walk(region ir.ID, spine bool) {
 		switch op := m.Op(v); {
 		case op == ir.OpParam || op == ir.OpResult:
 			l.Words += 7
+			l.JoinsStorageOnly = l.JoinsStorageOnly || m.IsStorageOnly(m.Type(v))
 		case ir.IsConstruct(op):
 			l.construct(v, spine && len(l.Continues) == 0 && l.skips == skips)
 		case op == ir.OpExit:

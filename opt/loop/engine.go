@@ -144,7 +144,7 @@ const (
 	overBudget   = "the copies would exceed the size budget"
 	notWorthIt   = "the loop is too large for the copies to pay"
 	dontUnroll   = "the loop is marked DontUnroll"
-	passesOpaque = "a pointer, handle or storage-only value leaves or goes round the loop"
+	passesOpaque = "a pointer, handle or storage-only value leaves or goes round the loop, or a part of it"
 	neverRepeats = "the loop never repeats"
 	divergent    = "invocations could disagree on the trips, and the loop has convergent operations"
 )
@@ -175,5 +175,5 @@ func passesOpaqueValue(l *analysis.Loop) bool {
 			}
 		}
 	}
-	return false
+	return l.JoinsStorageOnly
 }

@@ -15,7 +15,7 @@ import (
 func MergeReturns(m *ir.Module) {
 	for _, f := range m.Functions {
 		returns := m.Exits(nil, f)
-		if len(returns) < 2 || m.NumArgs(returns[0]) > 0 && m.Has(m.Type(f), ir.Opaque) { // which no phi can carry
+		if len(returns) < 2 || m.NumArgs(returns[0]) > 0 && m.Has(m.Type(f), ir.Opaque) || joinsStorageOnly(m, f) { // which no phi can carry
 			continue
 		}
 		body := m.Body(f)
@@ -30,6 +30,15 @@ func MergeReturns(m *ir.Module) {
 		}
 		b.Exit(f, m.Joins(nil, block)...)
 	}
+}
+
+func joinsStorageOnly(m *ir.Module, f ir.ID) bool {
+	for v := range m.Inside(f) {
+		if m.Op(v) == ir.OpResult && m.IsStorageOnly(m.Type(v)) {
+			return true
+		}
+	}
+	return false
 }
 
 // WrapKills moves each kill that a call from a loop can reach into a function of its own, so that a tool

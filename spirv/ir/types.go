@@ -61,6 +61,9 @@ func (m *Module) IsScalar(t ID) bool {
 	return m.Op(t) >= spirv.OpTypeBool && m.Op(t) <= spirv.OpTypeFloat
 }
 
+// IsStorageOnly reports whether t is a number, vector or matrix that can only be loaded, stored and converted.
+func (m *Module) IsStorageOnly(t ID) bool { return m.Has(t, Opaque) && m.Width(t) != 0 }
+
 // IsVector reports whether t is a vector type.
 func (m *Module) IsVector(t ID) bool { return m.Op(t) == spirv.OpTypeVector }
 
