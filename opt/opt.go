@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -52,6 +53,7 @@ func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) err
 
 func (o *Optimizer) start(m *ir.Module, options pass.Options) {
 	o.Reset(m, options)
+	m.WorkgroupSize = analysis.WorkgroupSize(m)
 	o.StripDebug, o.Finishers, o.stopped = false, o.Finishers[:0], false
 	o.simplifier.Reset(&o.Context)
 	o.engine.Reset(&o.Context)

@@ -114,6 +114,10 @@ func (a *Values) rangeOfOperation(v ir.ID, width, depth int) Range {
 		return arg(0).times(exactly(-1))
 	case spirv.OpIMul:
 		return arg(0).times(arg(1))
+	case spirv.OpLoad:
+		return invocationRange(a.M, v, nil)
+	case spirv.OpCompositeExtract:
+		return invocationRange(a.M, a.Origin(args[0]), a.M.Lits(v))
 	case spirv.OpBitcast:
 		return arg(0)
 	case spirv.OpBitwiseAnd:

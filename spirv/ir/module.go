@@ -89,6 +89,8 @@ type Module struct {
 	Functions []ID
 
 	Traits Traits
+	// WorkgroupSize is set for the passes. It is zero unless it is fixed.
+	WorkgroupSize [3]uint32
 
 	insts    []Inst
 	pool     []uint32
