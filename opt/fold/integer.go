@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -104,7 +105,37 @@ func (f *Folder) withConstant(op spirv.Op, t, x ir.ID, c uint64) ir.ID {
 			return m.Const(t, ones)
 		}
 	}
+	if f.alreadyWithin(op, x, c) {
+		return f.As(t, x)
+	}
 	return f.combineConstants(op, t, x, c)
+}
+
+// alreadyWithin reports whether an operation only confines x to a range that it is known to be in.
+//
+//	min(i & 63, 255)  =>  i & 63
+func (f *Folder) alreadyWithin(op spirv.Op, x ir.ID, c uint64) bool {
+	m, width, signed := f.M, f.M.Width(f.M.Type(x)), op == spirv.GLSLSMin || op == spirv.GLSLSMax
+	if width > 32 || !analysis.IsInt(m, x) {
+		return false
+	}
+	unchanged := analysis.Domain(width, signed)
+	switch {
+	case op == spirv.GLSLUMin, op == spirv.OpBitwiseAnd && c&(c+1) == 0:
+		unchanged.Hi = int64(c)
+	case op == spirv.OpUMod:
+		unchanged.Hi = int64(c) - 1
+	case op == spirv.GLSLSMin:
+		unchanged.Hi = sem.Signed(c, width)
+	case op == spirv.GLSLUMax:
+		unchanged.Lo = int64(c)
+	case op == spirv.GLSLSMax:
+		unchanged.Lo = sem.Signed(c, width)
+	default:
+		return false
+	}
+	values := analysis.Values{M: m}
+	return values.Range(x, signed).Within(unchanged)
 }
 
 // combineConstants merges the constants of two operations in a row.
