@@ -20,11 +20,11 @@ func TestFiguresHold(t *testing.T) {
 		recorded, slack         float64
 	}{
 		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 775236, exact},
-		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 596188, exact},
+		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 595840, exact},
 		{"bytes of minified WGSL", "wgsl/suites", ".wgsl", size, totalBytes, 366278, exact},
 		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1218004, exact},
-		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155664, exact},
-		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2634, exact},
+		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155420, exact},
+		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2613, exact},
 		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1676, byCompiler},
 		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37586, byCompiler},
 	} {
