@@ -67,3 +67,19 @@ OpFunctionEnd
 func TestGenericStoreMayChangeALocal(t *testing.T) {
 	run(t, []byte(genericPointer), "-O").has(2, "OpLoad")
 }
+
+const signedRemainders = `override size: i32 = -7;
+override rest = size % 3;
+@group(0) @binding(0) var<storage, read_write> a: array<vec2i, 4>;
+@compute @workgroup_size(1) fn main() {
+  a[2] = a[0] % a[1];
+  a[3] = vec2(a[0].x % 768, rest);
+}
+`
+
+// Vulkan leaves OpSRem undefined for negative operands, and some drivers take them as unsigned.
+func TestWGSLRemainderAvoidsOpSRem(t *testing.T) {
+	for _, level := range []string{"-O0", "-O"} {
+		run(t, []byte(signedRemainders), level).has(0, "SRem|SMod").has(3, "SDiv").behavesAsBefore()
+	}
+}

@@ -48,8 +48,12 @@ func (g guard) become(op spirv.Op, args ...ir.ID) {
 func (g guard) run() {
 	m := g.M
 	switch op := m.Op(g.v); op {
-	case spirv.OpUDiv, spirv.OpUMod, spirv.OpSDiv, spirv.OpSRem:
-		g.divisor(op == spirv.OpSDiv || op == spirv.OpSRem)
+	case spirv.OpUDiv, spirv.OpUMod, spirv.OpSDiv:
+		g.divisor(op == spirv.OpSDiv)
+	case spirv.OpSRem: // which Vulkan leaves undefined for negative operands
+		g.divisor(true)
+		x, y := g.arg(0), g.arg(1)
+		g.become(spirv.OpISub, x, g.op(spirv.OpIMul, g.op(spirv.OpSDiv, x, y), y))
 	case spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic:
 		g.setArg(1, g.op(spirv.OpBitwiseAnd, g.arg(1), g.like(g.arg(1), 31)))
 	case spirv.OpConvertFToS, spirv.OpConvertFToU:

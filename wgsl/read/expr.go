@@ -119,8 +119,14 @@ func (r *Reader) binary(token syntax.TokenKind, t check.Type, x ir.ID, xt check.
 	switch op {
 	case spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic:
 		partial = !r.within(y, 0, 32)
-	case spirv.OpUDiv, spirv.OpUMod, spirv.OpSDiv, spirv.OpSRem:
+	case spirv.OpUDiv, spirv.OpUMod, spirv.OpSDiv:
 		partial = !r.within(y, 1, math.MaxUint32) // the last is -1
+	case spirv.OpSRem:
+		// Vulkan has no result for a negative operand. Lowering sees to that, except in expressions of overrides.
+		partial = true
+		if typ := r.typeOf(t); r.options.Vulkan && r.b.At == ir.None {
+			return r.emit(spirv.OpISub, typ, x, r.emit(spirv.OpIMul, typ, r.emit(spirv.OpSDiv, typ, x, y), y))
+		}
 	}
 	return r.total(partial, r.emit(op, r.typeOf(t), x, y))
 }

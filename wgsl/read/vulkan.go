@@ -174,7 +174,7 @@ func (r *Reader) assignSpecIDs() {
 func (r *Reader) noteOverrideOp(v ir.ID, op spirv.Op) {
 	allowed := spirv.OpLogicalEqual <= op && op <= spirv.OpSLessThanEqual || spirv.OpShiftRightLogical <= op && op <= spirv.OpNot
 	switch op {
-	case spirv.OpSNegate, spirv.OpIAdd, spirv.OpISub, spirv.OpIMul, spirv.OpUDiv, spirv.OpSDiv, spirv.OpUMod, spirv.OpSRem,
+	case spirv.OpSNegate, spirv.OpIAdd, spirv.OpISub, spirv.OpIMul, spirv.OpUDiv, spirv.OpSDiv, spirv.OpUMod,
 		spirv.OpVectorShuffle, spirv.OpCompositeExtract, spirv.OpCompositeConstruct:
 		allowed = true
 	}
