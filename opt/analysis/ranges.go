@@ -99,7 +99,11 @@ func (a *Values) rangeOf(v ir.ID, depth int) Range {
 	if depth == 0 {
 		return anything
 	}
-	return a.rangeOfOperation(v, width, depth-1)
+	r := a.rangeOfOperation(v, width, depth-1)
+	if m.Has(v, ir.Relaxed) && !r.Within(Domain(16, m.Lit(m.Type(v), 1) != 0)) {
+		return anything // a driver may keep 16 bits, and extend them
+	}
+	return r
 }
 
 func (a *Values) rangeOfOperation(v ir.ID, width, depth int) Range {
@@ -127,7 +131,11 @@ func (a *Values) rangeOfOperation(v ir.ID, width, depth int) Range {
 		return Range{min(x.Lo, y.Lo), max(x.Hi, y.Hi)}
 	case spirv.OpUMod, spirv.OpUDiv, spirv.OpSMod, spirv.OpSRem, spirv.OpSDiv:
 		signed := op != spirv.OpUMod && op != spirv.OpUDiv
-		return divisionRange(op, arg(0).As(width, signed), arg(1).As(width, signed))
+		x := arg(0).As(width, signed)
+		if x.Lo < 0 && op != spirv.OpSDiv && !a.M.Has(v, ir.Total) {
+			break // Vulkan leaves the remainder of a negative number undefined
+		}
+		return divisionRange(op, x, arg(1).As(width, signed))
 	case spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic, spirv.OpShiftLeftLogical:
 		x, by := arg(0).As(width, op == spirv.OpShiftRightArithmetic), arg(1)
 		if !by.Within(Range{0, int64(width - 1)}) {
@@ -143,7 +151,10 @@ func (a *Values) rangeOfOperation(v ir.ID, width, depth int) Range {
 		return greater(arg(0).As(width, op == spirv.GLSLSMax), arg(1).As(width, op == spirv.GLSLSMax))
 	case spirv.GLSLUClamp, spirv.GLSLSClamp:
 		signed := op == spirv.GLSLSClamp
-		return lesser(greater(arg(0).As(width, signed), arg(1).As(width, signed)), arg(2).As(width, signed))
+		low, high := arg(1).As(width, signed), arg(2).As(width, signed)
+		if low.Hi <= high.Lo || a.M.Has(v, ir.Total) { // crossed bounds give any value, except in WGSL
+			return lesser(greater(arg(0).As(width, signed), low), high)
+		}
 	}
 	return anything
 }
