@@ -31,3 +31,32 @@ func uniform(m *ir.Module, v ir.ID, budget *int) bool {
 	}
 	return true
 }
+
+// ReliesOnAgreement reports whether code has an access that Vulkan allows only because the invocations that
+// run it together agree on an index. No transform may then bring other invocations, or other trips, together.
+func ReliesOnAgreement(m *ir.Module, code ir.ID) bool {
+	for v := range m.Inside(code) {
+		if ir.IsAccessChain(m.Op(v)) {
+			continue
+		}
+		for _, arg := range m.Args(v) {
+			if ir.IsAccessChain(m.Op(arg)) && needsAgreement(m, arg) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func needsAgreement(m *ir.Module, chain ir.ID) bool {
+	if m.Has(chain, ir.NonUniform) || !WantsUniformIndices(m, chain) {
+		return false
+	}
+	path := PathOf(m, chain)
+	for i, index := range path.Indices() {
+		if (i == 0 || m.StorageClass(chain) == spirv.StorageClassPushConstant) && !Uniform(m, index) {
+			return true
+		}
+	}
+	return m.Op(path.Root) != spirv.OpVariable
+}

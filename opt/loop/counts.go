@@ -106,6 +106,6 @@ func (e *Engine) uniformBound(b *analysis.Bound) bool {
 // staysConvergent reports whether the loop may be cut at a trip that depends on its count, and on another bound if given.
 func (e *Engine) staysConvergent(cut *analysis.Bound) bool {
 	l := &e.l
-	return l.Effects&ir.Convergent == 0 ||
-		(l.Min == l.Max || l.HasBound && e.uniformBound(&l.Bound)) && (cut == nil || e.uniformBound(cut))
+	return (l.Min == l.Max || l.HasBound && e.uniformBound(&l.Bound)) && (cut == nil || e.uniformBound(cut)) ||
+		l.Effects&ir.Convergent == 0 && !analysis.ReliesOnAgreement(e.m, l.Body)
 }

@@ -146,7 +146,7 @@ const (
 	dontUnroll   = "the loop is marked DontUnroll"
 	passesOpaque = "a pointer, handle or storage-only value leaves or goes round the loop, or a part of it"
 	neverRepeats = "the loop never repeats"
-	divergent    = "invocations could disagree on the trips, and the loop has convergent operations"
+	divergent    = "invocations could disagree on the trips, and the loop has convergent operations or indices that must be uniform"
 )
 
 // mayCopy takes room for some copies of the loop out of the budget, or says why not.

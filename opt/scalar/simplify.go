@@ -138,6 +138,9 @@ func (s *Simplifier) summarize(info *Callee, inline bool) {
 	if effects&ir.Lasting == 0 && !info.inline && s.dead.MayRunForever(info.Function) {
 		effects |= ir.Ordered
 	}
+	if !inline && analysis.ReliesOnAgreement(s.m, info.Function) {
+		effects |= ir.Derivative // which keeps apart the invocations of different calls
+	}
 	s.m.SetCallEffects(info.Function, effects)
 }
 
