@@ -169,7 +169,7 @@ func (f *Folder) find(v ir.ID, version uint32) (*slot, uint32) {
 func (f *Folder) equal(a, b ir.ID, swaps bool) bool {
 	m := f.M
 	x, y := m.At(a), m.At(b)
-	if y.Flags&ir.Decorated != 0 && x.Notes != y.Notes {
+	if y.Flags&ir.Decorated != 0 && (x.Notes != y.Notes || m.IsRounded(b)) {
 		return false
 	}
 	return m.Same(a, b) || swaps && x.Op == y.Op && x.Type == y.Type && (x.Flags^y.Flags)&ir.ValueFlags == 0 &&

@@ -109,7 +109,7 @@ func (e *Engine) unchanging(v ir.ID) bool {
 	m := e.m
 	effects := m.Effects(v)
 	switch {
-	case effects&(ir.Lasting|ir.Convergent) != 0 || m.Op(v) == spirv.OpVariable || m.Type(v) == ir.None:
+	case effects&(ir.Lasting|ir.Convergent) != 0 || m.Op(v) == spirv.OpVariable || m.Type(v) == ir.None || m.IsRounded(v):
 		return false
 	case effects&e.l.Effects.Written() == 0:
 		return true

@@ -76,8 +76,8 @@ func (e *Engine) headerValues(first, rest ir.ID) (used []ir.ID, size int, obstac
 	for v := rest; v != ir.None; v = m.Step(l.Body, v) {
 		for _, arg := range m.Args(v) {
 			if i := int(m.At(arg).Mark); i < len(header) && header[i] == arg {
-				if m.Has(m.Type(arg), ir.Opaque) || m.Op(arg) == spirv.OpVariable {
-					return nil, 0, "the body uses a pointer or handle from before the test"
+				if m.Has(m.Type(arg), ir.Opaque) || m.Op(arg) == spirv.OpVariable || m.IsRounded(arg) {
+					return nil, 0, "the body uses a pointer, handle or storage-only value from before the test"
 				}
 				used, header[i] = append(used, arg), ir.None
 			}

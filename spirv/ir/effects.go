@@ -125,15 +125,17 @@ func (m *Module) extendedEffects(v ID) Effects {
 	return 0
 }
 
+// IsRounded reports whether v is a conversion with a rounding mode. It may have no user but a store, not even a phi,
+// so it stays beside its store.
+func (m *Module) IsRounded(v ID) bool { return m.Op(v) == spirv.OpFConvert && m.Has(v, Decorated) }
+
 // accessEffects calls every load Guarded; package analysis can tell the ones that are safe anywhere.
 func (m *Module) accessEffects(v ID) Effects {
 	mem, volatile := m.MemoryOf(m.Arg(v, 0))
 	effects := mem.Reads() | Guarded
 	if m.Op(v) == spirv.OpStore {
 		effects = min(mem, BufferMemory).Writes() | Guarded
-		// A conversion with a rounding mode may have no user but its store.
-		value := m.At(m.Arg(v, 1))
-		volatile = volatile || value.Op == spirv.OpFConvert && value.Flags&Decorated != 0
+		volatile = volatile || m.IsRounded(m.Arg(v, 1))
 	}
 	const harmless = spirv.MemoryAccessAligned | spirv.MemoryAccessNontemporal
 	if volatile || m.At(v).numLits != 0 && m.Lit(v, 0)&^harmless != 0 {

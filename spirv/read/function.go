@@ -65,6 +65,11 @@ func (r *Reader) code(b *block) {
 		case spirv.OpUndef:
 			r.values[in.Result] = m.Undef(r.value(in.Type))
 			continue
+		case spirv.OpStore:
+			if m.IsRounded(r.values[r.in.Operands(in)[1]]) {
+				r.storeRounded(in, b)
+				continue
+			}
 		case spirv.OpExtInst:
 			if m.Traits&ir.HasDebugInfo != 0 && r.debugInst(in) {
 				continue

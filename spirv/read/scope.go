@@ -18,6 +18,11 @@ func (r *Reader) bringIntoScope(v ir.ID) ir.ID {
 	if !r.canRepeat(v) {
 		return r.visibleIn(r.b.At, v)
 	}
+	return r.repeat(v)
+}
+
+// repeat computes a value again at the builder's place.
+func (r *Reader) repeat(v ir.ID) ir.ID {
 	m := r.m
 	r.depth++
 	r.requireDepth(r.depth)
@@ -31,6 +36,17 @@ func (r *Reader) bringIntoScope(v ir.ID) ir.ID {
 	r.depth--
 	m.At(again).Mark = 0
 	return r.b.Insert(again)
+}
+
+// storeRounded reads a store of a conversion with a rounding mode, and brings that into the store's block.
+func (r *Reader) storeRounded(store *spirv.Inst, b *block) {
+	id := r.in.Operands(store)[1]
+	original := r.values[id]
+	if r.in.DefIndex(id) < int(b.first) {
+		r.values[id] = r.repeat(original)
+	}
+	r.b.Insert(r.inst(store))
+	r.values[id] = original
 }
 
 // canRepeat reports whether v is a pointer or handle, which no phi may carry, that can be computed again.
