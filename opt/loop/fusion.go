@@ -192,6 +192,12 @@ func (e *Engine) join() {
 	m.Move(m.Next(second.Body), header, m.AfterJoins(first.Body))
 	m.Move(header, second.Limit.If, first.Limit.If)
 	m.Move(m.Next(second.Limit.If), secondLatch, latch)
+	// WGSL would count all of the fused loop as divergent for one divergent continue in either part.
+	for v := m.Next(first.Body); v != first.Body; v = m.Next(v) {
+		if m.Op(v) == ir.OpBlock {
+			m.At(v).Flags &^= ir.Continuing
+		}
+	}
 	m.Remove(second.ID) // its results now follow the first's
 	m.SetLits(first.Body, (m.Control(first.ID)|m.Control(second.ID))&spirv.LoopControlDontUnroll)
 }

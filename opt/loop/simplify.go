@@ -134,6 +134,9 @@ func (e *Engine) mergeCounters(anyStart bool) (merged int) {
 			kept = i
 		}
 	}
+	if kept >= 0 && l.Effects&ir.Convergent != 0 { // WGSL must still see that a uniform counter is one
+		anyStart = anyStart && analysis.Uniform(m, m.Arg(l.Body, l.Counters[kept].Index))
+	}
 	for i := range l.Counters {
 		c, base := &l.Counters[i], &l.Counters[kept]
 		if i == kept || !c.Step.Equal(&base.Step) || m.Has(c.Param, ir.Relaxed) || m.Has(base.Param, ir.Relaxed) ||
