@@ -109,3 +109,27 @@ func (e *Engine) staysConvergent(cut *analysis.Bound) bool {
 	return (l.Min == l.Max || l.HasBound && e.uniformBound(&l.Bound)) && (cut == nil || e.uniformBound(cut)) ||
 		l.Effects&ir.Convergent == 0 && !analysis.ReliesOnAgreement(e.m, l.Body)
 }
+
+// mustLookUniform reports whether WGSL's analysis may need to see that what the loop computes is uniform, which
+// a divergent choice among its copies would hide. A level cannot tell whether SPIR-V will become WGSL.
+func (e *Engine) mustLookUniform() bool {
+	m, l := e.m, &e.l
+	if e.forced() && !e.c.WGSLForm || m.AfterJoins(l.ID) == m.Next(l.ID) && l.Effects&ir.LocalMemory.Writes() == 0 {
+		return false
+	}
+	if !e.sought {
+		e.sought, e.converges = true, hasConvergent(m)
+	}
+	return e.converges
+}
+
+func hasConvergent(m *ir.Module) bool {
+	for _, f := range m.Functions {
+		for v := range m.Inside(f) {
+			if op := m.Op(v); (op < ir.OpRegion || op >= ir.OpCustom) && op != spirv.OpFunctionCall && m.Effects(v)&ir.Convergent != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}

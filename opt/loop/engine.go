@@ -48,6 +48,8 @@ type Engine struct {
 	stale     bool // e.l must be analysed again
 	budget    int  // instructions that transforms may still add
 	allowance int  // those that the cost model lets full unrolling add
+	sought    bool // converges has been looked for
+	converges bool // the module has a convergent operation
 	work      []ir.ID
 	cloner    ir.Cloner
 	f         fold.Folder
@@ -61,7 +63,7 @@ type Engine struct {
 
 // Reset starts on a module.
 func (e *Engine) Reset(c *pass.Context) {
-	e.c, e.m, e.Argument = c, c.M, 0
+	e.c, e.m, e.Argument, e.sought = c, c.M, 0, false
 	e.l.M, e.other.M = c.M, c.M
 	e.aliasing = analysis.Dependences{Aliasing: analysis.Aliasing{M: c.M, AssumeNoAlias: c.AssumeNoAlias}}
 	e.budget, e.allowance = growthBudget, unrollingAllowance+c.M.Len()/4
@@ -146,6 +148,7 @@ const (
 	dontUnroll   = "the loop is marked DontUnroll"
 	passesOpaque = "a pointer, handle or storage-only value leaves or goes round the loop, or a part of it"
 	neverRepeats = "the loop never repeats"
+	hidesUniform = "invocations could disagree on the test, and WGSL would no longer take the loop's results as uniform"
 	divergent    = "invocations could disagree on the trips, and the loop has convergent operations or indices that must be uniform"
 )
 

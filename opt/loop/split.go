@@ -59,6 +59,8 @@ func (e *Engine) split() bool {
 			reason = divergent
 		case !e.forced() && (!e.guardsWork(t.condition) || !e.canCountTrips() || l.Max < 8):
 			reason = "removing the test would save too little"
+		case !e.uniformBound(&t.Bound) && e.mustLookUniform():
+			reason = hidesUniform
 		case !e.pays(largestSplit) || !e.mayCopy(1):
 			return false
 		default:

@@ -88,6 +88,8 @@ func (e *Engine) invariantTest() (test ir.ID, reason string) {
 			reason = "invocations may disagree on the invariant test, and would run both loops in turn"
 		case !e.forced() && m.Parent(m.Parent(v)) != l.ID && !m.Has(m.Parent(m.Parent(v)), ir.Continuing):
 			reason = "the invariant test does not come on every trip"
+		case !analysis.Uniform(m, selector) && e.mustLookUniform():
+			reason = hidesUniform
 		default:
 			return v, ""
 		}
