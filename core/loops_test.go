@@ -6,6 +6,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/generate/shapes"
+	"github.com/shaderopt/shaderopt/internal/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
@@ -26,6 +27,15 @@ func TestLoopClosedSSAPassesValuesThroughPhis(t *testing.T) {
 		}
 		if got := countOps(t, result.Code)[spirv.OpPhi]; got != want {
 			t.Errorf("closed: %v: %d phis, want %d", closed, got, want)
+		}
+	}
+}
+
+func TestLoopsThatBecomeWGSLKeepUniformResults(t *testing.T) {
+	input := asSPIRV(t, string(testenv.Read(t, "../testdata/passes/loop/uniform-result.wgsl")))
+	for _, passes := range [][]string{{"O"}, {"inline-entry-points-exhaustive", "ssa-rewrite", "loop-split", "loop-unswitch"}} {
+		if _, err := core.Optimize(input, core.Options{Passes: passes, To: core.WGSL}); err != nil {
+			t.Errorf("%v: %v", passes, err)
 		}
 	}
 }

@@ -72,10 +72,10 @@ func (w *workspace) write(result *Result) (err error) {
 }
 
 func (w *workspace) passOptions() pass.Options {
-	o := &w.options
+	o, toWGSL := &w.options, cmp.Or(w.options.To, w.from) == WGSL
 	options := pass.Options{
 		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop,
-		WGSLForm:         w.from == WGSL && cmp.Or(o.To, w.from) == WGSL,
+		WGSLForm: w.from == WGSL && toWGSL, ToWGSL: toWGSL,
 		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
 	}
 	if o.Cancelled != nil {

@@ -111,10 +111,10 @@ func (e *Engine) staysConvergent(cut *analysis.Bound) bool {
 }
 
 // mustLookUniform reports whether WGSL's analysis may need to see that what the loop computes is uniform, which
-// a divergent choice among its copies would hide. A level cannot tell whether SPIR-V will become WGSL.
+// a divergent choice among its copies would hide.
 func (e *Engine) mustLookUniform() bool {
 	m, l := e.m, &e.l
-	if e.forced() && !e.c.WGSLForm || m.AfterJoins(l.ID) == m.Next(l.ID) && l.Effects&ir.LocalMemory.Writes() == 0 {
+	if !e.c.ToWGSL || m.AfterJoins(l.ID) == m.Next(l.ID) && l.Effects&ir.LocalMemory.Writes() == 0 {
 		return false
 	}
 	if !e.sought {

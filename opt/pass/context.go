@@ -18,6 +18,8 @@ type Options struct {
 
 	// WGSLForm says that the module was read from WGSL in order to be written as WGSL.
 	WGSLForm bool
+	// ToWGSL says that it will be written as WGSL, wherever it came from.
+	ToWGSL bool
 
 	// OnlyLoop, if not zero, limits loop transforms to the loop whose Place has this Header.
 	OnlyLoop uint32

@@ -47,7 +47,7 @@ func (g *loopGuard) doubts() (fingerprints []uint64, ok bool) {
 		_, isWGSL := g.language.(*wgslLanguage)
 		// The second sweep folds the counts that the first has found.
 		passes := []string{"inline-entry-points-exhaustive", "private-to-local", "ssa-rewrite", "ssa-rewrite"}
-		if err := new(opt.Optimizer).Run(m, passes, pass.Options{WGSLForm: isWGSL}); err != nil {
+		if err := new(opt.Optimizer).Run(m, passes, pass.Options{WGSLForm: isWGSL, ToWGSL: isWGSL}); err != nil {
 			return err
 		}
 		loop := analysis.Loop{Values: analysis.Values{M: m}}
