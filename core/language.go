@@ -37,6 +37,9 @@ func detect(input []byte, from Language) ([]byte, Language, error) {
 	if len(input) > MaxInputBytes {
 		return nil, "", NewError(BadInput, "the shader is larger than the limit of 64 MiB")
 	}
+	if from != "" && !from.Known() {
+		return nil, "", NewError(BadUsage, "unknown language "+string(from))
+	}
 	if spirv.IsBinary(input) {
 		return input, SPIRV, nil
 	}
@@ -78,7 +81,11 @@ func firstLine(text []byte, lineComment string) []byte {
 	for {
 		switch text = bytes.TrimLeft(text, " \t\r\n"); {
 		case hasPrefix(text, lineComment):
-			_, text, _ = bytes.Cut(text, []byte("\n"))
+			end := bytes.IndexAny(text, "\r\n")
+			if end < 0 {
+				return nil
+			}
+			text = text[end:]
 		case hasPrefix(text, "/*"):
 			_, text, _ = bytes.Cut(text[2:], []byte("*/"))
 		default:

@@ -10,6 +10,7 @@ func TestDetect(t *testing.T) {
 		"\x03\x02\x23\x07":                        "spv",
 		"\x07\x23\x02\x03":                        "spv",
 		"\ufeff; SPIR-V\r\n  OpCapability Shader": "spvasm",
+		"; SPIR-V\rOpCapability Shader":           "spvasm",
 		"%1 = OpTypeVoid":                         "spvasm",
 		";\nfn f() {}":                            "wgsl",
 		"":                                        "wgsl",
@@ -23,6 +24,12 @@ func TestDetect(t *testing.T) {
 		if string(language) != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %q, %v; want %s", input, language, err, want)
 		}
+	}
+}
+
+func TestUnknownInputLanguageIsRefused(t *testing.T) {
+	if _, err := Optimize([]byte("void main() {}"), Options{From: "glsl"}); err == nil || AsError(err).Kind != BadUsage {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -36,14 +36,11 @@ func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int
 	if t.undefined[at] || t.scalars[at].Kind != Float || t.isInfinite(at) {
 		return
 	}
-	const reach = 4
-	if op == spirv.GLSLFMix && t.Noise == FastMathNoise {
-		// Its two products may cancel, so that their rounding is far more than the sum's.
-		width := int(t.scalars[at].Width)
-		product := sem.FloatBits(t.float(operands[1])*t.float(operands[2]), width)
-		slip := sem.Float(product^t.random()%reach, width) - sem.Float(product, width)
-		t.bits[at] = sem.FloatBits(t.float(at)+slip, width)
+	if op == spirv.GLSLFMix && t.Noise == FastMathNoise && t.bits[operands[0]] == t.bits[operands[1]] {
+		t.bits[at] = t.bits[operands[0]] // as x + (y-x)*a gives it, where the defining formula may be far off
+		return
 	}
+	const reach = 4
 	sign := sem.SignBit(int(t.scalars[at].Width))
 	switch magnitude := t.bits[at] &^ sign; {
 	case magnitude == 0 && (t.Noise == FastMathNoise || status != sem.Exact):
