@@ -31,10 +31,7 @@ func peerOutput(path string, flags ...string) []byte {
 
 // timePeer times spirv-opt at a level: inside one process where peer-time is at hand, and else with its start-up.
 func timePeer(s *set, level string) timing {
-	flags := []string{"--skip-validation"}
-	if level != "-O0" {
-		flags = append(flags, level)
-	}
+	flags := []string{level, "--skip-validation"}
 	tool := filepath.Join(cmp.Or(os.Getenv("SHADEROPT_TOOLS"), "../shared/tools"), "peer-time/peer-time")
 	if _, err := os.Stat(tool); err != nil {
 		t := timeEach(s, "spirv-opt, a process per file", level, func(i int) { peerOutput(s.paths[i], flags...) })

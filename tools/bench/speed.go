@@ -133,7 +133,7 @@ func reportSpeed(s *set) {
 	defer h.Close(context.Background())
 	var timings []timing
 	for _, operation := range operations(s) {
-		if s.hasPeer() && strings.HasPrefix(operation, "-O") {
+		if s.hasPeer() && (operation == "-O" || operation == "-Os") {
 			timings = append(timings, timePeer(s, operation))
 		}
 		timings = append(timings, timeGo(s, h, operation)...)
