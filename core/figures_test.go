@@ -1,3 +1,5 @@
+//go:build !race
+
 package core_test
 
 import (
@@ -9,31 +11,31 @@ import (
 )
 
 // Sizes, steps and allocations do not depend on the machine, so they are held where they are. A figure that
-// has improved must be recorded too, or it could slip back unseen.
+// has improved must be recorded too, or it could slip back unseen. The race detector adds allocations.
 func TestFiguresHold(t *testing.T) {
-	const exact, byCompiler = 0.005, 0.25 // the slack; what escapes to the heap depends on the release, and on -race
+	const slack = 0.005
 	speed, size := core.Options{}, core.Options{Minify: true}
 	for _, c := range []struct {
 		name, folder, extension string
 		options                 core.Options
 		measure                 func(*testing.T, [][]byte, core.Options) float64
-		recorded, slack         float64
+		recorded                float64
 	}{
-		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 775236, exact},
-		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 595840, exact},
-		{"bytes of minified WGSL", "wgsl/suites", ".wgsl", size, totalBytes, 366278, exact},
-		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1218004, exact},
-		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155420, exact},
-		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2613, exact},
-		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1676, byCompiler},
-		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37586, byCompiler},
+		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 775236},
+		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 595840},
+		{"bytes of minified WGSL", "wgsl/suites", ".wgsl", size, totalBytes, 366278},
+		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1218004},
+		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155420},
+		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2613},
+		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1676},
+		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37586},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var inputs [][]byte
 			for _, path := range testenv.Corpus(t, c.folder, c.extension) {
 				inputs = append(inputs, testenv.Read(t, path))
 			}
-			if got := c.measure(t, inputs, c.options); math.Abs(got/c.recorded-1) > c.slack {
+			if got := c.measure(t, inputs, c.options); math.Abs(got/c.recorded-1) > slack {
 				t.Errorf("got %.6g, but %.6g is recorded", got, c.recorded)
 			}
 		})

@@ -88,10 +88,7 @@ func (a Aliasing) Relate(p, q *Path) Overlap {
 
 // MayRepeat reports whether a root is an array of descriptors, of which two may be one buffer.
 func (a Aliasing) MayRepeat(root ir.ID) bool {
-	m := a.M
-	class := m.StorageClass(root)
-	return (class == spirv.StorageClassStorageBuffer || class == spirv.StorageClassUniform) &&
-		m.Op(root) == spirv.OpVariable && m.Op(m.Pointee(root)) != spirv.OpTypeStruct && !m.Has(root, ir.Restrict)
+	return !a.M.Has(root, ir.Restrict) && isDescriptorArray(a.M, root)
 }
 
 // WantsUniformIndices reports whether a pointer leads into push constants or an array of descriptors,
