@@ -9,7 +9,7 @@ linters:
           files: ["!$test", "${base-path}/core/**", "${base-path}/opt/**", "${base-path}/spirv/**", "${base-path}/verify/*.go", "${base-path}/wgsl/**", "!**/internal/gen*/**"]
           deny:
             - {pkg: fmt, desc: adds 210 KB to the download}
-            - {pkg: encoding/json, desc: use internal/jsonw}
+            - {pkg: encoding/json, desc: use internal/base/jsonw}
             - {pkg: encoding/binary, desc: links reflection}
             - {pkg: regexp, desc: adds to the download}
             - {pkg: os, desc: core does no I/O}

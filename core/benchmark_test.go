@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 // These are for profiling; "make bench" gives the figures.

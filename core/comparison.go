@@ -1,6 +1,6 @@
 package core
 
-import "github.com/shaderopt/shaderopt/internal/jsonw"
+import "github.com/shaderopt/shaderopt/internal/base/jsonw"
 
 // A Verdict says whether two shaders behave alike.
 type Verdict string

@@ -5,7 +5,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 // A Severity is "error", "warning" or "info".

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 

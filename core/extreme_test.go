@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate/shapes"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/shapes"
 )
 
 func asSPIRV(t testing.TB, source string) []byte {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 // Sizes, steps and allocations do not depend on the machine, so they are held where they are. A figure that

@@ -1,7 +1,7 @@
 package core
 
 import (
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 // WriteJSON writes l as encoding/json would, but with an empty list for a nil one.

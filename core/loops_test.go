@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate/shapes"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/shapes"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 

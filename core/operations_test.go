@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate/shapes"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/shapes"
 )
 
 // A listing is the parts of a compute shader in assembly that differ from one that stores a number.

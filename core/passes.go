@@ -3,7 +3,7 @@ package core
 import (
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 	"github.com/shaderopt/shaderopt/opt"
 )
 

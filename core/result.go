@@ -1,6 +1,6 @@
 package core
 
-import "github.com/shaderopt/shaderopt/internal/jsonw"
+import "github.com/shaderopt/shaderopt/internal/base/jsonw"
 
 // A Result is an optimized shader and what was done to it.
 type Result struct {

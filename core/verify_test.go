@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shaderopt/shaderopt/internal/generate"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate"
 )
 
 func TestVerify(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 var flagsLine = regexp.MustCompile(`(?m)^(?://|;) flags: (.*)$`)

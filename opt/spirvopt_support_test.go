@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 // A shader is the parts of a fragment shader that differ from test to test. It stores %result to its one output.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files, and the table in docs/spirv-opt.md")

@@ -1,6 +1,6 @@
 package reflect
 
-import "github.com/shaderopt/shaderopt/internal/jsonw"
+import "github.com/shaderopt/shaderopt/internal/base/jsonw"
 
 // WriteJSON writes s as encoding/json would.
 func (s Shader) WriteJSON(w *jsonw.Writer) {

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results")

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shaderopt/shaderopt/internal/generate"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 

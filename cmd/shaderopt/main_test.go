@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 // TestMain lets a test run this binary as the program.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 // inFolder moves the test to a new folder with these files, and a.spv, a.spvasm, a.frag and a.wgsl.

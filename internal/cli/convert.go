@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 // convert turns one shader into one output, by default the standard one.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 func listLoops(in *invocation) error {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 func optimize(in *invocation) error {

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 func verify(in *invocation) error {

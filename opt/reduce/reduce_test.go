@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate"
-	"github.com/shaderopt/shaderopt/internal/generate/wgslgen"
-	"github.com/shaderopt/shaderopt/internal/predicate"
-	"github.com/shaderopt/shaderopt/internal/testenv"
-	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/wgslgen"
+	"github.com/shaderopt/shaderopt/internal/testkit/predicate"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/asm"
 	"github.com/shaderopt/shaderopt/spirv/val"

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate/shapes"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/shapes"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/predicate"
+	"github.com/shaderopt/shaderopt/internal/testkit/predicate"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate"
-	"github.com/shaderopt/shaderopt/internal/generate/wgslgen"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/wgslgen"
 )
 
 // ways gives the flags for each way to optimize a shader.

@@ -9,7 +9,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/shaderopt/shaderopt/internal/collector"
+	"github.com/shaderopt/shaderopt/internal/base/collector"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/jsonw"
+	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 // Separator stands between the words of a header.

@@ -11,7 +11,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/collector"
+	"github.com/shaderopt/shaderopt/internal/base/collector"
 )
 
 const (

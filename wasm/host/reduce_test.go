@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 func TestReduceGivesTheSameBytes(t *testing.T) {

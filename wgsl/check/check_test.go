@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shaderopt/shaderopt/internal/testenv"
-	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate"
-	"github.com/shaderopt/shaderopt/internal/testenv"
-	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 )
 
 var scalarLayout = core.Validation{ScalarBlockLayout: true}

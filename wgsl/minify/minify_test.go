@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/generate/wgslgen"
+	"github.com/shaderopt/shaderopt/internal/testkit/generate/wgslgen"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/minify"

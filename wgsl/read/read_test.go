@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
-	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/read"

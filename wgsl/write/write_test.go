@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/testenv"
-	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
+	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results")

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/internal/wgsldiff"
+	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 )
 
 var ways = []core.Options{{}, {Minify: true}, {Level: core.LevelNone}, {To: core.SPIRV}}
