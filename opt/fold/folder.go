@@ -38,8 +38,8 @@ const (
 )
 
 type slot struct {
-	hash, version uint32
-	value         ir.ID
+	hash           uint32
+	version, value ir.ID
 }
 
 // Reset starts on a module.
@@ -99,7 +99,7 @@ func (f *Folder) Add(v ir.ID) ir.ID {
 }
 
 // Number returns an equal instruction that is in scope and has seen the same version of memory, or else inserts v.
-func (f *Folder) Number(v ir.ID, version uint32) ir.ID {
+func (f *Folder) Number(v ir.ID, version ir.ID) ir.ID {
 	s, hash := f.find(v, version)
 	if s.value != ir.None && (f.InScope(s.value) || version == 0 && f.raise(s.value)) {
 		f.M.Discard(v)
@@ -142,12 +142,12 @@ func (f *Folder) mostPathsNeed(v, construct ir.ID) bool {
 }
 
 // IsCurrent reports whether v, which is in scope, is what Number would give for itself at a version of memory.
-func (f *Folder) IsCurrent(v ir.ID, version uint32) bool {
+func (f *Folder) IsCurrent(v ir.ID, version ir.ID) bool {
 	s, _ := f.find(v, version)
 	return s.value == v
 }
 
-func (f *Folder) find(v ir.ID, version uint32) (*slot, uint32) {
+func (f *Folder) find(v ir.ID, version ir.ID) (*slot, uint32) {
 	m := f.M
 	swaps := commutes(m.Op(v))
 	var hash uint32
@@ -155,7 +155,7 @@ func (f *Folder) find(v ir.ID, version uint32) (*slot, uint32) {
 		x, y := m.Arg(v, 0), m.Arg(v, 1)
 		hash = uint32((uint64(x+y)<<32 | uint64(x^y)<<12 | uint64(m.Op(v))) * 0x9e3779b97f4a7c15 >> 37)
 	} else {
-		hash = m.Hash(v) + version*0x9e3779b1
+		hash = m.Hash(v) + uint32(version)*0x9e3779b1
 	}
 	mask := uint32(len(f.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {

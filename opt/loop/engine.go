@@ -104,7 +104,7 @@ func (e *Engine) findLoops(region ir.ID) (height int) {
 			e.work = append(e.work, v)
 		}
 		for i := len(m.Regions(v)) - 1; i >= 0; i-- {
-			inside = max(inside, e.findLoops(m.Lit(v, i)))
+			inside = max(inside, e.findLoops(m.Region(v, i)))
 		}
 		if m.Op(v) == ir.OpLoop {
 			if inside++; e.tooTall(v, inside) {

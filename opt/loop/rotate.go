@@ -54,7 +54,11 @@ func (e *Engine) rotate() bool {
 	m.Move(first, rest, holder)
 	rest = holder
 	m.SetArgs(latch, copyHeader(m.Args(latch), l.ID, latch)...)
-	m.Replace(l.Body, carried, e.joinsLike(l.Body, carried))
+	e.cloner.Reset(m)
+	for i, param := range e.joinsLike(l.Body, carried) {
+		e.cloner.Map(carried[i], param)
+	}
+	e.cloner.Rewrite(l.Body)
 	keepHints(m, l.ID, unrollWishes)
 	e.waiting = 0
 	if !e.forced() {

@@ -148,7 +148,7 @@ func (e *Engine) mergeCounters(anyStart bool) (merged int) {
 		if !c.Start.Equal(&base.Start) {
 			offset = m.Before(l.ID).Emit(spirv.OpISub, t, m.Arg(l.Body, c.Index), m.Arg(l.Body, base.Index))
 		}
-		m.Replace(l.Body, []ir.ID{c.Param}, []ir.ID{b.Emit(spirv.OpIAdd, t, base.Param, offset)})
+		m.Replace(l.Body, c.Param, b.Emit(spirv.OpIAdd, t, base.Param, offset))
 		for _, exit := range l.Continues {
 			m.Args(exit)[c.Index] = m.Arg(l.Body, c.Index)
 		}

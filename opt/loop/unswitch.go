@@ -27,7 +27,7 @@ func (e *Engine) unswitch() bool {
 	outer := m.Before(l.ID).Insert(m.NewConstruct(m.Op(test), selector, arms))
 	m.At(outer).Loc = m.At(l.ID).Loc
 	for i := arms - 1; i >= 0; i-- {
-		arm, region, loop := m.Lit(test, i), m.Lit(outer, i), l.ID
+		arm, region, loop := m.Region(test, i), m.Region(outer, i), l.ID
 		m.SetLits(region, m.Lits(arm)...)
 		m.At(region).Flags = m.At(arm).Flags & ir.Default
 		value, exact := e.selectorFor(test, i)
@@ -39,7 +39,7 @@ func (e *Engine) unswitch() bool {
 			e.moveInto(region, l.ID)
 		}
 		if m.Args(e.cloner.Get(test))[0] = value; exact {
-			m.Replace(m.Body(loop), []ir.ID{selector}, []ir.ID{value})
+			m.Replace(m.Body(loop), selector, value)
 		}
 		e.again(loop)
 	}
@@ -116,7 +116,7 @@ func (e *Engine) selectorFor(test ir.ID, index int) (value ir.ID, exact bool) {
 	if m.Op(test) == ir.OpIf {
 		return m.Bool(index == 0), true
 	}
-	region, t := m.Lit(test, index), m.Type(m.Arg(test, 0))
+	region, t := m.Region(test, index), m.Type(m.Arg(test, 0))
 	if lits := m.Lits(region); len(lits) > 0 {
 		return m.Const(t, uint64(lits[0])|uint64(lits[1])<<32), len(lits) == 2 && !m.Has(region, ir.Default)
 	}

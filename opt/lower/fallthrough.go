@@ -22,9 +22,9 @@ func Fallthroughs(m *ir.Module) {
 	var cloner ir.Cloner
 	for _, v := range slices.Backward(switches) {
 		for i := len(m.Regions(v)) - 1; i >= 0; i-- {
-			region := m.Lit(v, i)
+			region := m.Region(v, i)
 			if i > 0 {
-				copyCase(m, &cloner, m.Lit(v, i-1), region)
+				copyCase(m, &cloner, m.Region(v, i-1), region)
 			}
 			for j, param := range m.Joins(nil, region) {
 				m.Become(param, m.Arg(region, j))

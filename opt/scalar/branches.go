@@ -93,7 +93,7 @@ func (s *Simplifier) ifElse(v ir.ID) bool {
 	m.At(construct).Flags = m.At(v).Flags & (ir.Flatten | ir.DontFlatten)
 	fr := s.pushFrame(v, construct)
 	for _, i := range [2]int{first, 1 - first} {
-		region := m.Lit(construct, i)
+		region := m.Region(construct, i)
 		if i != first && len(fr.exits) == 0 {
 			passing := s.f.In(region).Exit(construct)
 			s.popFrame(fr)
@@ -144,7 +144,7 @@ func (s *Simplifier) convertIf(fr *frame, arguments int) bool {
 }
 
 func armEnds(m *ir.Module, construct ir.ID) pair {
-	return pair{m.Terminator(m.Lit(construct, 0)), m.Terminator(m.Lit(construct, 1))}
+	return pair{m.Terminator(m.Region(construct, 0)), m.Terminator(m.Region(construct, 1))}
 }
 
 // cheapArms reports whether an If may as well run both arms, each up to an instruction.
@@ -189,7 +189,7 @@ func (s *Simplifier) switchOn(v ir.ID) bool {
 	entering := s.pushFrame(regions[0], m.Body(construct))
 	s.popFrame(entering)
 	for i, source := range regions {
-		region := m.Lit(construct, i)
+		region := m.Region(construct, i)
 		m.SetLits(region, m.Lits(source)...)
 		m.At(region).Flags = m.At(source).Flags & ir.Default
 		// The header's edge joins those that fall through.
@@ -198,7 +198,7 @@ func (s *Simplifier) switchOn(v ir.ID) bool {
 			entering.args = append(entering.args, s.value(arg))
 		}
 		following := min(i+1, len(regions)-1)
-		next := s.pushFrame(regions[following], m.Lit(construct, following))
+		next := s.pushFrame(regions[following], m.Region(construct, following))
 		s.open(region)
 		s.join(entering, source)
 		s.code(source)

@@ -193,7 +193,7 @@ func (d *DeadCode) propagate() {
 			d.needAll(v)
 			d.needLinked(v)
 			for i := 0; op != spirv.OpVariable && i < len(m.Regions(v)); i++ {
-				d.needLinked(m.Lit(v, i))
+				d.needLinked(m.Region(v, i))
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func (s *Simplifier) pushFrame(source, label ir.ID) *frame {
 	}
 	fr.label, fr.start, fr.isLoop = label, s.checkpoint(), false
 	fr.exits, fr.args, fr.changes, fr.carried = fr.exits[:0], fr.args[:0], fr.changes[:0], fr.carried[:0]
-	s.bind(source, uint32(len(s.active)))
+	s.bind(source, ir.ID(len(s.active)))
 	s.active = append(s.active, fr)
 	return fr
 }

@@ -34,7 +34,7 @@ func (s *Simplifier) observe(effects ir.Effects) {
 }
 
 // version stands for the contents of all that an instruction reads.
-func (s *Simplifier) version(effects ir.Effects) uint32 {
+func (s *Simplifier) version(effects ir.Effects) ir.ID {
 	reads := uint16(effects & ir.ReadsAny)
 	if bits.OnesCount16(reads) > 1 {
 		return s.token()
@@ -118,7 +118,7 @@ func (s *Simplifier) lastStore(mem int, path *analysis.Path) (store ir.ID, overl
 		if overlap = s.aliasing.Relate(path, &stored); overlap != analysis.Disjoint {
 			return store, overlap, len(stored.Indices())
 		}
-		store = s.m.At(store).Mark
+		store = ir.ID(s.m.At(store).Mark)
 	}
 	return store, analysis.Maybe, 0
 }
@@ -179,8 +179,8 @@ func (s *Simplifier) storeMemory(store ir.ID) {
 				m.Remove(earlier)
 			}
 		}
-		earlier = m.At(earlier).Mark
+		earlier = ir.ID(m.At(earlier).Mark)
 	}
-	m.At(s.f.Insert(store)).Mark = s.slots[mem].value
+	m.At(s.f.Insert(store)).Mark = uint32(s.slots[mem].value)
 	s.set(uint32(mem), store)
 }

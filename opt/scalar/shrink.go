@@ -60,9 +60,8 @@ func (s *Simplifier) joinPaths(v ir.ID) bool {
 	}
 	first := len(s.stack)
 	s.stack = append(append(s.stack, m.Args(base)...), m.Args(v)[1:]...)
-	args := len(s.stack)
-	s.stack = append(append(s.stack, m.Lits(base)...), m.Lits(v)...)
-	m.SetOperands(v, s.stack[first:args], s.stack[args:])
+	var storage [8]uint32
+	m.SetOperands(v, s.stack[first:], append(append(storage[:0], m.Lits(base)...), m.Lits(v)...))
 	s.stack = s.stack[:first]
 	if m.Op(base) != m.Op(v) {
 		m.At(v).Op = spirv.OpAccessChain

@@ -42,7 +42,7 @@ func (s *state) resetState() {
 
 func (s *state) token() ir.ID {
 	s.tokens++
-	return firstToken + s.tokens
+	return ir.ID(firstToken + s.tokens)
 }
 
 func (s *state) set(index uint32, value ir.ID) {

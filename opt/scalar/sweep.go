@@ -63,12 +63,12 @@ func (s *Simplifier) open(region ir.ID) {
 	s.branched()
 }
 
-func (s *Simplifier) bind(source, value ir.ID) { s.m.At(source).Mark = value }
+func (s *Simplifier) bind(source, value ir.ID) { s.m.At(source).Mark = uint32(value) }
 
 // value is what a source operand evaluated to.
 func (s *Simplifier) value(source ir.ID) ir.ID {
 	if in := s.m.At(source); in.Parent != ir.None {
-		return in.Mark
+		return ir.ID(in.Mark)
 	}
 	return source
 }

@@ -6,32 +6,38 @@ import "github.com/shaderopt/shaderopt/spirv"
 // the copies; all others are shared with the original. Decorations and debug information follow.
 type Cloner struct {
 	m       *Module
-	mapping []ID
-	mapped  []ID
+	mapping Table[ID]
 }
 
 // Reset forgets all copies.
 func (c *Cloner) Reset(m *Module) {
-	for _, v := range c.mapped {
-		c.mapping[v] = None
-	}
-	c.m, c.mapped = m, c.mapped[:0]
+	c.m = m
+	c.mapping.Clear(m)
 }
 
 // Map makes later copies use to in place of from.
-func (c *Cloner) Map(from, to ID) {
-	if int(from) >= len(c.mapping) {
-		c.mapping = Fit(c.m, c.mapping)
-	}
-	c.mapping[from], c.mapped = to, append(c.mapped, from)
-}
+func (c *Cloner) Map(from, to ID) { c.mapping.Set(from, to) }
 
 // Get is what stands for v in the copies.
 func (c *Cloner) Get(v ID) ID {
-	if int(v) < len(c.mapping) && c.mapping[v] != None {
-		return c.mapping[v]
+	if mapped := c.mapping.Get(v); mapped != None {
+		return mapped
 	}
 	return v
+}
+
+// Rewrite replaces the operands inside root by what stands for them, without copying anything.
+func (c *Cloner) Rewrite(root ID) {
+	for v := range c.m.Inside(root) {
+		c.mapArgs(v)
+	}
+}
+
+func (c *Cloner) mapArgs(v ID) {
+	args := c.m.Args(v)
+	for i, arg := range args {
+		args[i] = c.Get(arg)
+	}
 }
 
 // Range copies the instructions from first up to, but not including, end, and puts them before at.
@@ -76,10 +82,7 @@ func (c *Cloner) Inst(v ID) ID {
 
 func (c *Cloner) shallow(v ID) ID {
 	clone := c.m.Copy(v)
-	args := c.m.Args(clone)
-	for i, arg := range args {
-		args[i] = c.Get(arg)
-	}
+	c.mapArgs(clone)
 	c.Map(v, clone)
 	return clone
 }

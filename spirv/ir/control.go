@@ -42,10 +42,13 @@ func IsConstruct(op spirv.Op) bool { return op >= OpBlock && op <= OpLoop }
 func IsTerminator(op spirv.Op) bool { return op == OpExit || op < OpRegion && op.IsTerminator() }
 
 // Regions are those of a construct or function.
-func (m *Module) Regions(construct ID) []ID { return m.Lits(construct) }
+func (m *Module) Regions(construct ID) []ID { return asIDs(m.Lits(construct)) }
+
+// Region is one of them.
+func (m *Module) Region(construct ID, i int) ID { return ID(m.Lit(construct, i)) }
 
 // Body is the first region of a construct or function.
-func (m *Module) Body(construct ID) ID { return m.Lit(construct, 0) }
+func (m *Module) Body(construct ID) ID { return m.Region(construct, 0) }
 
 // Target is the label of an exit.
 func (m *Module) Target(exit ID) ID { return m.insts[exit].Type }
@@ -128,10 +131,10 @@ func (m *Module) NewConstruct(op spirv.Op, selector ID, regions int) ID {
 	in := m.At(c)
 	in.operands, in.numLits = uint32(len(m.pool)), uint16(regions)
 	if selector != None {
-		m.pool, in.numArgs = append(m.pool, selector), 1
+		m.pool, in.numArgs = append(m.pool, uint32(selector)), 1
 	}
 	for i := range regions {
-		m.pool = append(m.pool, c+1+ID(i))
+		m.pool = append(m.pool, uint32(c)+1+uint32(i))
 	}
 	return c
 }
@@ -284,4 +287,13 @@ func (m *Module) EndsLoop(exit ID) bool {
 	}
 	tested, _, ok := m.ExitIf(m.Prev(last))
 	return ok && tested == exit && m.IsExitTo(last, m.Parent(body))
+}
+
+// OtherArm is the region of an If that the given one is not.
+func (m *Module) OtherArm(arm ID) ID {
+	arms := m.Regions(m.Parent(arm))
+	if arms[0] == arm {
+		return arms[1]
+	}
+	return arms[0]
 }

@@ -103,7 +103,7 @@ func (m *Module) canAbsorb(region, block ID, exits []ID) bool {
 			}
 		}
 		for i, arm := range m.byArm(holder, inside) {
-			if !m.canAbsorb(m.Lit(holder, i), block, arm) {
+			if !m.canAbsorb(m.Region(holder, i), block, arm) {
 				return false
 			}
 		}
@@ -134,7 +134,7 @@ func (m *Module) absorb(region, block ID, exits []ID) {
 func (m *Module) pullInRest(v ID) {
 	region := m.Parent(v)
 	if leaving, _, ok := m.Guard(v); ok {
-		staying := m.Lit(v, 0) ^ m.Lit(v, 1) ^ leaving
+		staying := m.OtherArm(leaving)
 		m.Remove(m.Next(staying))
 		m.Move(m.Next(v), region, staying)
 		return

@@ -33,16 +33,13 @@ func (m *Module) Move(first, end, at ID) {
 	}
 }
 
-// Replace changes every operand inside root that is one of old to its counterpart in with.
-func (m *Module) Replace(root ID, old, with []ID) {
-	for i, v := range old {
-		m.insts[v].Mark = uint32(i)
-	}
+// Replace changes every operand inside root that is old. [Cloner.Rewrite] replaces many values at once.
+func (m *Module) Replace(root, old, with ID) {
 	for v := range m.Inside(root) {
 		args := m.Args(v)
-		for j, arg := range args {
-			if i := m.insts[arg].Mark; int(i) < len(old) && old[i] == arg {
-				args[j] = with[i]
+		for i, arg := range args {
+			if arg == old {
+				args[i] = with
 			}
 		}
 	}
@@ -106,7 +103,7 @@ func (b Builder) Loop() ID { return b.Insert(b.M.NewConstruct(OpLoop, None, 1)) 
 // If adds an If, and returns it with its two empty regions.
 func (b Builder) If(condition ID) (construct, then, otherwise ID) {
 	construct = b.Insert(b.M.NewConstruct(OpIf, condition, 2))
-	return construct, b.M.Lit(construct, 0), b.M.Lit(construct, 1)
+	return construct, b.M.Region(construct, 0), b.M.Region(construct, 1)
 }
 
 // Exit adds an exit.

@@ -13,12 +13,20 @@ package ir
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
-// An ID names an Inst.
-type ID = uint32
+// An ID names an Inst. It is not an id of SPIR-V: the writer numbers those.
+type ID uint32
+
+// asIDs views words of the pool as the IDs that they hold. Both kinds of operand share one pool, so that
+// copying, hashing and comparing an instruction is one loop.
+func asIDs(words []uint32) []ID { return *(*[]ID)(unsafe.Pointer(&words)) }
+
+// asWords is the reverse of asIDs.
+func asWords(ids []ID) []uint32 { return *(*[]uint32)(unsafe.Pointer(&ids)) }
 
 // None is the absent ID.
 const None ID = 0
@@ -154,11 +162,11 @@ func (m *Module) Has(v ID, flags Flags) bool { return m.insts[v].Flags&flags != 
 // Args are v's id operands.
 func (m *Module) Args(v ID) []ID {
 	in := &m.insts[v]
-	return m.pool[in.operands : in.operands+uint32(in.numArgs)]
+	return asIDs(m.pool[in.operands : in.operands+uint32(in.numArgs)])
 }
 
 // Arg is one of v's id operands.
-func (m *Module) Arg(v ID, i int) ID { return m.pool[m.insts[v].operands+uint32(i)] }
+func (m *Module) Arg(v ID, i int) ID { return ID(m.pool[m.insts[v].operands+uint32(i)]) }
 
 // NumArgs is len(m.Args(v)).
 func (m *Module) NumArgs(v ID) int { return int(m.insts[v].numArgs) }
@@ -203,7 +211,7 @@ func (m *Module) New(op spirv.Op, typ ID, args []ID, lits []uint32) ID {
 	in, operands := m.extend(len(args) + len(lits))
 	*in = Inst{}
 	in.Op, in.Type, in.operands, in.numArgs, in.numLits = op, typ, uint32(start), uint16(len(args)), uint16(len(lits))
-	copyFew(operands, args)
+	copyFew(operands, asWords(args))
 	copyFew(operands[len(args):], lits)
 	return v
 }
@@ -286,7 +294,7 @@ func (m *Module) SetOperands(v ID, args []ID, lits []uint32) {
 	if in.Op >= OpRegion {
 		in.Flags &^= roomy
 	}
-	m.pool = append(append(m.pool, args...), lits...)
+	m.pool = append(append(m.pool, asWords(args)...), lits...)
 }
 
 // SetArgs replaces v's id operands.
@@ -322,19 +330,4 @@ func (m *Module) TruncateArgs(v ID, n int) {
 	lits := m.Lits(v)
 	m.insts[v].numArgs = uint16(n)
 	copy(m.Lits(v), lits)
-}
-
-// Fit returns a side table with at least one entry for each ID. It keeps the entries that were there,
-// and new ones are zero. Pass table[:0] for one that is all zero.
-func Fit[T any](m *Module, table []T) []T {
-	old := len(table)
-	if old >= len(m.insts) {
-		return table
-	}
-	if cap(table) < len(m.insts) {
-		table = withRoom(table, cap(m.insts))
-	}
-	table = table[:len(m.insts)]
-	clear(table[old:])
-	return table
 }

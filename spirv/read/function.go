@@ -33,7 +33,8 @@ func (r *Reader) parameters(f ir.ID, start, end int) {
 	m := r.m
 	body := m.Body(f)
 	in := m.At(body)
-	in.Next, in.Prev, in.Mark, in.Flags = body, body, 0, ir.Open
+	in.Next, in.Prev, in.Flags = body, body, ir.Open
+	r.depths.Set(body, 0)
 	r.b, r.currentFunction = ir.Builder{M: m, At: body}, f
 	for i := start + 1; i < end; i++ {
 		if r.at = &r.in.Insts[i]; r.at.Op == spirv.OpFunctionParameter {

@@ -51,7 +51,7 @@ func (r *Reader) forward(id spirv.ID) ir.ID {
 func (r *Reader) global(in *spirv.Inst) {
 	m := r.m
 	v := r.inst(in)
-	r.measureDepth(v)
+	depth := r.depthOf(v)
 	if reserved := r.values[in.Result]; reserved != ir.None {
 		*m.At(reserved) = *m.At(v)
 		v = reserved
@@ -75,23 +75,23 @@ func (r *Reader) global(in *spirv.Inst) {
 		v = m.Unique(v)
 	}
 	r.values[in.Result] = v
+	r.depths.Set(v, depth)
 }
 
 func isExtInst(op spirv.Op) bool {
 	return op == spirv.OpExtInst || op == spirv.OpExtInstWithForwardRefsKHR
 }
 
-// measureDepth bounds the recursion of all who walk a type or a constant.
-func (r *Reader) measureDepth(v ir.ID) {
-	depth := uint32(0)
+// depthOf bounds the recursion of all who walk a type or a constant.
+func (r *Reader) depthOf(v ir.ID) (depth uint32) {
 	for _, arg := range r.m.Args(v) {
 		if r.m.Op(arg) != spirv.OpFunction {
-			depth = max(depth, r.m.At(arg).Mark+1)
+			depth = max(depth, r.depths.Get(arg)+1)
 		}
 	}
 	if isExtInst(r.m.Op(v)) {
 		depth = 0 // written in order, without recursion
 	}
 	r.requireDepth(int(depth))
-	r.m.At(v).Mark = depth
+	return depth
 }

@@ -33,6 +33,10 @@ type Reader struct {
 	place   ir.Place
 	b       ir.Builder
 	exports []export
+
+	depths       ir.Table[uint32] // how deeply a region, type or constant is nested
+	earlierExit  ir.Table[ir.ID]  // a list of the exits to each construct: from it to the latest, and from each to the one before
+	latestExport ir.Table[uint32] // of a value, as an index into exports
 }
 
 // LoopBlocks are the ids of a loop's blocks in the input. Latch is zero if nothing reaches the back edge,
@@ -60,6 +64,9 @@ func (r *Reader) Read(in *spirv.Module, m *ir.Module) (err error) {
 	r.in, r.m, r.Carried, r.Loops = in, m, 0, r.Loops[:0]
 	r.args, r.lits, r.depth, r.place = r.args[:0], r.lits[:0], 0, ir.Place{}
 	r.values = zeroed(r.values, int(in.Bound))
+	r.depths.Clear(m)
+	r.earlierExit.Clear(m)
+	r.latestExport.Clear(m)
 	r.indexAnnotations()
 	r.module()
 	return nil

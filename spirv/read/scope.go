@@ -34,7 +34,6 @@ func (r *Reader) repeat(v ir.ID) ir.ID {
 		}
 	}
 	r.depth--
-	m.At(again).Mark = 0
 	return r.b.Insert(again)
 }
 
@@ -70,7 +69,7 @@ func (r *Reader) visibleIn(region, v ir.ID) ir.ID {
 	m := r.m
 	construct := ir.None
 	for home := m.Parent(v); home != region; {
-		if m.At(home).Mark < m.At(region).Mark {
+		if r.depths.Get(home) < r.depths.Get(region) {
 			region = m.Parent(m.Parent(region))
 			continue
 		}
@@ -87,15 +86,15 @@ func (r *Reader) visibleIn(region, v ir.ID) ir.ID {
 
 func (r *Reader) export(construct, v ir.ID) ir.ID {
 	m := r.m
-	for i := m.At(v).Mark; i != 0; i = r.exports[i].previous {
+	for i := r.latestExport.Get(v); i != 0; i = r.exports[i].previous {
 		if r.exports[i].construct == construct {
 			return r.exports[i].result
 		}
 	}
 	result := m.AddJoin(construct, m.Type(v))
-	r.exports = append(r.exports, export{construct, result, m.At(v).Mark})
-	m.At(v).Mark = uint32(len(r.exports) - 1)
-	for exit := m.At(construct).Mark; exit != ir.None; exit = m.At(exit).Mark {
+	r.exports = append(r.exports, export{construct, result, r.latestExport.Get(v)})
+	r.latestExport.Set(v, uint32(len(r.exports)-1))
+	for exit := r.earlierExit.Get(construct); exit != ir.None; exit = r.earlierExit.Get(exit) {
 		m.AppendArg(exit, r.visibleIn(m.Parent(exit), v))
 	}
 	return result

@@ -5,9 +5,6 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// While a function is read, the Mark of a region is its depth, that of a construct is its latest exit,
-// that of an exit is the one before it, and that of a value is its latest export.
-
 // unstructured is the panic of a function whose control flow is not a tree.
 type unstructured struct{}
 
@@ -101,8 +98,9 @@ func (r *Reader) edge(from, to *block) *block {
 		return to
 	}
 	exit := r.b.Exit(to.label, args...)
-	if label := r.m.At(to.label); label.Op != ir.OpRegion {
-		r.m.At(exit).Mark, label.Mark = label.Mark, exit
+	if r.m.Op(to.label) != ir.OpRegion {
+		r.earlierExit.Set(exit, r.earlierExit.Get(to.label))
+		r.earlierExit.Set(to.label, exit)
 	} else if to.read && to.isLoopHeader() {
 		r.Loops[to.loop].Latch = from.id
 	}
@@ -112,9 +110,9 @@ func (r *Reader) edge(from, to *block) *block {
 // inside calls fill with the builder at the end of a region.
 func (r *Reader) inside(region ir.ID, fill func()) {
 	outer, place := r.b, r.place
-	depth := r.m.At(outer.At).Mark + 1
+	depth := r.depths.Get(outer.At) + 1
 	r.requireDepth(int(depth) / 2) // a loop takes two regions
-	r.m.At(region).Mark = depth
+	r.depths.Set(region, depth)
 	r.m.At(region).Flags |= ir.Open
 	r.b.At = region
 	fill()
@@ -142,7 +140,7 @@ func (r *Reader) after(construct ir.ID, next *block) *block {
 	if next != nil {
 		next.label, next.seenFrom = ir.None, nil
 	}
-	if r.m.At(construct).Mark == ir.None {
+	if r.earlierExit.Get(construct) == ir.None {
 		r.b.Emit(spirv.OpUnreachable, ir.None)
 		return nil
 	}
@@ -194,7 +192,7 @@ func (r *Reader) conditional(b *block, condition spirv.ID, onTrue, onFalse *bloc
 		onTrue, onFalse, then, otherwise = onFalse, onTrue, otherwise, then
 	}
 	r.inside(then, func() { r.run(r.edge(b, onTrue)) })
-	r.inside(otherwise, func() { r.m.At(construct).Mark = r.b.Exit(construct) })
+	r.inside(otherwise, func() { r.earlierExit.Set(construct, r.b.Exit(construct)) })
 	return r.edge(b, onFalse)
 }
 

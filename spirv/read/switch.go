@@ -21,14 +21,14 @@ func (r *Reader) switchOn(header *block, in *spirv.Inst) *block {
 			continue
 		}
 		// All cases are claimed before any is read, because one may fall through to a later one.
-		region := m.Lit(construct, i)
+		region := m.Region(construct, i)
 		first := r.pushIncoming(header, target)
 		m.SetArgs(region, r.args[first:]...)
 		r.args = r.args[:first]
 		r.claim(target, region)
 	}
 	for i, target := range targets {
-		region := m.Lit(construct, i)
+		region := m.Region(construct, i)
 		r.inside(region, func() {
 			if target.label != region {
 				r.edge(header, target)
@@ -42,7 +42,7 @@ func (r *Reader) switchOn(header *block, in *spirv.Inst) *block {
 	}
 	falls := false
 	for i, target := range targets {
-		if target.label == m.Lit(construct, i) {
+		if target.label == m.Region(construct, i) {
 			target.label, falls = ir.None, falls || target.predecessors > 1
 		}
 	}
@@ -75,7 +75,7 @@ func (r *Reader) listCases(construct ir.ID, in *spirv.Inst, targets []*block) {
 	for i, c := range cases {
 		r.lits = append(r.lits, uint32(c.value), uint32(c.value>>32))
 		if i+1 == len(cases) || cases[i+1].region != c.region {
-			m.SetLits(m.Lit(construct, c.region), r.lits[first:]...)
+			m.SetLits(m.Region(construct, c.region), r.lits[first:]...)
 			r.lits = r.lits[:first]
 		}
 	}

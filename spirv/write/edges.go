@@ -7,7 +7,7 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// A label is the block that exits to a construct or region go to. The Mark of that Inst is its index.
+// A label is the block that exits to a construct or region go to.
 type label struct {
 	id          spirv.ID // zero until something needs it
 	first, last uint32   // its edges
@@ -26,11 +26,11 @@ type edge struct {
 }
 
 func (w *Writer) openLabel(v ir.ID) {
-	w.m.At(v).Mark = uint32(len(w.labels))
+	w.labelIndex.Set(v, uint32(len(w.labels)))
 	w.labels = append(w.labels, label{})
 }
 
-func (w *Writer) label(v ir.ID) *label { return &w.labels[w.m.At(v).Mark] }
+func (w *Writer) label(v ir.ID) *label { return &w.labels[w.labelIndex.Get(v)] }
 
 func (w *Writer) labelID(v ir.ID) spirv.ID {
 	l := w.label(v)

@@ -23,17 +23,21 @@ type function struct {
 	labels    []label
 	edges     []edge
 	joins     []ir.ID
+	signature []ir.ID
+
+	labelIndex ir.Table[uint32] // of a construct or region, into labels
 }
 
 func (w *Writer) writeFunction(f ir.ID) {
 	m, body := w.m, w.m.Body(f)
 	w.current, w.header, w.loopDepth, w.labels, w.edges = f, ir.None, 0, w.labels[:0], append(w.edges[:0], edge{})
 	w.joins = m.Joins(w.joins[:0], body)
-	types := append(w.stack, m.Type(f))
+	w.labelIndex.Clear(m)
+	w.signature = append(w.signature[:0], m.Type(f))
 	for _, param := range w.joins {
-		types = append(types, m.Type(param))
+		w.signature = append(w.signature, m.Type(param))
 	}
-	signature := w.id(m.Intern(spirv.OpTypeFunction, ir.None, types, nil))
+	signature := w.id(m.Intern(spirv.OpTypeFunction, ir.None, w.signature, nil))
 
 	if place := m.Place(m.At(f).Loc); place.File != ir.None && !w.StripDebug {
 		w.emit(functions, spirv.OpLine, w.id(place.File), place.Line, place.Column)

@@ -46,7 +46,7 @@ func (c *converter) construct(v ir.ID) {
 	made := c.b.Insert(m.NewConstruct(from.Op(v), selector, len(from.Regions(v))))
 	c.values[v], m.At(made).Flags = made, from.At(v).Flags&ir.Continuing
 	for i, region := range from.Regions(v) {
-		c.values[region] = m.Lit(made, i)
+		c.values[region] = m.Region(made, i)
 		m.SetOperands(c.values[region], c.operands(region), from.Lits(region))
 		m.At(c.values[region]).Flags |= from.At(region).Flags & ir.Default
 	}

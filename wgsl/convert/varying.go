@@ -106,7 +106,7 @@ func (w *varier) builtIn(builtIn uint32, t ir.ID, path []uint32, name string, in
 	m := w.m
 	isSet, isUsed := w.touched[[2]ir.ID{w.variable, 0}]
 	if len(path) > 0 {
-		set, used := w.touched[[2]ir.ID{w.variable, path[0] + 1}]
+		set, used := w.touched[[2]ir.ID{w.variable, ir.ID(path[0] + 1)}]
 		isSet, isUsed = isSet || set, isUsed || used
 	}
 	if builtIn == spirv.BuiltInPointSize && w.from.NumArgs(w.variable) > 0 && !isUsed {

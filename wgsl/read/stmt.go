@@ -117,15 +117,17 @@ func (r *Reader) switchStatement(n *syntax.Node) {
 	construct := r.b.Insert(r.m.NewConstruct(ir.OpSwitch, r.value(n.A), r.src.Len(n.B)))
 	r.labels.breakTo = construct
 	for i, clause := 0, n.B; clause != 0; i, clause = i+1, r.src.Nodes[clause].Next {
-		region, first := r.m.Lit(construct, i), len(r.operands)
+		region := r.m.Region(construct, i)
+		var storage [16]uint32
+		values := storage[:0]
 		for selector := range r.src.List(r.src.Nodes[clause].A) {
 			if r.src.Nodes[selector].Kind == syntax.Default {
 				r.m.At(region).Flags |= ir.Default
 			} else {
-				r.operands = append(r.operands, uint32(r.src.Int(selector)), 0)
+				values = append(values, uint32(r.src.Int(selector)), 0)
 			}
 		}
-		r.m.SetLits(region, r.pop(first)...)
+		r.m.SetLits(region, values...)
 		r.region(region, r.src.Nodes[clause].B, construct)
 	}
 }

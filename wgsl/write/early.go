@@ -18,13 +18,13 @@ func (t *translator) isEarly(v ir.ID) bool {
 	if m.Op(v) == spirv.OpVariable {
 		return isTable(m, v)
 	}
-	return m.Parent(v) == ir.None || m.At(v).Mark&early != 0
+	return m.Parent(v) == ir.None || t.natures.Get(v)&early != 0
 }
 
 // guard marks a translated instruction as early, or keeps it from being so if that could be an error.
 func (t *translator) guard(v ir.ID) {
 	m, op := t.m, t.m.Op(v)
-	mark := m.At(v).Mark & split
+	mark := t.natures.Get(v) & split
 	switch op {
 	case opUnary, opBinary, opBuiltin, opConvert, spirv.OpCompositeConstruct, spirv.OpCompositeExtract, spirv.OpVectorShuffle,
 		spirv.OpVectorExtractDynamic, spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpLoad:
@@ -42,7 +42,7 @@ func (t *translator) guard(v ir.ID) {
 	case opLet:
 		mark = bound
 	}
-	m.At(v).Mark = mark
+	t.natures.Set(v, mark)
 }
 
 // hide makes an operand a run-time value.
@@ -52,7 +52,7 @@ func (t *translator) hide(v ir.ID, operand int) {
 		arg = t.emit(opLet, m.Type(arg), []ir.ID{arg}, 0, 0)
 		m.Args(v)[operand] = arg
 	}
-	m.At(arg).Mark = bound
+	t.natures.Set(arg, bound)
 }
 
 // neverFails reports whether an instruction is safe to evaluate early, whatever its operands are.
@@ -200,7 +200,7 @@ func (t *translator) within(v ir.ID, low, end uint64) bool {
 func (t *translator) finite(v ir.ID) ir.ID {
 	m, typ := t.m, t.m.Type(v)
 	if m.Op(v) == spirv.OpConstantComposite {
-		if m.At(v).Mark == early|split { // it has been searched, which matters where parts are shared
+		if t.natures.Get(v) == early|split { // it has been searched, which matters where parts are shared
 			return v
 		}
 		var parts []ir.ID
@@ -213,7 +213,7 @@ func (t *translator) finite(v ir.ID) ir.ID {
 			}
 		}
 		if parts == nil {
-			m.At(v).Mark = early | split
+			t.natures.Set(v, early|split)
 			return v
 		}
 		return t.emit(spirv.OpCompositeConstruct, typ, parts)

@@ -183,7 +183,7 @@ func (w *Writer) scheduleRegions(v ir.ID) {
 // circuitParts matches `if a { yield b } else { yield false }` and `if a { yield true } else { yield b }`.
 func (w *Writer) circuitParts(v ir.ID) (token syntax.TokenKind, right ir.ID) {
 	m := w.m
-	then, otherwise := m.Terminator(m.Lit(v, 0)), m.Terminator(m.Lit(v, 1))
+	then, otherwise := m.Terminator(m.Region(v, 0)), m.Terminator(m.Region(v, 1))
 	switch {
 	case !m.IsExitTo(then, v) || !m.IsExitTo(otherwise, v):
 	case m.Op(m.Arg(otherwise, 0)) == spirv.OpConstantFalse:
@@ -284,7 +284,7 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 	m, s, info := w.m, &w.scheduler, &w.values[v]
 	op, at := m.Op(v), &info.site
 	switch {
-	case op == spirv.OpVariable || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || m.At(v).Mark&bound != 0:
+	case op == spirv.OpVariable || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || w.translator.natures.Get(v)&bound != 0:
 		return false
 	case ir.IsAccessChain(op) || isHandle(m, v):
 		return true

@@ -170,7 +170,7 @@ func (w *Writer) exit(v ir.ID) (goesOn bool) {
 func (w *Writer) ifStatement(v ir.ID, opening string) (goesOn bool) {
 	m := w.m
 	defer w.leave(w.enter(v, w.isSilent(m.Next(v))))
-	then, otherwise, when := m.Next(m.Lit(v, 0)), m.Next(m.Lit(v, 1)), true
+	then, otherwise, when := m.Next(m.Region(v, 0)), m.Next(m.Region(v, 1)), true
 	if w.isSilent(then) {
 		then, otherwise, when = otherwise, then, false
 	}

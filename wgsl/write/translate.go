@@ -20,19 +20,22 @@ const (
 	opLet     // a copy that must be a let, so that it is no constant expression
 )
 
-// The Mark of a translated instruction.
+// A nature is a set of facts about a translated instruction.
+type nature uint8
+
 const (
-	early = 1 << iota // it would be evaluated when the shader or the pipeline is created
-	bound             // it must be a let
-	split             // a construction that translation made, whose parts may be used in its place
+	early nature = 1 << iota // it would be evaluated when the shader or the pipeline is created
+	bound                    // it must be a let
+	split                    // a construction that translation made, whose parts may be used in its place
 )
 
 // A translator gives instructions the shapes that WGSL has.
 type translator struct {
-	m     *ir.Module
-	at    ir.ID // new instructions go before this one, or are at module scope if it is None
-	forms []form
-	calls [len(check.Builtins)]bool
+	m       *ir.Module
+	at      ir.ID // new instructions go before this one, or are at module scope if it is None
+	forms   []form
+	natures ir.Table[nature]
+	calls   [len(check.Builtins)]bool
 	// maySaturate is false if the source declares that name itself, as ports of HLSL often do.
 	maySaturate bool
 	// circuits counts the && and || of the function that could as well be & and |.
@@ -54,9 +57,10 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 	clear(t.calls[:])
 	t.calls[check.TextureSampleLevel], t.calls[check.TextureSampleCompareLevel] = true, true // see idleSampling
 	t.calls[check.TextureSampleBaseClampToEdge], t.calls[check.TextureGather] = true, true
+	t.natures.Clear(m)
 	// An operand is older than its user, and so is translated first.
 	for v := range ir.ID(m.Len()) {
-		m.At(v).Mark = early
+		t.natures.Set(v, early)
 		switch m.Op(v) {
 		case spirv.OpSpecConstantComposite:
 			m.At(v).Op = spirv.OpCompositeConstruct
@@ -109,7 +113,7 @@ func hasNamelessType(m *ir.Module, v ir.ID) bool {
 func (t *translator) emit(op spirv.Op, typ ir.ID, args []ir.ID, lits ...uint32) ir.ID {
 	v := t.m.New(op, typ, args, lits)
 	if t.at == ir.None {
-		t.m.At(v).Mark = early
+		t.natures.Set(v, early)
 		t.instruction(v)
 		return v
 	}
@@ -208,7 +212,7 @@ func (t *translator) shapeGuard(v ir.ID) {
 		return
 	}
 	region, label := m.Parent(v), m.Target(exit)
-	leaving, staying := m.Lit(v, 0), m.Lit(v, 1)
+	leaving, staying := m.Region(v, 0), m.Region(v, 1)
 	if !when {
 		leaving, staying = staying, leaving
 	}

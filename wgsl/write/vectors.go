@@ -37,7 +37,7 @@ func (t *translator) selection(v ir.ID) {
 		parts := t.runs(from[:len(lanes)], lanes)
 		m.At(v).Op = spirv.OpCompositeConstruct
 		m.SetOperands(v, parts, nil)
-	} else if known := t.knownLanes(from[0], lanes, m.At(from[0]).Mark&split != 0); known != ir.None {
+	} else if known := t.knownLanes(from[0], lanes, t.natures.Get(from[0])&split != 0); known != ir.None {
 		t.forward(v, known)
 	} else {
 		m.SetOperands(v, from[:1], lanes)
