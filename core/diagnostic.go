@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 )
 
 // A Severity is "error", "warning" or "info".
@@ -18,14 +16,16 @@ const (
 	SeverityInfo    Severity = "info"
 )
 
-// A Diagnostic is a message about a place in a shader. One that has no place has no Length.
+// A Diagnostic is a message about a place in a shader, in the shape of WebGPU's GPUCompilationMessage.
+// One that has no place has no Length.
 type Diagnostic struct {
 	Severity Severity `json:"type"`
 	Message  string   `json:"message"`
 	// Line and Column count from 1, the column in UTF-16 units as browsers do. Both are zero in a binary.
 	Line   int `json:"lineNum"`
 	Column int `json:"linePos"`
-	// Offset and Length are in bytes for text, after any byte-order mark, and in words for a binary.
+	// Offset and Length count words in a binary. In text they count bytes, after any byte-order mark,
+	// except that JavaScript counts the UTF-16 units of a string.
 	Offset int `json:"offset"`
 	Length int `json:"length"`
 	// Source is the text of the line.
@@ -49,13 +49,6 @@ func (d Diagnostic) String() string {
 		return position + ": " + text
 	}
 	return text
-}
-
-// WriteJSON writes d as encoding/json would.
-func (d Diagnostic) WriteJSON(w *jsonw.Writer) {
-	w.Object().Key("type").String(string(d.Severity)).Key("message").String(d.Message)
-	w.Key("lineNum").Int(d.Line).Key("linePos").Int(d.Column).Key("offset").Int(d.Offset).Key("length").Int(d.Length)
-	w.Key("source").String(d.Source).EndObject()
 }
 
 // textDiagnostic finds the line and column of a range of bytes in source.

@@ -2,3 +2,5 @@
 // SPIR-V, SPIR-V assembly and WGSL. It does no I/O, and every function is safe for concurrent use.
 // Every error is an [*Error].
 package core
+
+//go:generate go run ../tools/genresults ..

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
@@ -20,6 +19,8 @@ const (
 )
 
 // An Error is the failure of an operation. It has at least one diagnostic.
+//
+//ts:inline
 type Error struct {
 	Kind        ErrorKind    `json:"kind"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
@@ -31,12 +32,6 @@ func (e *Error) Error() string {
 		lines[i] = d.String()
 	}
 	return strings.Join(lines, "\n")
-}
-
-// WriteJSON writes e as encoding/json would.
-func (e *Error) WriteJSON(w *jsonw.Writer) {
-	jsonw.List(w.Object().Key("kind").String(string(e.Kind)).Key("diagnostics"), e.Diagnostics)
-	w.EndObject()
 }
 
 // NewError is an error that has no place in a shader.

@@ -7,13 +7,13 @@ import (
 
 // A Loop is one loop of a shader, with what the loop engine knows about it.
 type Loop struct {
-	ID       uint32   `json:"id"` // what OnlyLoop takes: in SPIR-V, the id of its header
+	ID       uint32   `json:"id"` // what remarks and the flag --only-loop call it: in SPIR-V, the id of its header
 	Function string   `json:"function"`
-	Line     int      `json:"line"` // zero if unknown
-	Depth    int      `json:"depth"`
+	Line     int      `json:"line"`  // in the source; zero if unknown
+	Depth    int      `json:"depth"` // 1 for an outermost loop
 	Parent   *uint32  `json:"parent"`
 	Children []uint32 `json:"children"`
-	// Blocks is nil for WGSL.
+	// Blocks has the ids of its blocks in SPIR-V, with zero for one that it lacks. It is nil for WGSL.
 	Blocks *LoopBlocks `json:"blocks"`
 
 	Exits int  `json:"exits"`
@@ -25,8 +25,9 @@ type Loop struct {
 	// TripFormula is the count, or with several exits a bound, where it is known only at run time.
 	TripFormula string `json:"tripFormula"`
 
-	Inductions  []Induction  `json:"inductions"`
-	Dependences []Dependence `json:"dependences"` // from one trip to a later one; at most 16 are listed
+	Inductions []Induction `json:"inductions"`
+	// Dependences lists up to 16 pairs of accesses that may touch the same memory on different trips.
+	Dependences []Dependence `json:"dependences"`
 	Effects     []string     `json:"effects"`
 
 	Instructions int `json:"instructions"`
@@ -34,6 +35,8 @@ type Loop struct {
 }
 
 // LoopBlocks are the ids of a loop's blocks in the input. Zero means that it has no such block.
+//
+//ts:inline
 type LoopBlocks struct {
 	Preheader uint32 `json:"preheader"`
 	Header    uint32 `json:"header"`
@@ -42,16 +45,19 @@ type LoopBlocks struct {
 	Merge     uint32 `json:"merge"`
 }
 
-// An Induction is a variable that changes in the same way on every trip. A Step that does not add
-// starts with its operator: "* 2", ">> 1".
+// An Induction is a variable that changes in the same way on every trip.
+//
+//ts:inline
 type Induction struct {
 	Name  string    `json:"name"`
 	Start string    `json:"start"`
-	Step  string    `json:"step"`
+	Step  string    `json:"step"`  // one that does not add starts with its operator: "* 2", ">> 1"
 	Range *[2]int64 `json:"range"` // its least and greatest value in the body, if known
 }
 
 // A Dependence is a pair of accesses that may touch the same memory on different trips.
+//
+//ts:inline
 type Dependence struct {
 	From     string `json:"from"`
 	To       string `json:"to"`

@@ -3,17 +3,25 @@ package core
 import (
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/base/jsonw"
 	"github.com/shaderopt/shaderopt/opt"
 )
 
-// A Pass describes a name that [Options.Passes] and the command line know. It has the fields of [opt.Pass].
-type Pass opt.Pass
+// A Pass describes a name that [Options.Passes] and the command line know.
+type Pass struct {
+	Name string `json:"name"`
+	// Argument is empty if the pass takes none, and in brackets if it is optional.
+	Argument    string `json:"argument"`
+	Description string `json:"description"`
+	// CoveredBy names the pass that does the work of this spirv-opt flag.
+	CoveredBy string `json:"coveredBy"`
+	// Refusal says why this spirv-opt flag is not supported.
+	Refusal string `json:"refusal"`
+}
 
 // Passes lists every pass, and every other pass flag of spirv-opt.
 func Passes() (passes []Pass) {
 	for p := range opt.Passes {
-		passes = append(passes, Pass(*p))
+		passes = append(passes, Pass{p.Name, p.Argument, p.Description, p.CoveredBy, p.Refusal})
 	}
 	return passes
 }
@@ -24,10 +32,4 @@ func (p Pass) Synopsis() string {
 		return "--" + p.Name + "[=" + optional
 	}
 	return strings.TrimSuffix("--"+p.Name+"="+p.Argument, "=")
-}
-
-// WriteJSON writes p as an object with its fields' names in lower camel case.
-func (p Pass) WriteJSON(w *jsonw.Writer) {
-	w.Object().Key("name").String(p.Name).Key("argument").String(p.Argument).Key("description").String(p.Description)
-	w.Key("coveredBy").String(p.CoveredBy).Key("refusal").String(p.Refusal).EndObject()
 }

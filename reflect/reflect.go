@@ -9,46 +9,54 @@ import (
 )
 
 // A Shader is what a host program must know to use a shader. Its lists are in the shader's order.
+// Types are spelt as in WGSL, whatever the shader's language.
+//
+//ts:name Reflection
 type Shader struct {
 	EntryPoints   []EntryPoint `json:"entryPoints"`
 	Bindings      []Binding    `json:"bindings"`
 	PushConstants []Member     `json:"pushConstants"` // or WGSL's immediates
-	Constants     []Constant   `json:"constants"`
+	Constants     []Constant   `json:"constants"`     // overrides and specialization constants
 }
 
 // An EntryPoint is one stage of a pipeline.
 type EntryPoint struct {
 	Name  string `json:"name"`
-	Stage string `json:"stage"`
+	Stage string `json:"stage"` // such as "vertex", "fragment" or "compute"
 	// WorkgroupSize has three numbers, with constants at their defaults. One that cannot be known is zero.
-	WorkgroupSize []uint32 `json:"workgroupSize,omitempty"`
+	WorkgroupSize []uint32 `json:"workgroupSize,omitempty" ts:"[number, number, number]"`
 	// WorkgroupSizeFrom is present if the size can be set. It has each number's constant or expression, or "" for a fixed one.
-	WorkgroupSizeFrom []string   `json:"workgroupSizeFrom,omitempty"`
+	WorkgroupSizeFrom []string   `json:"workgroupSizeFrom,omitempty" ts:"[string, string, string]"`
 	Inputs            []Variable `json:"inputs"`
 	Outputs           []Variable `json:"outputs"`
-	Bindings          []int      `json:"bindings"` // those that it uses, as rising indexes into Shader.Bindings
+	Bindings          []int      `json:"bindings"` // those that it uses, as rising indexes into [Shader.Bindings]
 }
 
 // A Variable is an input or output of a stage. The members of a block or a WGSL structure are one each.
+//
+//ts:name StageVariable
 type Variable struct {
 	Name          string  `json:"name"`
 	Type          string  `json:"type"`
 	Location      *uint32 `json:"location,omitempty"`
 	Component     uint32  `json:"component,omitempty"`
 	BlendSource   uint32  `json:"blendSource,omitempty"`
-	BuiltIn       string  `json:"builtin,omitempty"`       // as the shader's language names it
-	Interpolation string  `json:"interpolation,omitempty"` // "flat" or "linear"
+	BuiltIn       string  `json:"builtin,omitempty"`                              // as the shader's language names it
+	Interpolation string  `json:"interpolation,omitempty" ts:"'flat' | 'linear'"` // "flat" or "linear"
 }
 
-// A Binding is a resource.
+// A Binding is a buffer, texture or sampler that the host supplies.
+//
+//ts:name Resource
 type Binding struct {
 	Group   uint32 `json:"group"` // or descriptor set
 	Binding uint32 `json:"binding"`
 	Name    string `json:"name"`
 	Kind    Kind   `json:"kind"`
-	Access  string `json:"access,omitempty"` // of storage: "read", "write" or "read_write"
-	Count   uint32 `json:"count"`            // of an array of resources; zero if it is not fixed
-	Layout         // of one resource
+	// Access is "read", "write" or "read_write" for storage.
+	Access string `json:"access,omitempty" ts:"'read' | 'write' | 'read_write'"`
+	Count  uint32 `json:"count"` // of an array of resources; zero if it is not fixed
+	Layout        // of one resource
 }
 
 // A Kind is a kind of resource.

@@ -1,8 +1,7 @@
 import { methods } from './operations.js';
 import { connect, type Instantiate } from './protocol.js';
 import { reducer, type Reduce } from './reduce.js';
-import type { Reflection } from './reflection.js';
-import type { Binary, Code, Comparison, Input, Language, Loop, Options, Pass, Result } from './types.js';
+import type { Binary, Code, Comparison, Input, Language, Loop, Options, Pass, Reflection, Result } from './types.js';
 
 type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 

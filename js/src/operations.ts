@@ -1,8 +1,7 @@
 import { ShaderError } from './error.js';
 import { toFlags } from './flags.js';
 import { decoder, encoder, type Reply, type Request } from './protocol.js';
-import type { Reflection } from './reflection.js';
-import type { Binary, Comparison, Diagnostic, Input, Loop, Options, Pass, Result } from './types.js';
+import type { Binary, Comparison, Diagnostic, Input, Loop, Options, Pass, Reflection, Result } from './types.js';
 
 /** A request, and how to read its reply. The same calls serve this thread and a worker. */
 export interface Call<T> {

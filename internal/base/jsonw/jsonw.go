@@ -2,20 +2,24 @@
 package jsonw
 
 import (
+	"math"
 	"strconv"
 	"unicode/utf8"
 )
 
 // A Writer appends one JSON value to Bytes and places the commas. Calls chain:
 //
-//	w.Object().Key("depth").Int(1).EndObject()
+//	w.Object().Key("depth").Int64(1).EndObject()
 type Writer struct {
 	Bytes []byte
 	comma bool // a value has just ended
 }
 
-// A Value can write itself.
-type Value interface{ WriteJSON(w *Writer) }
+// A Value is a pointer to a T that can write itself.
+type Value[T any] interface {
+	*T
+	WriteJSON(w *Writer)
+}
 
 // Reset empties w and keeps its storage.
 func (w *Writer) Reset() { w.Bytes, w.comma = w.Bytes[:0], false }
@@ -56,32 +60,28 @@ func (w *Writer) Null() *Writer { return w.set(append(w.next(), "null"...), true
 // Bool writes true or false.
 func (w *Writer) Bool(b bool) *Writer { return w.set(strconv.AppendBool(w.next(), b), true) }
 
-// Int writes an integer.
-func (w *Writer) Int(n int) *Writer { return w.Int64(int64(n)) }
-
 // Int64 writes an integer.
 func (w *Writer) Int64(n int64) *Writer { return w.set(strconv.AppendInt(w.next(), n, 10), true) }
 
 // Uint64 writes an integer.
 func (w *Writer) Uint64(n uint64) *Writer { return w.set(strconv.AppendUint(w.next(), n, 10), true) }
 
+// Float writes a number, or null for an infinity or NaN, which JSON lacks.
+func (w *Writer) Float(x float64) *Writer {
+	if math.IsInf(x, 0) || math.IsNaN(x) {
+		return w.Null()
+	}
+	return w.set(strconv.AppendFloat(w.next(), x, 'g', -1, 64), true)
+}
+
 // String writes a string. Bytes that are not UTF-8 become U+FFFD.
 func (w *Writer) String(s string) *Writer { return w.set(appendString(w.next(), s), true) }
 
-// Strings writes an array of strings.
-func (w *Writer) Strings(items []string) *Writer {
-	w.Array()
-	for _, item := range items {
-		w.String(item)
-	}
-	return w.EndArray()
-}
-
 // List writes an array of values.
-func List[T Value](w *Writer, items []T) {
+func List[T any, P Value[T]](w *Writer, items []T) {
 	w.Array()
-	for _, item := range items {
-		item.WriteJSON(w)
+	for i := range items {
+		P(&items[i]).WriteJSON(w)
 	}
 	w.EndArray()
 }

@@ -8,9 +8,9 @@ import (
 
 func TestCommasAndValues(t *testing.T) {
 	var w Writer
-	w.Object().Key("a").Array().Int(-1).Uint64(math.MaxUint64).Object().EndObject().Strings(nil).EndArray()
-	w.Key("b").Int(-1).Key("c").Null().Key("d").Bool(true).EndObject()
-	const want = `{"a":[-1,18446744073709551615,{},[]],"b":-1,"c":null,"d":true}`
+	w.Object().Key("a").Array().Int64(-1).Uint64(math.MaxUint64).Object().EndObject().Array().EndArray().Float(0.5).Float(math.NaN()).EndArray()
+	w.Key("b").Int64(-1).Key("c").Null().Key("d").Bool(true).EndObject()
+	const want = `{"a":[-1,18446744073709551615,{},[],0.5,null],"b":-1,"c":null,"d":true}`
 	if string(w.Bytes) != want {
 		t.Errorf("got %s, want %s", w.Bytes, want)
 	}
