@@ -7,7 +7,7 @@ type Verdict string
 const (
 	Same      Verdict = "same"
 	Different Verdict = "different"
-	Skipped   Verdict = "skipped" // nothing could be compared
+	Skipped   Verdict = "skipped" // something could not be compared, and the rest showed no difference
 )
 
 // A Comparison is the result of [Verify].
@@ -15,7 +15,7 @@ const (
 //json:fields
 type Comparison struct {
 	Verdict Verdict `json:"verdict"`
-	// Detail is the first difference, or why the pair was skipped, or how much was compared.
+	// Detail is the first difference, or else what was not compared and how much was.
 	Detail string `json:"detail"`
 	// Steps counts the instructions that each shader executed on the same inputs.
 	Steps [2]int64 `json:"steps"`
@@ -23,5 +23,5 @@ type Comparison struct {
 	Inputs []string `json:"inputs"`
 }
 
-// NotVerified starts the warning that [Optimize] gives when [Options.Verify] had nothing to compare.
+// NotVerified starts the warning that [Optimize] gives when [Options.Verify] could not compare everything.
 const NotVerified = "not verified: "

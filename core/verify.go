@@ -3,6 +3,10 @@
 package core
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/verify"
 )
@@ -33,10 +37,18 @@ func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
 
 // An original is a shader that others are compared with.
 type original struct {
-	module    *spirv.Module
-	language  Language
+	side
+	input     []byte
 	options   Options
 	tolerance verify.Tolerance
+}
+
+// A side is a valid shader in a comparison.
+type side struct {
+	language Language
+	module   *spirv.Module // nil for WGSL that has no form in SPIR-V
+	refusal  string        // the reason for that
+	declared verify.Declarations
 }
 
 // newOriginal takes the tolerance that holds unless the options ask for another.
@@ -46,47 +58,110 @@ func newOriginal(input []byte, options Options, tolerance verify.Tolerance) (o o
 	} else if options.FastMath {
 		tolerance = verify.FastMath
 	}
-	o = original{options: options, tolerance: tolerance}
-	o.module, o.language, err = runnable(input, options)
+	o = original{input: input, options: options, tolerance: tolerance}
+	o.side, err = newSide(input, options)
 	return o, err
 }
 
-// runnable is a shader as valid SPIR-V words. Only WGSL and specializing need a trip through the IR.
-func runnable(input []byte, options Options) (*spirv.Module, Language, error) {
+// newSide makes a shader into valid SPIR-V words. Only WGSL and specializing need a trip through the IR.
+func newSide(input []byte, options Options) (side, error) {
 	w, err := acquire(input, &options)
 	if err != nil {
-		return nil, "", err
+		return side{}, err
 	}
 	defer w.release()
-	plain := Options{Level: LevelNone, From: w.from, To: SPIRV, Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation}
-	plain.Passes = specializing(options.Passes)
-	module := &spirv.Module{BoundLimit: options.Validation.MaxIDBound}
-	if w.from == WGSL || len(plain.Constants)+len(plain.Passes) > 0 {
-		result, err := transform(input, &plain)
-		if err == nil {
-			err = module.Decode(result.Code)
-		}
-		return module, w.from, err
+	s := side{language: w.from, module: &spirv.Module{BoundLimit: options.Validation.MaxIDBound}}
+	plain := Options{
+		Level: LevelNone, Passes: specializing(options.Passes), From: w.from, To: SPIRV,
+		Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation,
 	}
-	err = w.loadSPIRV(!options.SkipValidation)
-	*module, w.binary = w.binary, *module
-	return module, w.from, err
+	if w.from == WGSL {
+		if err := w.checkWGSL(); err != nil {
+			return s, err
+		}
+		s.declared = verify.Declared(&w.wgsl.checked)
+	} else if len(plain.Constants)+len(plain.Passes) == 0 {
+		err = w.loadSPIRV(!options.SkipValidation)
+		*s.module, w.binary = w.binary, *s.module
+		return s, err
+	}
+	result, err := transform(input, &plain)
+	if err == nil {
+		return s, s.module.Decode(result.Code)
+	}
+	if refusal := AsError(err); w.from == WGSL && refusal.Kind == BadInput {
+		s.module, s.refusal = nil, refusal.Diagnostics[0].Message
+		return s, nil
+	}
+	return s, err
 }
 
 // compare judges a candidate, and undoes the renames and moves that it reports.
 func (o *original) compare(candidate *Result) (Comparison, error) {
-	options := o.options
-	options.From, options.Constants, options.Passes = candidate.Language, nil, nil
-	module, language, err := runnable(candidate.Code, options)
-	if err != nil {
-		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, nil
+	comparison, b := o.compareWithPinned(candidate, nil)
+	if comparison.Verdict != Different && o.module != nil && b.language == WGSL {
+		comparison = o.compareDerivedOverrides(candidate, &b, comparison)
 	}
+	if o.options.Cancelled != nil && o.options.Cancelled() {
+		return Comparison{}, NewError(Cancelled, "cancelled")
+	}
+	return comparison, nil
+}
+
+// compareDerivedOverrides repeats a comparison with values for the overrides whose defaults depend on
+// other overrides. SPIR-V has no such specialization constants, so the first one could not vary them.
+func (o *original) compareDerivedOverrides(candidate *Result, b *side, first Comparison) Comparison {
+	pins := o.declared.DerivedOverrides()
+	if len(pins) == 0 || b.module == nil {
+		return first
+	}
+	options := o.options
+	options.Constants = maps.Clone(pins)
+	maps.Copy(options.Constants, o.options.Constants)
+	pinned, err := newOriginal(o.input, options, o.tolerance)
+	if err != nil {
+		first.Verdict, first.Detail = Skipped, "A refuses other values for its derived overrides; otherwise "+first.Detail
+		return first
+	}
+	second, _ := pinned.compareWithPinned(candidate, pins)
+	if second.Verdict == Same || second.Verdict == first.Verdict {
+		return first
+	}
+	for _, key := range slices.Sorted(maps.Keys(pins)) {
+		second.Detail += ", with override " + key + " set to " + pins[key]
+	}
+	return second
+}
+
+// compareWithPinned gives the candidate's overrides some values first. It also returns the candidate's side.
+func (o *original) compareWithPinned(candidate *Result, pins map[string]string) (Comparison, side) {
+	options := o.options
+	options.From, options.Constants, options.Passes = candidate.Language, pins, nil
+	b, err := newSide(candidate.Code, options)
+	if err != nil {
+		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, b
+	}
+	how := o.verifyOptions(candidate, b.language)
+	if o.language == WGSL && b.language == WGSL {
+		if difference := o.declared.Difference(&b.declared, how); difference != "" {
+			return Comparison{Verdict: Different, Detail: difference}, b
+		}
+		how.SpecIDs = b.declared.SpecIDsIn(&o.declared)
+	}
+	if o.module == nil || b.module == nil {
+		return Comparison{Verdict: Skipped, Detail: cmp.Or(o.refusal, b.refusal)}, b
+	}
+	report := verify.Compare(o.module, b.module, how)
+	return Comparison{Verdict(report.Verdict), report.Detail, report.Steps, report.Inputs}, b
+}
+
+func (o *original) verifyOptions(candidate *Result, language Language) verify.Options {
+	hasWGSL := o.language == WGSL || language == WGSL
 	how := verify.Options{
-		Tolerance: o.tolerance, EntryPoint: options.EntryPoint, Cancelled: options.Cancelled,
-		AssumeNoAlias: options.AssumeNoAlias || o.language == WGSL || language == WGSL,
-		FlipY:         options.FlipY && (o.language == WGSL) != (language == WGSL),
-		UnitPoints:    o.language == WGSL || language == WGSL,
-		Renamed:       map[string]string{}, Moved: map[verify.Binding]verify.Binding{},
+		Tolerance: o.tolerance, EntryPoint: o.options.EntryPoint, Cancelled: o.options.Cancelled,
+		AssumeNoAlias: o.options.AssumeNoAlias || hasWGSL, WebGPU: hasWGSL,
+		FlipY:   o.options.FlipY && (o.language == WGSL) != (language == WGSL),
+		Renamed: map[string]string{}, Moved: map[verify.Binding]verify.Binding{},
 	}
 	for _, rename := range candidate.Renames {
 		how.Renamed[rename.From] = rename.To
@@ -98,9 +173,5 @@ func (o *original) compare(candidate *Result) (Comparison, error) {
 		}
 		how.Moved[verify.Binding{Set: moved.To.Group, Number: moved.To.Binding}] = from
 	}
-	report := verify.Compare(o.module, module, how)
-	if options.Cancelled != nil && options.Cancelled() {
-		return Comparison{}, NewError(Cancelled, "cancelled")
-	}
-	return Comparison{Verdict(report.Verdict), report.Detail, report.Steps, report.Inputs}, nil
+	return how
 }

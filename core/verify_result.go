@@ -18,13 +18,11 @@ func verifyResult(input []byte, options Options, result *Result) error {
 	if err != nil {
 		return err
 	}
-	var comparison Comparison
 	original, err := newOriginal(input, options, verify.BuiltIns)
-	if err == nil {
-		comparison, err = original.compare(result)
-	} else if refusal := AsError(err); refusal.Kind == BadInput { // valid WGSL that has no form in SPIR-V
-		comparison, err = Comparison{Verdict: Skipped, Detail: refusal.Diagnostics[0].Message}, nil
+	if err != nil {
+		return err
 	}
+	comparison, err := original.compare(result)
 	switch {
 	case err != nil || comparison.Verdict == Same:
 		return err
@@ -69,7 +67,8 @@ func (o *original) blame(input []byte) string {
 	whole, _ := transform(input, &options) // it has succeeded before
 	count := sort.Search(len(whole.Trace), func(count int) bool {
 		partial := options
-		if partial.passLimit = count; count == 0 {
+		partial.passLimit = count
+		if count == 0 {
 			partial.Level, partial.Passes = LevelNone, specializing(options.Passes)
 		}
 		result, err := transform(input, &partial)

@@ -58,7 +58,8 @@ func (t *trial) describe(m mismatch, b *result) string {
 	case stageOutput:
 		text = t.invocationName(m.owner) + ", output " + t.programs[0].Outputs[m.at[0]].String() + values
 	case memoryOutput:
-		if text = t.memories[m.owner].key.String(); m.owner == 0 {
+		text = t.memories[m.owner].key.String()
+		if m.owner == 0 {
 			text = "physical memory"
 		}
 		text += ", byte " + strconv.Itoa(m.at[0]) + values
@@ -72,13 +73,10 @@ func (t *trial) describe(m mismatch, b *result) string {
 }
 
 func (p *pair) describeConstants() (lines []string) {
-	constants := map[uint32]interp.Constant{}
-	for _, c := range p.specConstants() {
-		constants[c.ID] = c.Constant
-	}
+	constants := p.specConstants()
 	for _, id := range slices.Sorted(maps.Keys(p.spec)) {
 		c := constants[id]
-		lines = append(lines, "specialization constant "+number(id)+": "+format(c.Scalar, c.Bits))
+		lines = append(lines, "specialization constant "+number(id)+": "+format(c.Scalar, p.spec[id]))
 	}
 	return lines
 }

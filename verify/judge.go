@@ -59,7 +59,7 @@ func (t *trial) observe(r *result, o output) observation {
 	switch {
 	case o.kind == discarding:
 		return observation{bits: bit(invocation.Discarded), astray: invocation.Astray}
-	case t.UnitPoints && r.side == 1 && t.programs[0].Outputs[o.at[0]].Place == pointSize && (at < 0 || invocation.Undefined[at]):
+	case t.WebGPU && r.side == 1 && t.programs[0].Outputs[o.at[0]].Place == pointSize && (at < 0 || invocation.Undefined[at]):
 		return observation{bits: sem.FloatBits(1, 32)}
 	case invocation.Discarded || at < 0:
 		return observation{undefined: true, absent: true}
@@ -68,16 +68,23 @@ func (t *trial) observe(r *result, o output) observation {
 	if t.FlipY && r.side == 1 && t.programs[1].Outputs[at].Place == positionY {
 		bits ^= sem.SignBit(int(o.Width))
 	}
-	return observation{bits: bits, undefined: invocation.Undefined[at], astray: invocation.Astray}
+	undefined := invocation.Undefined[at]
+	if t.WebGPU && t.programs[r.side].Outputs[at].Place == fragDepth {
+		depth := sem.Float(bits, 32)
+		bits = sem.FloatBits(min(max(depth, 0), 1), 32)
+		undefined = undefined || math.IsNaN(depth)
+	}
+	return observation{bits: bits, undefined: undefined, astray: invocation.Astray}
 }
 
 var (
 	positionY = interp.Place{BuiltIn: true, Location: spirv.BuiltInPosition, Component: 1}
 	pointSize = interp.Place{BuiltIn: true, Location: spirv.BuiltInPointSize}
+	fragDepth = interp.Place{BuiltIn: true, Location: spirv.BuiltInFragDepth}
 )
 
-// pairOutputs finds B's slot for each output of A, or -1. Outputs that share a place pair in order.
-func pairOutputs(a, b []interp.Slot) (partners []int) {
+// pairSlots finds B's slot for each of A's, or -1. Slots that share a place pair in order.
+func pairSlots(a, b []interp.Slot) (partners []int) {
 	places := map[interp.Place][]int{}
 	for i, slot := range b {
 		places[slot.Place] = append(places[slot.Place], i)
@@ -94,7 +101,8 @@ func pairOutputs(a, b []interp.Slot) (partners []int) {
 
 // outputs yields all that either side did.
 func (t *trial) outputs(a, b *result, yield func(output)) {
-	if yield(output{kind: ending}); !b.Ended {
+	yield(output{kind: ending})
+	if !b.Ended {
 		return
 	}
 	for i := range a.Invocations {
@@ -170,20 +178,16 @@ type mismatch struct {
 	a, b observation
 }
 
-// judge runs both sides, and describes the first difference, if there is one.
-func (p *pair) judge(t *trial) *Report {
-	a := t.run(0, interp.Run{Budget: p.budget()})
-	for _, m := range t.memories {
-		p.spent += int64(len(m.data) / 4)
-	}
-	if p.spent += a.Work; !a.Ended {
-		return nil
-	}
+// judge runs B, and describes its first difference from a run of A that has ended, if there is one.
+func (t *trial) judge(a *result) *Report {
 	// B's undefined values get arbitrary bits rather than being tracked, so that one which cannot
 	// change an output, as in "false && undefined", raises no alarm.
 	b := t.run(1, interp.Run{Budget: 32*a.Work + 100_000, Garbage: !a.Astray, Seed: t.seed})
-	if p.trials, p.longest = p.trials+1, max(p.longest, a.Work); b.Ended {
-		p.steps[0], p.steps[1] = p.steps[0]+a.Steps, p.steps[1]+b.Steps
+	t.trials++
+	t.longest = max(t.longest, a.Work)
+	if b.Ended {
+		t.steps[0] += a.Steps
+		t.steps[1] += b.Steps
 	}
 	var mismatches []mismatch
 	t.outputs(a, b, func(o output) {
@@ -193,16 +197,17 @@ func (p *pair) judge(t *trial) *Report {
 		switch {
 		case x.undefined || equal && !isValue:
 		case equal && x.astray:
-			p.agreed++
+			t.agreed++
 		case equal:
-			p.matched++
+			t.matched++
 		case x.astray:
-			p.disagreed++
+			t.disagreed++
 		default:
 			mismatches = append(mismatches, mismatch{o, x, y})
 		}
 	})
-	if mismatches = t.unexcused(mismatches, a.Work); len(mismatches) == 0 {
+	mismatches = t.unexcused(mismatches, a.Work)
+	if len(mismatches) == 0 {
 		return nil
 	}
 	return &Report{Verdict: Different, Detail: t.describe(mismatches[0], b), Inputs: t.describeInputs(mismatches[0].output)}
@@ -217,12 +222,18 @@ const (
 // unexcused drops the mismatches at outputs that A does not pin down, because they move as far
 // when A itself is run with noise in its floats.
 func (t *trial) unexcused(mismatches []mismatch, work int64) []mismatch {
-	noise := [...]interp.Noise{Rounding: interp.RoundingNoise, Exact: interp.NoNoise, BuiltIns: interp.BuiltInNoise, FastMath: interp.FastMathNoise}[t.Tolerance]
+	noise := [...]interp.Noise{
+		Rounding: interp.RoundingNoise, Exact: interp.NoNoise, BuiltIns: interp.BuiltInNoise, FastMath: interp.FastMathNoise,
+	}[t.Tolerance]
 	for i := uint64(0); i < noisyRuns && len(mismatches) > 0 && noise != interp.NoNoise; i++ {
 		if t.cancelled() {
 			return nil
 		}
 		noisy := t.run(0, interp.Run{Budget: 4*work + 100_000, Noise: noise, Seed: interp.Mix(i)})
+		if !noisy.Ended {
+			t.gap = "B differs on a set of inputs on which rounding decides whether A ends"
+			return nil
+		}
 		mismatches = slices.DeleteFunc(mismatches, func(m mismatch) bool {
 			moved := t.observe(noisy, m.output)
 			return moved.undefined || moved.astray ||

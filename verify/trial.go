@@ -64,14 +64,15 @@ type memory struct {
 	writable bool
 }
 
-func (p *pair) newTrial(number int, shared map[key]key) *trial {
+func (p *pair) newTrial(number int, shared map[key]key, tame bool) *trial {
 	a := p.programs[0]
 	t := &trial{pair: p, number: number, seed: interp.Mix(uint64(number)), shared: shared, groups: [3]uint32{1, 1, 1}}
-	t.dice = dice{style(number % styles), a.Landmarks}
+	t.dice = dice{style: style(number % styles), landmarks: a.Landmarks, tame: tame}
 	invocations := a.WorkgroupSize[0] * a.WorkgroupSize[1] * a.WorkgroupSize[2]
 	if a.Model == spirv.ExecutionModelGLCompute {
 		// A lone workgroup shows what later ones might overwrite.
-		if t.groups = [...][3]uint32{{2, 1, 1}, {1, 1, 1}, {1, 2, 1}, {1, 1, 2}, {2, 2, 1}}[number%5]; invocations < 4 && t.groups[0] > 1 {
+		t.groups = [...][3]uint32{{2, 1, 1}, {1, 1, 1}, {1, 2, 1}, {1, 1, 2}, {2, 2, 1}}[number%5]
+		if invocations < 4 && t.groups[0] > 1 {
 			t.groups[0] *= 4
 		}
 	} else if number >= 2*styles { // only cheap shaders get this far
@@ -81,8 +82,9 @@ func (p *pair) newTrial(number int, shared map[key]key) *trial {
 	t.memories = []memory{{writable: true}}
 	if a.UsesAddresses {
 		heap := interp.Buffer{Data: make([]byte, heapSize), Marks: make([]interp.Mark, heapSize)}
+		word := interp.Scalar{Kind: [...]interp.Kind{interp.Int, interp.Float}[number%2], Width: 32}
 		for offset := 0; offset < heapSize; offset += 4 {
-			heap.Put(offset, 4, t.roll(interp.Mix(t.seed+uint64(offset)), interp.Scalar{Kind: interp.Int + interp.Kind(number%2), Width: 32}), interp.Unwritten)
+			heap.Put(offset, 4, t.roll(interp.Mix(t.seed+uint64(offset)), word), interp.Unwritten)
 		}
 		t.memories[0].data = heap.Data
 	}
@@ -120,7 +122,11 @@ func (t *trial) lengthIn(r *interp.Resource) int {
 // fill extends a memory to hold a resource, with a value for each new scalar.
 func (t *trial) fill(m *memory, r *interp.Resource) {
 	length, filled, seed := t.lengthIn(r), uint64(len(m.data)), t.seed^m.key.hash()
-	m.data = append(m.data, make([]byte, max(r.Size(length), filled)-filled)...)
+	size := r.Size(length)
+	if r.Kind == interp.UniformBuffer || r.Kind == interp.PushConstants {
+		size = (size + 15) &^ 15 // these are read in whole vectors of 16 bytes
+	}
+	m.data = append(m.data, make([]byte, max(size, filled)-filled)...)
 	r.Fields(length, func(offset uint64, s interp.Scalar) {
 		if offset >= filled && offset+uint64(s.Bytes()) <= uint64(len(m.data)) {
 			bits := t.roll(interp.Mix(seed+offset), s)
@@ -220,7 +226,8 @@ func (t *trial) run(side int, run interp.Run) *result {
 	run.Groups, run.Heap, run.Input = t.groups, &r.buffers[0], t.input
 	run.Bindings = make([]interp.Binding, len(program.Resources))
 	for i, index := range t.bound[side] {
-		if run.Bindings[i].Seed = t.seed ^ t.keyOf(side, &program.Resources[i]).hash(); index != 0 {
+		run.Bindings[i].Seed = t.seed ^ t.keyOf(side, &program.Resources[i]).hash()
+		if index != 0 {
 			run.Bindings[i].Memory = &r.buffers[index]
 		}
 	}

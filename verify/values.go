@@ -11,7 +11,7 @@ import (
 type style int
 
 const (
-	tame      style = iota // small and positive, so that most shaders stay defined
+	small     style = iota // small and positive, so that most shaders stay defined
 	signed                 // of either sign
 	landmarks              // often at or next to a constant that the shader compares against
 	large                  // as sizes and resolutions are
@@ -27,7 +27,7 @@ var ranges = [styles]struct {
 	lowInt, highInt     int64
 	lowFloat, highFloat float64
 }{
-	tame:      {1, 7, 0.05, 1},
+	small:     {1, 7, 0.05, 1},
 	signed:    {-8, 16, -2, 2.5},
 	landmarks: {0, 9, -1, 2},
 	large:     {0, 40, 1, 24},
@@ -40,6 +40,11 @@ var ranges = [styles]struct {
 type dice struct {
 	style     style
 	landmarks []interp.Constant
+
+	// Huge values are the extremes, and negative integers, which are huge without a sign. Landmarks are
+	// never counted among them, since the shader expects those.
+	tame       bool // small values take their place
+	rolledHuge bool
 }
 
 func (d *dice) roll(hash uint64, s interp.Scalar) uint64 {
@@ -50,7 +55,8 @@ func (d *dice) roll(hash uint64, s interp.Scalar) uint64 {
 		return hash & 1
 	case s.Kind == interp.Pointer:
 		return interp.HeapAddress + hash%8*256
-	case d.style == extremes && special == 0:
+	case d.style == extremes && special == 0 && !d.tame:
+		d.rolledHuge = true
 		return extreme(hash, s)
 	case d.style == landmarks && special < 5 && len(d.landmarks) > 0:
 		if c := d.landmarks[hash>>8%uint64(len(d.landmarks))]; c.Scalar == s {
@@ -58,7 +64,12 @@ func (d *dice) roll(hash uint64, s interp.Scalar) uint64 {
 		}
 	}
 	if s.Kind == interp.Int {
-		return (uint64(bounds.lowInt) + hash%uint64(bounds.highInt-bounds.lowInt+1)) & sem.Mask(width)
+		n := bounds.lowInt + int64(hash%uint64(bounds.highInt-bounds.lowInt+1))
+		if n < 0 && d.tame {
+			n = -n
+		}
+		d.rolledHuge = d.rolledHuge || n < 0
+		return uint64(n) & sem.Mask(width)
 	}
 	x := bounds.lowFloat + float64(unit(hash)*(bounds.highFloat-bounds.lowFloat))
 	if d.style == plain {

@@ -10,7 +10,8 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/interp"
 )
 
-// A Verdict is "same", "different" or "skipped".
+// A Verdict is "same", "different" or "skipped". Same means that everything was compared, and Skipped
+// that something could not be, and that the rest showed no difference.
 type Verdict string
 
 // The verdicts.
@@ -47,10 +48,11 @@ type Options struct {
 	EntryPoint string
 
 	// These undo what a translation changed in the second module.
-	Renamed    map[string]string   // entry points, from the first module's name to the second's
-	Moved      map[Binding]Binding // resources, from the second module's binding to the first's
-	FlipY      bool                // the position's Y is negated
-	UnitPoints bool                // points have the size 1, as in WebGPU
+	Renamed map[string]string   // entry points, from the first module's name to the second's
+	Moved   map[Binding]Binding // resources, from the second module's binding to the first's
+	SpecIDs map[uint32]uint32   // specialization constants, from the second module's id to the first's
+	FlipY   bool                // the position's Y is negated
+	WebGPU  bool                // one module was WGSL, so points have the size 1 and depths are clamped
 
 	// Cancelled, if not nil, is polled before each run. Once it is true, the verdict is Skipped.
 	Cancelled func() bool
@@ -65,7 +67,7 @@ var PushConstants = Binding{Set: 1<<32 - 1}
 // A Report is the result of a comparison.
 type Report struct {
 	Verdict Verdict
-	// Detail is the first difference, or why the pair was skipped, or how much was compared.
+	// Detail is the first difference, or else what was not compared and how much was.
 	Detail string
 	// Inputs are the first values of each input on which the modules differ.
 	Inputs []string
@@ -73,11 +75,8 @@ type Report struct {
 	Steps [2]int64
 }
 
-// Compare runs every vertex, fragment and compute entry point of two valid modules.
+// Compare runs every entry point of two valid modules.
 func Compare(a, b *spirv.Module, options Options) Report {
-	report := Report{Verdict: Skipped, Detail: "there is no entry point to compare"}
-	var skipped strings.Builder
-	var total tally
 	modules := [2]*interp.Module{interp.Load(a), interp.Load(b)}
 	type identity struct {
 		name  string
@@ -87,6 +86,8 @@ func Compare(a, b *spirv.Module, options Options) Report {
 	for _, entry := range modules[1].EntryPoints {
 		others[identity{entry.Name, entry.Model}] = entry
 	}
+	var gaps []string // what could not be compared
+	var total tally
 	for _, entry := range entries {
 		if options.EntryPoint != "" && entry.Name != options.EntryPoint {
 			continue
@@ -97,33 +98,30 @@ func Compare(a, b *spirv.Module, options Options) Report {
 		}
 		other, ok := others[identity{name, entry.Model}]
 		if !ok {
-			return Report{Verdict: Different, Detail: "B lacks the " + spirv.KindExecutionModel.Name(entry.Model) + " entry point " + strconv.Quote(name)}
+			stage := spirv.KindExecutionModel.Name(entry.Model)
+			return Report{Verdict: Different, Detail: "B lacks the " + stage + " entry point " + strconv.Quote(name)}
 		}
 		p := pair{Options: options, modules: modules, size: len(a.Insts), entries: [2]interp.EntryPoint{entry, other}}
 		result := p.compare()
 		if len(entries) > 1 {
 			result.Detail = entry.Name + ": " + result.Detail
 		}
-		switch total.add(p.tally); result.Verdict {
+		total.add(p.tally)
+		switch result.Verdict {
 		case Different:
 			result.Steps = total.steps
 			return result
-		case Same:
-			report.Verdict = Same
 		case Skipped:
-			report.Detail = result.Detail
-			skipped.WriteString("; skipped " + result.Detail)
+			gaps = append(gaps, result.Detail)
 		}
 	}
-	if report.Steps = total.steps; report.Verdict == Same {
-		report.Detail = strconv.Itoa(total.matched) + " values match on " + strconv.Itoa(total.trials) + " sets of inputs" + skipped.String()
-	}
-	return report
+	return total.report(gaps)
 }
 
 // A tally counts what has been compared.
 type tally struct {
 	trials int // in which A ended
+	tamed  int // those of them in which ordinary values stood in for huge ones
 	// matched counts A's defined outputs that B gave too. agreed and disagreed count those of
 	// invocations that had branched on an undefined value, where a difference proves nothing.
 	matched, agreed, disagreed int
@@ -131,6 +129,26 @@ type tally struct {
 }
 
 func (t *tally) add(other tally) {
-	t.trials, t.matched = t.trials+other.trials, t.matched+other.matched
-	t.steps[0], t.steps[1] = t.steps[0]+other.steps[0], t.steps[1]+other.steps[1]
+	t.trials += other.trials
+	t.tamed += other.tamed
+	t.matched += other.matched
+	t.steps[0] += other.steps[0]
+	t.steps[1] += other.steps[1]
+}
+
+// report is the result for modules that showed no difference.
+func (t *tally) report(gaps []string) Report {
+	matches := strconv.Itoa(t.matched) + " values match on " + strconv.Itoa(t.trials) + " sets of inputs"
+	if t.tamed > 0 {
+		matches += " (in " + strconv.Itoa(t.tamed) + ", huge values that kept both shaders running were replaced by small ones)"
+	}
+	switch {
+	case len(gaps) == 0 && t.matched > 0:
+		return Report{Verdict: Same, Detail: matches, Steps: t.steps}
+	case len(gaps) == 0:
+		gaps = []string{"there is no entry point to compare"}
+	case t.matched > 0:
+		gaps = append(gaps, "otherwise "+matches)
+	}
+	return Report{Verdict: Skipped, Detail: strings.Join(gaps, "; "), Steps: t.steps}
 }

@@ -195,3 +195,20 @@ func TestStepsCountExecutedInstructions(t *testing.T) {
 		t.Errorf("got %v, want %v", report.Steps, want)
 	}
 }
+
+func TestInterfaces(t *testing.T) {
+	for line, detail := range map[string]string{
+		"OpDecorate %source Flat":                  "A's interpolation is flat, B's is perspective",
+		"OpDecorate %source NoPerspective":         "is linear",
+		"OpDecorate %source Centroid":              "at the centroid",
+		"OpDecorate %source Sample":                "at each sample",
+		"OpDecorate %result Invariant":             "invariant only in A",
+		"OpExecutionMode %main EarlyFragmentTests": "early fragment tests",
+	} {
+		const body = "OpStore %result %x"
+		a := shader(t, strings.Replace(fragmentStart, "OpDecorate", line+"\nOpDecorate", 1), body)
+		if report := Compare(a, shader(t, fragmentStart, body), Options{}); report.Verdict != Different || !strings.Contains(report.Detail, detail) {
+			t.Errorf("%s: %+v", line, report)
+		}
+	}
+}

@@ -48,9 +48,18 @@ var ownFlags = []ownFlag{
 		in.timeout, err = time.ParseDuration(value + "s")
 		return err == nil && in.timeout > 0
 	}},
-	{"--remarks", "", "say what was done to each loop, or why not", func(in *invocation, _ string) bool { in.remarks = true; return true }},
-	{"--json", "", "print the report as JSON", func(in *invocation, _ string) bool { in.json = true; return true }},
-	{"--strict", "", "verify: a skipped pair is a failure", func(in *invocation, _ string) bool { in.strict = true; return true }},
+	{"--remarks", "", "say what was done to each loop, or why not", func(in *invocation, _ string) bool {
+		in.remarks = true
+		return true
+	}},
+	{"--json", "", "print the report as JSON", func(in *invocation, _ string) bool {
+		in.json = true
+		return true
+	}},
+	{"--strict", "", "verify: a pair that is not compared in full is a failure", func(in *invocation, _ string) bool {
+		in.strict = true
+		return true
+	}},
 }
 
 const configFlag = "-Oconfig="
@@ -84,7 +93,8 @@ func (in *invocation) parse(args []string) (err error) {
 
 func (in *invocation) parseOwn(flag ownFlag, args []string) (rest []string, err error) {
 	_, value, hasValue := strings.Cut(args[0], "=")
-	switch rest = args[1:]; {
+	rest = args[1:]
+	switch {
 	case !slices.Contains(in.command.flags, flag.name):
 		return nil, usageError("%s does not apply to this command", flag.name)
 	case hasValue && flag.argument == "":
@@ -114,7 +124,8 @@ func (in *invocation) parseConfig(path string) error {
 		args = append(args, strings.Fields(line)...)
 	}
 	for len(args) > 0 {
-		if args, err = in.options.ParseFlag(args); err != nil {
+		args, err = in.options.ParseFlag(args)
+		if err != nil {
 			return usageIn(path, err)
 		}
 	}

@@ -37,12 +37,15 @@ type command struct {
 
 // commands starts with the one that runs when none is named.
 var commands = []command{
-	{"", "[FLAGS] IN -o OUT", "optimize a file or a folder; -O unless a level or pass is named", []string{"-o", "--jobs", "--remarks", "--json"}, optimize},
+	{"", "[FLAGS] IN -o OUT", "optimize a file or a folder; -O unless a level or pass is named",
+		[]string{"-o", "--jobs", "--remarks", "--json"}, optimize},
 	{"validate", "PATH...", "check files or folders", []string{"--jobs"}, validate},
-	{"verify", "A B [--json]", "run two shaders, or two folders of them, on the same inputs and compare", []string{"--jobs", "--json", "--strict"}, verify},
+	{"verify", "A B [--json]", "run two shaders, or two folders of them, on the same inputs and compare",
+		[]string{"--jobs", "--json", "--strict"}, verify},
 	{"loops", "IN [--json]", "print the loop nest", []string{"-o", "--json"}, listLoops},
 	{"reflect", "IN", "print entry points, bindings, layouts and constants as JSON", []string{"-o", "--json"}, reflect},
-	{"reduce", "IN -o OUT -- COMMAND [ARG...]", "shrink a shader while COMMAND ARG... CANDIDATE exits with 0", []string{"-o", "--jobs", "--timeout"}, reduce},
+	{"reduce", "IN -o OUT -- COMMAND [ARG...]", "shrink a shader while COMMAND ARG... CANDIDATE exits with 0",
+		[]string{"-o", "--jobs", "--timeout"}, reduce},
 	{"assemble", "IN -o OUT", "turn SPIR-V assembly into a binary, unchanged", []string{"-o"}, assemble},
 	{"disassemble", "IN [-o OUT]", "turn a SPIR-V binary into assembly, unchanged", []string{"-o"}, disassemble},
 	{"passes", "", "list the passes", nil, listPasses},

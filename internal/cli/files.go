@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/shaderopt/shaderopt/core"
-	"github.com/shaderopt/shaderopt/spirv"
 )
 
 // standardStream is the path of standard input and output.
@@ -71,12 +68,14 @@ func replaceFile(path string, data []byte) error {
 	}
 	exists := err == nil
 	if exists {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".shaderopt-"+strconv.FormatUint(rand.Uint64(), 36)+".tmp")
-	if err = os.WriteFile(temporary, data, 0o666); err == nil && exists {
+	err = os.WriteFile(temporary, data, 0o666)
+	if err == nil && exists {
 		err = os.Chmod(temporary, old.Mode().Perm())
 	}
 	if err == nil {
@@ -91,34 +90,4 @@ func replaceFile(path string, data []byte) error {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return path != standardStream && err == nil && info.IsDir()
-}
-
-// listShaders returns the relative names of the shaders under root, leaving out the folder skip.
-// A shader has one of our extensions or SPIR-V's magic number.
-func listShaders(root, skip string) ([]string, error) {
-	skipped, _ := os.Stat(skip)
-	var names []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		switch {
-		case err != nil:
-			return errors.New(path + ": " + cause(err))
-		case entry.IsDir():
-			if info, err := entry.Info(); err == nil && name != "." && os.SameFile(info, skipped) {
-				return fs.SkipDir
-			}
-		case languageOf(name) != "" || entry.Type().IsRegular() && startsWithMagic(path):
-			names = append(names, filepath.FromSlash(name))
-		}
-		return nil
-	})
-	if err == nil && len(names) == 0 {
-		err = errors.New(root + " holds no .spv, .spvasm or .wgsl file")
-	}
-	return names, err
-}
-
-func startsWithMagic(path string) bool {
-	start, err := readStart(path, 4)
-	return err == nil && spirv.IsBinary(start)
 }

@@ -37,25 +37,17 @@ func optimizeFolder(in *invocation, root string) error {
 		return usageError("the output for a folder must be a folder")
 	}
 	start := time.Now()
-	names, err := listShaders(root, in.output)
+	jobs, err := in.planFolder(root)
 	if err != nil {
 		return err
 	}
-	outputs, sources := make([]string, len(names)), map[string]int{}
-	for i, name := range names {
-		if to := in.options.To; to != "" && to != languageOf(name) {
-			name = strings.TrimSuffix(name, filepath.Ext(name)) + "." + string(to)
-		}
-		outputs[i] = filepath.Join(in.output, name)
-		sources[outputs[i]]++
-	}
 	var before, after atomic.Int64
-	failures, err := in.forEach(len(names), func(i int) report {
-		path := filepath.Join(root, names[i])
-		if sources[outputs[i]] > 1 {
-			return failure(path, fmt.Errorf("another input would also be written to %s", outputs[i]))
+	failures, err := in.forEach(len(jobs), func(i int) report {
+		path := jobs[i].input
+		if jobs[i].err != nil {
+			return failure(path, jobs[i].err)
 		}
-		r, stats := optimizeFile(in, path, outputs[i], writeInFolder)
+		r, stats := optimizeFile(in, path, jobs[i].output, writeInFolder)
 		if r.usage != nil { // an option may suit one shader and not another
 			r.usage = usageIn(path, r.usage)
 		}
@@ -66,8 +58,9 @@ func optimizeFolder(in *invocation, root string) error {
 	if err != nil {
 		return err
 	}
-	return in.summarize(failures, "%s, %d to %d bytes (%+.1f%%) in %.2f s", count(len(names)-failures, "shader"), before.Load(), after.Load(),
-		100*float64(after.Load()-before.Load())/float64(max(before.Load(), 1)), time.Since(start).Seconds())
+	change := 100 * float64(after.Load()-before.Load()) / float64(max(before.Load(), 1))
+	return in.summarize(failures, "%s, %d to %d bytes (%+.1f%%) in %.2f s",
+		count(len(jobs)-failures, "shader"), before.Load(), after.Load(), change, time.Since(start).Seconds())
 }
 
 func writeInFolder(path string, data []byte) error {

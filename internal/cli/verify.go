@@ -29,7 +29,7 @@ func verify(in *invocation) error {
 }
 
 func verifyFolders(in *invocation, a, b string) error {
-	names, err := listShaders(a, "")
+	names, err := listShaders(a, b)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,8 @@ func verifyFolders(in *invocation, a, b string) error {
 	if err != nil {
 		return err
 	}
-	return in.summarize(failures, "%d same, %d different, %d skipped", verdicts[core.Same], verdicts[core.Different], verdicts[core.Skipped])
+	return in.summarize(failures, "%d same, %d different, %d skipped",
+		verdicts[core.Same], verdicts[core.Different], verdicts[core.Skipped])
 }
 
 // namesake is the file in a folder that has a relative name, or else that name in another language.
@@ -68,7 +69,8 @@ func verifyFiles(in *invocation, name, pathA, pathB string) (report, core.Verdic
 	}
 	comparison := core.Comparison{Verdict: core.Different, Detail: "B is missing"}
 	if b, _, err := in.read(pathB); err == nil {
-		if comparison, err = core.Verify(a, b, in.options); err != nil {
+		comparison, err = core.Verify(a, b, in.options)
+		if err != nil {
 			return failure(pathA, err), ""
 		}
 	} else if !errors.Is(err, fs.ErrNotExist) || !isFolder(in.paths[1]) {

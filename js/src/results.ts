@@ -5,7 +5,7 @@ import type { Language } from './types.js';
 /** A Comparison is the result of `verify`. */
 export interface Comparison {
   verdict: 'same' | 'different' | 'skipped';
-  /** `detail` is the first difference, or why the pair was skipped, or how much was compared. */
+  /** `detail` is the first difference, or else what was not compared and how much was. */
   detail: string;
   /** `steps` counts the instructions that each shader executed on the same inputs. */
   steps: [number, number];

@@ -1,4 +1,6 @@
 import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { ViteDevServer } from 'vite';
 import { load, ShaderError, type Diagnostic, type Options, type Result, type Shaderopt } from './index.js';
 
 export interface PluginOptions extends Omit<Options, 'to'> {
@@ -25,7 +27,15 @@ export interface Plugin {
   name: string;
   enforce: 'pre';
   configResolved(config: { isProduction: boolean }): void;
-  load(this: PluginContext, id: string): Promise<{ code: string; moduleType: 'js'; map: { mappings: '' } } | undefined>;
+  configureServer(server: object): void;
+  load(this: PluginContext, id: string, options?: { ssr?: boolean }): Promise<Module | undefined>;
+  transform: { order: 'post'; handler(code: string, id: string): Module | undefined };
+}
+
+interface Module {
+  code: string;
+  moduleType: 'js';
+  map: { mappings: '' };
 }
 
 interface PluginContext {
@@ -44,15 +54,22 @@ const SHADER = /^([^\0?]+\.(wgsl|spv))(?:\?(?:import&?)?(reflect|wgsl)?=?(?:&imp
 export default function shaderopt(options: PluginOptions = {}): Plugin {
   let loading: Promise<Shaderopt> | undefined;
   let production = false;
+  let devServer: object | undefined;
+  const modules = new Map<string, Module>();
   return {
     name: 'shaderopt',
     enforce: 'pre',
     configResolved(config) {
       production = config.isProduction;
     },
-    async load(id) {
+    configureServer(server) {
+      devServer = server;
+    },
+    async load(id, { ssr } = {}) {
       const [, file, extension, query] = SHADER.exec(id) ?? [];
       if (!file) return undefined;
+      // A browser can ask the development server for any path. Vite refuses those that no plugin loads.
+      if (devServer && !ssr && !(await mayServe(devServer, file))) return undefined;
       this.addWatchFile(file);
       const input = extension?.toLowerCase() === 'spv' ? await readFile(file) : await readFile(file, 'utf8');
       const optimizer = await (loading ??= load());
@@ -60,14 +77,33 @@ export default function shaderopt(options: PluginOptions = {}): Plugin {
         const result = optimizer.optimize(input, { minify: production, ...options, to: query === 'wgsl' ? 'wgsl' : undefined });
         for (const warning of result.warnings) this.warn(toMessage(file, warning));
         const value = query === 'reflect' ? literal(optimizer.reflect(result.code)) : codeLiteral(result.code);
-        return { code: `export default ${value};\n`, moduleType: 'js', map: { mappings: '' } };
+        const module: Module = { code: `export default ${value};\n`, moduleType: 'js', map: { mappings: '' } };
+        modules.set(id, module);
+        return module;
       } catch (error) {
         const first = error instanceof ShaderError && error.diagnostics[0];
         if (!first) throw error;
         this.error(toMessage(file, first.lineNum > 0 ? first : { ...first, message: error.message }));
       }
     },
+    // Another plugin for shaders, such as vite-plugin-glsl, takes our JavaScript for a shader's text and quotes it. This undoes that.
+    transform: {
+      order: 'post',
+      handler(code, id) {
+        const module = modules.get(id);
+        return module?.code === code ? undefined : module;
+      },
+    },
   };
+}
+
+/** Asks Vite whether `server.fs` lets a browser have a file. */
+async function mayServe(server: object, file: string): Promise<boolean> {
+  const vite = await import('vite');
+  const path = vite.normalizePath(resolve(file));
+  const devServer = server as ViteDevServer;
+  if (parseInt(vite.version) >= 6) return vite.isFileLoadingAllowed(devServer.environments.client.config, path);
+  return vite.isFileServingAllowed(path, devServer);
 }
 
 function codeLiteral(code: Result['code']): string {

@@ -3,12 +3,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import shaderopt from 'shaderopt/vite';
-import { build } from 'vite';
+import { build, createServer } from 'vite';
 import { bytesOf, example, MARKUP, native, project, RAYMARCH } from './support.mjs';
 
-async function bundle(t, files, options) {
+async function bundle(t, files, plugins = [shaderopt()]) {
   const root = project(t, files);
-  await build({ root, logLevel: 'silent', plugins: [shaderopt(options)], build: { minify: false, lib: { entry: 'main.js', formats: ['es'], fileName: 'out' } } });
+  await build({ root, logLevel: 'silent', plugins, build: { minify: false, lib: { entry: 'main.js', formats: ['es'], fileName: 'out' } } });
   const path = join(root, 'dist', readdirSync(join(root, 'dist'))[0]);
   return { text: readFileSync(path, 'utf8'), module: await import(path) };
 }
@@ -45,4 +45,39 @@ test("a shader's names and comments stay text", async (t) => {
 
 test('a bad shader fails the build at its line', async (t) => {
   await assert.rejects(bundle(t, { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': '\n\nfn f() { let x = missing; }' }), /a\.wgsl:3:17[^]*missing/);
+});
+
+const WHITE = '@fragment fn main() -> @location(0) vec4f { return vec4f(1); }';
+
+/** Does to `.wgsl` files what vite-plugin-glsl does. */
+const quoting = {
+  name: 'quoting',
+  enforce: 'pre',
+  transform: (code, id) => (id.endsWith('.wgsl') ? `export default ${JSON.stringify(code)};` : undefined),
+};
+
+test('beside another plugin for shaders, in either order, an import is still the shader', async (t) => {
+  for (const plugins of [[shaderopt(), quoting], [quoting, shaderopt()]]) {
+    const { module } = await bundle(t, { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': WHITE }, plugins);
+    assert.equal(module.default, native(WHITE, '--minify').toString());
+  }
+});
+
+test('the development server keeps to server.fs', async (t) => {
+  const outside = project(t, { 'secret.wgsl': WHITE, 'secret.spv': RAYMARCH, 'imported.wgsl': WHITE });
+  const main = `export { default } from ${JSON.stringify(join(outside, 'imported.wgsl'))};`;
+  const root = project(t, { 'main.js': main, 'a.wgsl': WHITE, 'denied.wgsl': WHITE });
+  const fs = { allow: [root], deny: ['denied.*'] };
+  const server = await createServer({ root, logLevel: 'silent', plugins: [shaderopt(), quoting], server: { host: '127.0.0.1', port: 0, fs } });
+  t.after(() => server.close());
+  await server.listen();
+  const get = (path) => fetch(`http://127.0.0.1:${server.httpServer.address().port}${path}`);
+  const refused = ['secret.wgsl?import', 'secret.wgsl?import&reflect', 'secret.spv?import', 'secret.spv?import&wgsl'];
+  for (const path of [...refused.map((name) => `/@fs${outside}/${name}`), '/denied.wgsl?import']) {
+    assert.equal((await get(path)).status, 403, path);
+  }
+  assert.equal((await get('/main.js')).status, 200);
+  for (const path of ['/a.wgsl?import', `/@fs${outside}/imported.wgsl?import`]) {
+    assert.match(await (await get(path)).text(), /^export default "@fragment/, path);
+  }
 });

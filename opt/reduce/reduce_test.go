@@ -191,7 +191,7 @@ const loops = `
 func TestNoCandidateHangs(t *testing.T) {
 	hangs := func(candidate []byte) bool {
 		comparison, err := core.Verify(candidate, candidate, core.Options{})
-		return err == nil && strings.Contains(comparison.Detail, "steps")
+		return err == nil && strings.Contains(comparison.Detail, "A does not end")
 	}
 	binary := must(core.Optimize([]byte(loops), core.Options{Level: core.LevelNone, To: core.SPIRV})).Code
 	for _, input := range [][]byte{[]byte(loops), binary} {

@@ -121,6 +121,9 @@ func (c *compiler) info(id spirv.ID) *idInfo {
 func (c *compiler) emit(s step) { c.code = append(c.code, s) }
 
 func (c *compiler) executionModes(function spirv.ID) {
+	for _, words := range c.modes[function] {
+		c.EarlyFragmentTests = c.EarlyFragmentTests || words[1] == spirv.ExecutionModeEarlyFragmentTests
+	}
 	c.WorkgroupSize = [3]uint32{1, 1, 1}
 	if c.Model != spirv.ExecutionModelGLCompute {
 		return

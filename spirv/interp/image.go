@@ -228,14 +228,20 @@ func texelValue(s Scalar, x, scale float64) uint64 {
 	return uint64(x * scale)
 }
 
-// writeTexel does nothing outside the image, as Vulkan says.
+// writeTexel does nothing outside the image, as Vulkan says. Channels that the texel lacks become undefined.
 func (c *compiler) writeTexel(access *texelAccess, texel value) {
 	image := access.image.image
+	missing := c.temporary(&shape{cells: 1, scalar: texel.scalar})
 	c.emit(func(t *thread) {
 		pointer, undefined := access.locate(t)
 		t.astray = t.astray || undefined
-		for i := range min(texel.cells, image.channels) {
-			t.writeBytes(pointer+uint64(i*image.texel.Bytes()), texel.at+i, texel.scalar)
+		for i := range image.channels {
+			from := texel.at + i
+			if i >= texel.cells {
+				from = missing.at
+				t.forget(from, 1)
+			}
+			t.writeBytes(pointer+uint64(i*image.texel.Bytes()), from, texel.scalar)
 		}
 	})
 }

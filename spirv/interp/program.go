@@ -30,6 +30,8 @@ type Program struct {
 	Landmarks []Constant
 	// Convergent says that invocations meet, at derivatives, subgroup operations or barriers.
 	Convergent bool
+	// EarlyFragmentTests says that the entry point has this execution mode.
+	EarlyFragmentTests bool
 	// UsesAddresses says that the code follows physical pointers.
 	UsesAddresses bool
 

@@ -116,7 +116,11 @@ func (s *sampling) run(t *thread, quad *subgroup) {
 	}
 	for i, operand := range [...]*value{&s.bias, &s.level, &s.gradX, &s.gradY, &s.offset, &s.minLevel} {
 		for lane := 0; operand.shape != nil && lane < operand.cells; lane++ {
-			w.add((i+1)*termsPerOperand+lane, w.read(t, operand.at+lane))
+			x := w.read(t, operand.at+lane)
+			if operand == &s.bias { // every API clamps it, to about this range
+				x = min(max(x, -16), float64(float32(15.99)))
+			}
+			w.add((i+1)*termsPerOperand+lane, x)
 		}
 	}
 	if w.undefined {

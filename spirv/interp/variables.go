@@ -75,10 +75,17 @@ func (p Place) String() string {
 type Slot struct {
 	Place
 	Scalar
-	Flat    bool // the same throughout a primitive
+	Qualifiers
 	Uniform bool // the same throughout a run: OpenGL's uniforms outside blocks
 
 	cell int
+}
+
+// Qualifiers are the decorations that tell the pipeline how to treat a slot.
+type Qualifiers struct {
+	Flat                        bool // the same throughout a primitive
+	Linear, Centroid, PerSample bool // how it is interpolated otherwise
+	Invariant                   bool
 }
 
 // declareVariable gives a variable its memory, and its pointer a value.
@@ -142,7 +149,13 @@ func (c *compiler) place(slots *[]Slot, next *Slot, id spirv.ID, member int, s *
 	}
 	next.Component, _ = c.decoration(id, member, spirv.DecorationComponent)
 	next.Index, _ = c.decoration(id, member, spirv.DecorationIndex)
+	// A member has its block's qualifiers, but not those of the member before it.
+	defer func(inherited Qualifiers) { next.Qualifiers = inherited }(next.Qualifiers)
 	next.Flat = next.Flat || c.has(id, member, spirv.DecorationFlat)
+	next.Linear = next.Linear || c.has(id, member, spirv.DecorationNoPerspective)
+	next.Centroid = next.Centroid || c.has(id, member, spirv.DecorationCentroid)
+	next.PerSample = next.PerSample || c.has(id, member, spirv.DecorationSample)
+	next.Invariant = next.Invariant || c.has(id, member, spirv.DecorationInvariant)
 	if builtIn, ok := c.decoration(id, member, spirv.DecorationBuiltIn); ok {
 		next.Place = Place{BuiltIn: true, Location: builtIn}
 	}

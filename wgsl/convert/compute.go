@@ -39,7 +39,11 @@ func (c *converter) compute(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) i
 		return c.ignoringNaN(op, args[0], args[1])
 	case spirv.GLSLNClamp:
 		return c.ignoringNaN(spirv.GLSLNMin, c.ignoringNaN(spirv.GLSLNMax, args[0], args[1]), args[2])
-	case spirv.GLSLNormalize, spirv.GLSLReflect, spirv.GLSLRefract, spirv.GLSLFaceForward:
+	case spirv.GLSLNormalize:
+		if m.IsScalar(t) {
+			return c.emit(spirv.GLSLFSign, t, args[0])
+		}
+	case spirv.GLSLReflect, spirv.GLSLRefract, spirv.GLSLFaceForward:
 		if m.IsScalar(t) {
 			return c.asVectors(op, args)
 		}
