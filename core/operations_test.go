@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-	"strings"
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
