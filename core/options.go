@@ -82,6 +82,7 @@ type Validation struct {
 	BeforeHLSLLegalization     bool
 	RelaxLogicalPointer        bool
 	RelaxStructStore           bool
+	AllowOffsetTextureOperand  bool
 	RelaxBlockLayout           bool
 	UniformBufferStandard      bool
 	ScalarBlockLayout          bool

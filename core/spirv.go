@@ -63,11 +63,20 @@ func (w *workspace) writeSPIRV(to Language) ([]byte, error) {
 			return nil, NewError(BadUsage, "the result needs an id bound above the limit of "+strconv.Itoa(int(limit)))
 		}
 	}
-	if to == SPIRV {
-		return spirv.AppendBytes(nil, words, w.from == SPIRV && w.bigEndian), nil
+	// A step of a bisection may stop before legalization is done.
+	validates := !w.options.SkipValidation && w.options.passLimit == 0
+	if validates || to == Assembly {
+		if err := w.binary.DecodeWords(words); err != nil {
+			return nil, internalError(err.Error())
+		}
 	}
-	if err := w.binary.DecodeWords(words); err != nil {
-		return nil, internalError(err.Error())
+	if validates {
+		if err := w.validateResult(); err != nil {
+			return nil, err
+		}
 	}
-	return asm.Disassemble(nil, &w.binary, asm.Format{}), nil
+	if to == Assembly {
+		return asm.Disassemble(nil, &w.binary, asm.Format{}), nil
+	}
+	return spirv.AppendBytes(nil, words, w.from == SPIRV && w.bigEndian), nil
 }

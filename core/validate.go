@@ -55,13 +55,33 @@ func (w *workspace) validate() error {
 	return w.validator.Validate(&w.binary, rules)
 }
 
+// validateResult checks the output in w.binary by the input's rules, except that legalization must have done its work.
+func (w *workspace) validateResult() error {
+	rules, err := w.rules()
+	if err != nil {
+		return err
+	}
+	legalizes := slices.Contains(w.options.Passes, passLegalizeHLSL)
+	if legalizes {
+		rules.BeforeHLSLLegalization = false
+	}
+	fault, isInvalid := errors.AsType[*spirv.Error](w.validator.Validate(&w.binary, rules))
+	switch {
+	case !isInvalid:
+		return nil
+	case legalizes && w.validate() == nil:
+		return NewError(BadInput, "the shader cannot be legalized: in the result, "+fault.Message)
+	}
+	return internalError("the result is not valid SPIR-V: " + fault.Message)
+}
+
 func (w *workspace) rules() (val.Options, error) {
 	v := &w.options.Validation
 	env, err := v.env()
 	return val.Options{
 		Env: env, RelaxBlockLayout: v.RelaxBlockLayout, UniformBufferStandardLayout: v.UniformBufferStandard,
 		ScalarBlockLayout: v.ScalarBlockLayout, WorkgroupScalarBlockLayout: v.WorkgroupScalarBlockLayout, SkipBlockLayout: v.SkipBlockLayout,
-		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer,
+		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer, AllowOffsetTextureOperand: v.AllowOffsetTextureOperand,
 		BeforeHLSLLegalization: v.BeforeHLSLLegalization || slices.Contains(w.options.Passes, passLegalizeHLSL),
 	}, err
 }

@@ -102,7 +102,10 @@ func (s *splitter) inst(v ir.ID) bool {
 	isSplit := func(v ir.ID) bool { _, ok := s.parts[v]; return ok }
 	switch op, args := m.Op(v), m.Args(v); op {
 	case spirv.OpSampledImage:
-		s.parts[v] = [2]ir.ID{args[0], args[1]}
+		// A shadow sampler makes a depth image of a plain one. Its copies stay whole, since their type is not the image's.
+		if m.Type(args[0]) == m.Arg(m.Type(v), 0) {
+			s.parts[v] = [2]ir.ID{args[0], args[1]}
+		}
 	case spirv.OpImage:
 		if isSplit(args[0]) {
 			m.Become(v, s.parts[args[0]][0])

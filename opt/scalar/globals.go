@@ -3,6 +3,7 @@ package scalar
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -222,25 +223,11 @@ func mustStay(c *pass.Context, v ir.ID) bool {
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassWorkgroup:
 		return false
 	case spirv.StorageClassInput:
-		return c.PreserveInterface || asksForSamples(m, v) || asksForSamples(m, m.Pointee(v))
+		return c.PreserveInterface || analysis.ActsUnread(m, v)
 	case spirv.StorageClassUniform, spirv.StorageClassUniformConstant, spirv.StorageClassStorageBuffer, spirv.StorageClassPushConstant:
 		return c.PreserveBindings || c.PreserveInterface && slices.ContainsFunc(m.EntryPoints, func(entry ir.ID) bool {
 			return slices.Contains(m.Args(entry), v)
 		})
 	}
 	return true
-}
-
-// asksForSamples reports whether declaring an input, or one of this type, makes a fragment shader run for each sample.
-func asksForSamples(m *ir.Module, v ir.ID) bool {
-	for m.Op(v) == spirv.OpTypeArray {
-		v = m.Arg(v, 0)
-	}
-	for note := m.At(v).Notes; note != ir.None; note = m.Next(note) {
-		if m.DecorationOf(note) == spirv.DecorationSample {
-			return true
-		}
-	}
-	builtIn, _ := m.DecorationValue(v, spirv.DecorationBuiltIn)
-	return builtIn == spirv.BuiltInSampleId || builtIn == spirv.BuiltInSamplePosition
 }

@@ -4,6 +4,7 @@ package trim
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/rewrite"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -20,7 +21,7 @@ func Interfaces(m *ir.Module, keepStages bool) {
 			}
 			switch m.StorageClass(v) {
 			case spirv.StorageClassInput:
-				return !keepStages
+				return !keepStages && !analysis.ActsUnread(m, v)
 			case spirv.StorageClassOutput:
 				return !keepStages && (m.Op(v) != spirv.OpVariable || m.NumArgs(v) == 0) // an initializer writes it
 			}

@@ -255,6 +255,8 @@ func (v *Validator) checkImageOperands(a access, m *image, i int) {
 			takes(true, integer|constant)
 		case spirv.ImageOperandsOffset:
 			takes(true, integer)
+			v.require(a&gather != 0 || !v.options.Env.vulkan || v.options.AllowOffsetTextureOperand,
+				"in Vulkan only a gather takes Offset, and others need ConstOffset; with maintenance8, use --allow-offset-texture-operand")
 		case spirv.ImageOperandsConstOffsets:
 			takes(a&gather != 0, constant)
 			t := v.argType(i)

@@ -102,8 +102,28 @@ func (v *Validator) checkType(t *node) {
 		for i := 1; i < len(v.args); i++ {
 			v.matchArg(i, constant)
 		}
+		if t.op == spirv.OpTypeCooperativeMatrixKHR {
+			v.checkWorkgroupMatrix(t)
+		}
 	}
 	v.require(v.isFirst() || v.hasExtension("SPV_VALIDATOR_ignore_type_decl_unique"), "the same type is already declared")
+}
+
+// checkWorkgroupMatrix checks that a matrix which a workgroup shares comes after the workgroup's size.
+func (v *Validator) checkWorkgroupMatrix(t *node) {
+	if scope, known := v.integer(v.arg(1)); !known || scope != spirv.ScopeWorkgroup {
+		return
+	}
+	modes := v.section(executionModes)
+	v.step(len(modes))
+	for i := range modes {
+		if words := v.operands(&modes[i]); words[1] == spirv.ExecutionModeLocalSizeId {
+			for _, id := range words[2:] {
+				size := v.node(id)
+				v.requireOf(size, size.index < t.index, "is a workgroup's size, so it must be defined before a matrix of workgroup scope")
+			}
+		}
+	}
 }
 
 // typeArg is an operand that must be the type of some data, or void.

@@ -67,9 +67,10 @@ type Options struct {
 	WorkgroupScalarBlockLayout  bool
 	SkipBlockLayout             bool
 
-	RelaxStructStore       bool
-	RelaxLogicalPointer    bool
-	BeforeHLSLLegalization bool // implies RelaxLogicalPointer
+	RelaxStructStore          bool
+	RelaxLogicalPointer       bool
+	AllowOffsetTextureOperand bool
+	BeforeHLSLLegalization    bool // implies RelaxLogicalPointer and AllowOffsetTextureOperand
 }
 
 // A Validator checks one module at a time, and reuses its storage. The zero Validator is ready for use.
@@ -109,6 +110,7 @@ func (v *Validator) Validate(m *spirv.Module, options Options) (err error) {
 		}
 	}()
 	options.RelaxLogicalPointer = options.RelaxLogicalPointer || options.BeforeHLSLLegalization
+	options.AllowOffsetTextureOperand = options.AllowOffsetTextureOperand || options.BeforeHLSLLegalization
 	v.m, v.options, v.stamp, v.steps = m, options, 0, 0
 	if limit := options.Env.version; limit != 0 && m.Version > limit {
 		return &spirv.Error{Offset: 1, Message: "SPIR-V 1." + number(m.Version>>8&0xff) +

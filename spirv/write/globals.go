@@ -91,12 +91,26 @@ func (w *Writer) global(v ir.ID) {
 		}
 		w.inst(globals, v)
 	case m.Type(v) == ir.None:
+		if op == spirv.OpTypeCooperativeMatrixKHR {
+			w.workgroupSizes()
+		}
 		w.typeDepth++
 		w.inst(globals, v)
 		w.typeDepth--
 		w.defineForwardPointers()
 	default:
 		w.inst(globals, v)
+	}
+}
+
+// workgroupSizes writes the constants of every LocalSizeId, which must come before a matrix that a workgroup shares.
+func (w *Writer) workgroupSizes() {
+	for _, mode := range w.m.Modes {
+		if w.m.Lit(mode, 0) == spirv.ExecutionModeLocalSizeId {
+			for _, size := range w.m.Args(mode)[1:] {
+				w.id(size)
+			}
+		}
 	}
 }
 

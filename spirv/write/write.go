@@ -3,6 +3,7 @@
 package write
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -169,6 +170,9 @@ func (w *Writer) inst(section int, v ir.ID) {
 		w.stack = append(w.stack, 0)
 	}
 	head := len(w.stack)
+	if len(m.Lits(v)) == 1 && accessesImage(op) {
+		w.markConstantOffset(v)
+	}
 	lits := m.Lits(v)
 	if op.IsGLSL() {
 		w.stack = append(w.stack, w.glslImport(), uint32(op-spirv.OpGLSL))
@@ -187,6 +191,28 @@ func (w *Writer) inst(section int, v ir.ID) {
 	w.encode(section, op, first, head, lits)
 	if in := m.At(v); hasResult && (in.Notes != ir.None || in.Flags&ir.ValueFlags != 0) {
 		w.annotate(v)
+	}
+}
+
+func accessesImage(op spirv.Op) bool {
+	return op >= spirv.OpImageSampleImplicitLod && op <= spirv.OpImageWrite ||
+		op >= spirv.OpImageSparseSampleImplicitLod && op <= spirv.OpImageSparseDrefGather || op == spirv.OpImageSparseRead
+}
+
+// markConstantOffset turns the image operand Offset into ConstOffset where its value has become a constant.
+// Vulkan takes only the latter, except in a gather, and HLSL compilers count on the optimizer for it.
+func (w *Writer) markConstantOffset(v ir.ID) {
+	// Operands come in the order of their bits. These follow Offset, and have one id each.
+	const later = spirv.ImageOperandsSample | spirv.ImageOperandsMinLod |
+		spirv.ImageOperandsMakeTexelAvailable | spirv.ImageOperandsMakeTexelVisible
+	m, mask := w.m, w.m.Lit(v, 0)
+	if mask&spirv.ImageOperandsOffset == 0 {
+		return
+	}
+	offset := m.Arg(v, m.NumArgs(v)-1-bits.OnesCount32(mask&later))
+	isSpecialized := m.Op(offset) >= spirv.OpSpecConstant && m.Op(offset) <= spirv.OpSpecConstantOp
+	if m.IsConstant(offset) || isSpecialized {
+		m.Lits(v)[0] = mask&^spirv.ImageOperandsOffset | spirv.ImageOperandsConstOffset
 	}
 }
 

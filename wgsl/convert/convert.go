@@ -40,6 +40,7 @@ type converter struct {
 	from, m *ir.Module
 	b       ir.Builder // its At is None at module scope
 
+	racing  map[ir.ID]bool // the loads that must become atomic
 	facts   map[fact]bool
 	learned bool
 
@@ -76,14 +77,15 @@ const (
 
 // Convert replaces m by a copy of from. What WGSL cannot express is a panic with a wgsl.Unsupported.
 func Convert(m, from *ir.Module, options Options) Result {
-	facts := map[fact]bool{}
+	facts, racing := map[fact]bool{}, racingLoads(from, options.EntryPoint)
 	for {
 		c := converter{
-			options: options, from: from, m: m, b: ir.Builder{M: m}, facts: facts, values: make([]ir.ID, from.Len()),
+			options: options, from: from, m: m, b: ir.Builder{M: m}, facts: facts, racing: racing, values: make([]ir.ID, from.Len()),
 			places: map[ir.ID]place{}, handles: map[ir.ID]handle{}, weights: map[ir.ID]int{}, kills: map[ir.ID]bool{},
 			overrides: map[uint32]int{}, modes: map[ir.ID][]ir.ID{},
 		}
-		if c.module(); !c.learned {
+		c.module()
+		if !c.learned {
 			return c.Result
 		}
 	}

@@ -83,6 +83,30 @@ func TestCases(t *testing.T) {
 	})
 }
 
+const depthTexture = `layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform samplerShadow shadow;
+	layout(binding = 2) uniform sampler s; layout(location = 0) in vec3 uv; layout(location = 0) out float c;
+	#define compared texture(sampler2DShadow(t, shadow), uv)
+	`
+
+func TestADepthTextureAtWholeLevels(t *testing.T) {
+	const main = "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, 2).x + textureLod(sampler2D(t, s), uv.xy, int(uv.z)).x; }"
+	if _, err := core.Optimize(compileText(t, "frag", depthTexture+main), core.Options{To: core.WGSL}); err != nil {
+		t.Error(err)
+	}
+}
+
+// Each of these was once a difference to the interpreter.
+func TestEdgesVerify(t *testing.T) {
+	for _, source := range []string{
+		"layout(binding = 0) buffer B { float v[2]; }; void main() { v[1] = normalize(v[0] * 1e20); }",
+		"layout(push_constant) uniform P { float a[3]; }; layout(binding = 0) buffer B { float o; }; void main() { o = a[0] + a[1] + a[2]; }",
+	} {
+		translate(t, compileText(t, "comp", source), core.Options{})
+	}
+	translate(t, compileText(t, "frag", `layout(binding = 0) uniform sampler2D t; layout(location = 0) in vec3 p; layout(location = 0) out vec4 c;
+		void main() { c = texture(t, p.xy, p.z); gl_FragDepth = p.z; }`), core.Options{})
+}
+
 func TestRefusalsNameTheFeature(t *testing.T) {
 	for _, c := range []struct{ feature, stage, source string }{
 		{"the stage Geometry", "geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"},
@@ -97,6 +121,10 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		{"EarlyFragmentTests", "frag", "#extension GL_EXT_demote_to_helper_invocation: require\nlayout(early_fragment_tests) in; void main() { if (gl_FrontFacing) demote; }"},
 		{"memory barrier", "comp", "layout(binding = 0) buffer B { int x, y; }; void main() { x = 1; memoryBarrier(); y = 1; }"},
 		{"pin it with --set", "comp", "layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; }; void main() { int a[n]; a[x] = 1; x = a[1]; }"},
+		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, 1.5).x; }"},
+		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, uv.z).x; }"},
+		{"depth texture with a bias", "frag", depthTexture + "void main() { c = compared + texture(sampler2D(t, s), uv.xy, 1).x; }"},
+		{"first component", "frag", depthTexture + "void main() { c = compared + textureGather(sampler2D(t, s), uv.xy, 3).x; }"},
 		{"workgroupBarrier", "comp", "layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x++ > 0) barrier(); }"},
 	} {
 		_, err := core.Optimize(compileText(t, c.stage, c.source), core.Options{To: core.WGSL})

@@ -114,6 +114,9 @@ func (c *converter) access(v ir.ID) ir.ID {
 		}
 		c.places[v] = p
 	case op == spirv.OpLoad:
+		if c.racing[v] {
+			c.makeAtomic(c.place(from.Arg(v, 0)))
+		}
 		return c.load(c.place(from.Arg(v, 0)), c.typeOf(from.Type(v)))
 	case op == spirv.OpStore:
 		c.store(c.place(from.Arg(v, 0)), c.value(from.Arg(v, 1)))

@@ -1,11 +1,13 @@
 package convert
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/spirv/sem"
 	"github.com/shaderopt/shaderopt/wgsl"
 )
 
@@ -243,6 +245,10 @@ func (c *imageCall) sample(image, t ir.ID) ir.ID {
 		c.learn(isCompared, c.handle.sampler, 0)
 	case c.knows(isCompared, c.handle.sampler):
 		refuse("a sampler that is used both with and without a depth comparison")
+	case c.texture.Is(wgsl.Depth) && (varies || level != nil && !c.isWhole(level[0])):
+		refuse("sampling a depth texture with a bias, gradients or a level that may not be a whole number")
+	case c.texture.Is(wgsl.Depth) && c.op == spirv.OpImageGather && !m.IsNull(c.args[1]):
+		refuse("gathering any but the first component of a depth texture")
 	}
 	pair := m.Intern(spirv.OpTypeSampledImage, ir.None, []ir.ID{m.Type(image)}, nil)
 	sampled := c.emit(spirv.OpSampledImage, pair, image, c.loadDirectly(c.converter.sampler(c.handle.sampler)))
@@ -250,6 +256,17 @@ func (c *imageCall) sample(image, t ir.ID) ir.ID {
 		return c.finish(sampled, t)
 	}
 	return c.result(c.finish(sampled, c.texel), t)
+}
+
+// isWhole reports whether a float is sure to have no fraction.
+func (c *converter) isWhole(v ir.ID) bool {
+	switch c.m.Op(v) {
+	case spirv.OpConvertSToF, spirv.OpConvertUToF, spirv.GLSLFloor, spirv.GLSLCeil, spirv.GLSLTrunc, spirv.GLSLRoundEven:
+		return true
+	}
+	bits, isConstant := c.m.Bits(v)
+	x := sem.Float(bits, c.m.Width(c.m.Type(v)))
+	return isConstant && x == math.Floor(x)
 }
 
 // project divides the coordinates, and any depth, by the coordinate after them.

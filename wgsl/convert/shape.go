@@ -58,6 +58,7 @@ func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
 		s.elements(result, s.shape(from.Arg(t, 0), matrixStride, rowMajor))
 	case spirv.OpTypeMatrix:
 		s.vectors(result, matrixStride, rowMajor)
+		s.fits = s.fits && !s.facts[fact{isAtomic, s.variable, number}]
 	default:
 		result.typ = s.typeOf(t)
 		result.size, result.align = vectorLayout(s.m, result.typ)

@@ -65,6 +65,18 @@ func (c *converter) atomic(v ir.ID) ir.ID {
 	return c.cast(c.atomicOp(op, p.pointer, values...), t)
 }
 
+// makeAtomic notes that every scalar at a place needs atomic accesses.
+func (c *converter) makeAtomic(p place) {
+	if p.shape == nil || c.m.Has(c.m.Root(p.pointer), ir.ReadOnly) {
+		return
+	}
+	c.learn(hasAtomics, p.variable, 0)
+	c.learn(isAtomic, p.variable, p.shape.number)
+	for _, part := range p.shape.parts {
+		c.makeAtomic(place{pointer: p.pointer, variable: p.variable, shape: part})
+	}
+}
+
 // compareExchange tries again when WGSL's weak exchange fails for no reason.
 func (c *converter) compareExchange(pointer, value, expected ir.ID) ir.ID {
 	outer, loop := c.b.At, c.b.Loop()

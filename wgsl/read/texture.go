@@ -101,7 +101,10 @@ func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 	c.add(c.emit(spirv.OpSampledImage, sampled, image, c.of(c.Sampler)), coords)
 	c.operand(0, c.Reference)
 	c.operand(0, c.Component)
-	c.operand(spirv.ImageOperandsBias, c.Bias)
+	if c.Bias != 0 {
+		c.mask |= spirv.ImageOperandsBias
+		c.add(c.clampedForVulkan(c.of(c.Bias), -16, 15.99))
+	}
 	op := spirv.OpImageSampleExplicitLod
 	switch builtin {
 	case check.TextureSample, check.TextureSampleBias:
@@ -132,6 +135,14 @@ func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 		return c.finish(op, c.typeOf(t))
 	}
 	return c.texel(op, t)
+}
+
+// clampedForVulkan clamps an f32 that WebGPU clamps by itself, and Vulkan to another range or not at all.
+func (r *Reader) clampedForVulkan(v ir.ID, low, high float64) ir.ID {
+	if !r.options.Vulkan {
+		return v
+	}
+	return r.emit(spirv.GLSLFClamp, r.typeOf(check.F32), v, r.number(check.F32, low), r.number(check.F32, high))
 }
 
 // clampToEdge keeps coordinates half a texel inside the texture.

@@ -190,7 +190,7 @@ func (s *stage) builtinInput(builtin uint32, t check.Type) ir.ID {
 	switch {
 	case s.builtins[builtin] != ir.None:
 	case builtin == spirv.BuiltInPosition:
-		return s.builtinInput(spirv.BuiltInFragCoord, t)
+		return s.position()
 	case builtin == wgsl.BuiltInWorkgroupIndex:
 		return s.linearIndex(spirv.BuiltInWorkgroupId, s.uint(1), s.uint(1))
 	case builtin == spirv.BuiltInGlobalLinearId:
@@ -199,6 +199,35 @@ func (s *stage) builtinInput(builtin uint32, t check.Type) ir.ID {
 		s.builtins[builtin] = s.emit(spirv.OpLoad, s.typeOf(t), s.builtinVariable(spirv.StorageClassInput, builtin, t))
 	}
 	return s.builtins[builtin]
+}
+
+// position is a fragment's. In WebGPU it is the pixel's centre, but in Vulkan the sample's if the shader runs for each.
+func (s *stage) position() ir.ID {
+	v := s.builtinInput(spirv.BuiltInFragCoord, check.F32.Vec(4))
+	parameters := s.src.Symbols[s.f.Params:][:s.f.NumParams]
+	if !slices.ContainsFunc(parameters, func(p check.Symbol) bool { return s.asksForSamples(p.Node) }) {
+		return v
+	}
+	f32 := s.typeOf(check.F32)
+	for axis := range 2 {
+		centre := s.emit(spirv.OpFAdd, f32, s.emit(spirv.GLSLFloor, f32, s.extract(v, axis)), s.number(check.F32, 0.5))
+		v = s.emitLits(spirv.OpCompositeInsert, s.m.Type(v), []ir.ID{centre, v}, uint32(axis))
+	}
+	return v
+}
+
+// asksForSamples reports whether a parameter, or a member of it, makes the shader run for each sample.
+func (s *stage) asksForSamples(decl nodeID) bool {
+	if t := s.src.Info[decl].Type; s.src.Types[t].Kind == check.Struct {
+		for _, member := range s.src.Members(t) {
+			if s.asksForSamples(member.Node) {
+				return true
+			}
+		}
+		return false
+	}
+	io := s.src.IO(decl)
+	return io.Sampling == "sample" || io.Builtin != nil && io.Builtin.SPIRV == spirv.BuiltInSampleId
 }
 
 // linearIndex numbers the points of a grid that has width by height of them in each workgroup.
@@ -242,6 +271,9 @@ func (s *stage) output(decl nodeID, v ir.ID) {
 		pointer := s.builtinVariable(spirv.StorageClassOutput, io.Builtin.SPIRV, t)
 		if io.Invariant {
 			s.m.Decorate(pointer, spirv.DecorationInvariant)
+		}
+		if io.Builtin.SPIRV == spirv.BuiltInFragDepth {
+			v = s.clampedForVulkan(v, 0, 1)
 		}
 		if s.options.FlipY && io.Builtin.SPIRV == spirv.BuiltInPosition {
 			y := s.emit(spirv.OpFNegate, s.typeOf(check.F32), s.extract(v, 1))
