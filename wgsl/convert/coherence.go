@@ -311,7 +311,9 @@ func (t *flowTracer) access(v ir.ID, causes channels) channels {
 // accessed is the target of a load or a store. In Vulkan's memory model it is the access that is coherent or volatile.
 func (t *flowTracer) accessed(v ir.ID) pointee {
 	p := t.pointee(t.m.Arg(v, 0))
-	if op, lits := t.m.Op(v), t.m.Lits(v); len(lits) > 0 && (op == spirv.OpLoad || op == spirv.OpStore) {
+	if op := t.m.Op(v); op == spirv.OpImageRead || op == spirv.OpImageWrite {
+		p.indexed = !t.m.IsConstant(t.m.Arg(v, 1))
+	} else if lits := t.m.Lits(v); len(lits) > 0 {
 		p.volatile = p.volatile || lits[0]&spirv.MemoryAccessVolatile != 0
 		p.coherent = p.coherent || p.volatile || lits[0]&spirv.MemoryAccessNonPrivatePointer != 0
 	}

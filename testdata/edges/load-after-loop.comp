@@ -1,0 +1,13 @@
+// result must become source. Once x is a value and not a variable, lavapipe stores 0.
+#version 460
+layout(binding = 0) buffer B { int result; int source; uint again; };
+void main() {
+  int x;
+  uint i = 0u;
+  bool more;
+  do {
+    x = source;
+    more = again == 0u;
+  } while (++i < 2u && more);
+  result = x;
+}
