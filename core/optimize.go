@@ -7,6 +7,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/opt/target"
 )
 
 // Optimize runs the passes that options ask for on a shader, and writes it in the language options.To.
@@ -72,11 +73,13 @@ func (w *workspace) write(result *Result) (err error) {
 }
 
 func (w *workspace) passOptions() pass.Options {
-	o, toWGSL := &w.options, cmp.Or(w.options.To, w.from) == WGSL
+	o := &w.options
 	options := pass.Options{
 		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop,
-		WGSLForm: w.from == WGSL && toWGSL, ToWGSL: toWGSL,
 		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
+	}
+	if cmp.Or(o.To, w.from) == WGSL {
+		options.Target = target.WGSL
 	}
 	if o.Cancelled != nil {
 		options.Poll = w.poll
@@ -94,7 +97,7 @@ func (w *workspace) runPasses(result *Result) error {
 	if len(w.optimizer.Finishers) > 0 && result.Language == WGSL {
 		return NewError(BadUsage, "the passes on ids, opcodes and capabilities need SPIR-V as the output")
 	}
-	if err == nil && w.from != WGSL && slices.ContainsFunc(w.pipeline, specializes) {
+	if err == nil && w.from != WGSL && slices.ContainsFunc(w.pipeline, opt.Specializes) {
 		err = w.checkConstants()
 	}
 	result.Remarks = w.remarks()

@@ -2,8 +2,8 @@ package core
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/specialize"
 )
 
@@ -24,12 +24,6 @@ func (w *workspace) specialize() error {
 	return w.checkConstants()
 }
 
-// specializes reports whether a pass is meant to change or settle the values of specialization constants.
-func specializes(pass string) bool {
-	name, _, _ := strings.Cut(pass, "=")
-	return name == "set-spec-const-default-value" || name == "freeze-spec-const" || name == "fold-spec-const-op-composite"
-}
-
 // checkConstants catches a value that leaves an array empty, or makes it overlap the next member.
 func (w *workspace) checkConstants() error {
 	if w.options.SkipValidation {
@@ -43,5 +37,5 @@ func (w *workspace) checkConstants() error {
 
 // specializing keeps the passes that are meant to change the specialization constants.
 func specializing(passes []string) []string {
-	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool { return !specializes(pass) })
+	return slices.DeleteFunc(slices.Clone(passes), func(pass string) bool { return !opt.Specializes(pass) })
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/verify"
 )
 
@@ -37,17 +38,11 @@ func verifyResult(input []byte, options Options, result *Result) error {
 	return failure
 }
 
-// deliberateChanges are the passes whose purpose is to change bindings, precision or behaviour.
-var deliberateChanges = []string{
-	"resolve-binding-conflicts", "switch-descriptorset", "convert-relaxed-to-half", "loop-to-selection",
-	"descriptor-scalar-replacement", "descriptor-array-scalar-replacement", "descriptor-composite-scalar-replacement",
-}
-
-// skipDeliberateChanges returns the shader after the last such pass, and leaves the later passes in options.
+// skipDeliberateChanges returns the shader after the last pass that changes it on purpose, and leaves the later passes in options.
 func skipDeliberateChanges(input []byte, options *Options, result *Result) ([]byte, error) {
 	pipeline := options.AppendPipeline(nil)
 	for i, pass := range slices.Backward(pipeline) {
-		if name, _, _ := strings.Cut(pass, "="); slices.Contains(deliberateChanges, name) {
+		if name, _, _ := strings.Cut(pass, "="); opt.ChangesOnPurpose(name) {
 			message := NotVerified + "the passes up to " + name + ", which changes the shader on purpose"
 			result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: message})
 			before := *options

@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/convert"
@@ -30,10 +31,9 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 	})
 	w.module, c.spare = c.spare, w.module
 	result.MovedBindings = movedBindings(converted.Moves)
-	passes := []string{"private-to-local", "ssa-rewrite", "eliminate-dead-code-aggressive"}
+	passes := opt.AfterTranslation
 	if converted.Synchronizes {
-		// Nothing that is read from a private variable counts as uniform, not even the workgroup's id.
-		passes = slices.Insert(passes, 0, "inline-entry-points-exhaustive")
+		passes = opt.AfterTranslationWithBarriers
 	}
 	options := w.passOptions()
 	options.PreserveBindings, options.PreserveInterface, options.PreserveSpecConstants = true, true, true

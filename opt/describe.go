@@ -5,7 +5,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/opt/loop"
 	"github.com/shaderopt/shaderopt/opt/pass"
-	"github.com/shaderopt/shaderopt/opt/scalar"
+	"github.com/shaderopt/shaderopt/opt/sweep"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
@@ -36,7 +36,7 @@ func (o *Optimizer) DescribeLoops(m *ir.Module, options pass.Options) (reports [
 			index[r.Place.Header], reports = len(reports), append(reports, r)
 		}
 	}
-	promote, all := scalar.Features{Promote: true, ConvertIfs: true}, slices.Clone(m.Functions)
+	promote, all := sweep.Features{Promote: true, ConvertIfs: true}, slices.Clone(m.Functions)
 	o.simplifier.Module(promote)
 	for _, f := range all {
 		if m.IsStructured(f) && !o.simplifier.Calls.Reaches(f) {

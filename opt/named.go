@@ -4,12 +4,13 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/loop"
-	"github.com/shaderopt/shaderopt/opt/scalar"
+	"github.com/shaderopt/shaderopt/opt/sweep"
+	"github.com/shaderopt/shaderopt/opt/target"
 )
 
 // What the passes do when a user names them. Every sweep also folds, numbers and removes dead code.
 
-func sweep(features scalar.Features) func(*Optimizer, string) error {
+func sweepWith(features sweep.Features) func(*Optimizer, string) error {
 	return func(o *Optimizer, _ string) error {
 		o.simplifier.Module(features)
 		return nil
@@ -27,12 +28,12 @@ func (o *Optimizer) dropUnused(string) error {
 }
 
 func (o *Optimizer) dropDeadCode(string) error {
-	o.simplifier.Module(scalar.Features{DeleteLoops: true})
+	o.simplifier.Module(sweep.Features{DeleteLoops: true})
 	return o.dropUnused("")
 }
 
 func (o *Optimizer) unroll(string) error {
-	o.simplifier.Module(scalar.Features{Promote: true, Unroller: &o.engine})
+	o.simplifier.Module(sweep.Features{Promote: true, Unroller: &o.engine.Unroller})
 	return nil
 }
 
@@ -45,29 +46,36 @@ func (o *Optimizer) loopsToSelections(string) error {
 	return nil
 }
 
-func onLoops(t *loop.Transform) func(*Optimizer, string) error {
+func onLoops(t loop.Transform) func(*Optimizer, string) error {
 	return func(o *Optimizer, argument string) error {
-		o.engine.Argument = 0
-		if argument != "" || t == &loop.UnrollPartial || t == &loop.UnrollRuntime {
-			n, err := strconv.ParseUint(argument, 10, 20)
-			if err != nil || n == 0 {
+		number := uint64(0)
+		if argument != "" || t == loop.UnrollPartial || t == loop.UnrollRuntime {
+			var err error
+			number, err = strconv.ParseUint(argument, 10, 20)
+			if err != nil || number == 0 {
 				return UsageError("takes a positive number, not " + strconv.Quote(argument))
 			}
-			o.engine.Argument = int(n)
 		}
-		tidy := scalar.Features{Promote: true, DeleteLoops: t == &loop.Simplify || t == &loop.Fission}
-		if !o.simplifier.Swept { // the transforms match the shapes that a sweep leaves
-			o.simplifier.Module(scalar.Features{Promote: true})
-		}
-		// These can only tell whether to go on once a sweep has tidied what they did.
-		const mostRounds = 6
-		repeats := t == &loop.Fission || t == &loop.Fuse || t == &loop.Hoist
-		for round := 1; o.transformLoops(tidy, t) && repeats && round < mostRounds; {
-			round++
-		}
-		if t == &loop.Simplify {
-			o.simplifier.Module(tidy)
-		}
+		o.runNamedTransform(t, int(number))
 		return nil
+	}
+}
+
+func (o *Optimizer) runNamedTransform(t loop.Transform, argument int) {
+	if !o.simplifier.Swept { // the transforms match the shapes that a sweep leaves
+		o.simplifier.Module(sweep.Features{Promote: true})
+	}
+	rounds := 1
+	if t == loop.Fission || t == loop.Fuse || t == loop.Hoist {
+		rounds = target.MostLoopRounds // these can only tell whether to go on once a sweep has tidied what they did
+	}
+	tidy := sweep.Features{Promote: true, DeleteLoops: t == loop.Simplify || t == loop.Fission}
+	for range rounds {
+		if !o.transformLoops(tidy, argument, t) {
+			break
+		}
+	}
+	if t == loop.Simplify {
+		o.simplifier.Module(tidy)
 	}
 }

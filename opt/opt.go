@@ -39,9 +39,9 @@ func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) err
 	for _, spelling := range passes {
 		switch spelling {
 		case "O":
-			o.level(pass.Speed)
+			o.level(pass.Speed, speedSteps)
 		case "Os":
-			o.level(pass.Size)
+			o.level(pass.Size, sizeSteps)
 		default:
 			if err := o.named(spelling); err != nil {
 				return err
@@ -59,7 +59,7 @@ func (o *Optimizer) start(m *ir.Module, options pass.Options) {
 	o.engine.Reset(&o.Context)
 }
 
-func (o *Optimizer) named(spelling string) (err error) {
+func (o *Optimizer) named(spelling string) error {
 	name, argument, _ := strings.Cut(spelling, "=")
 	p := Find(name)
 	switch {
@@ -70,8 +70,12 @@ func (o *Optimizer) named(spelling string) (err error) {
 	case p.CoveredBy != "":
 		p, argument = Find(p.CoveredBy), ""
 	}
+	if !o.beginStep(name) {
+		return nil
+	}
 	o.Goal = pass.Forced
-	o.step(name, func(o *Optimizer) { err = p.run(o, argument) })
+	err := p.run(o, argument)
+	o.endStep()
 	if usage, ok := errors.AsType[UsageError](err); ok {
 		return UsageError("--"+name+": ") + usage
 	}
@@ -81,13 +85,17 @@ func (o *Optimizer) named(spelling string) (err error) {
 	return nil
 }
 
-func (o *Optimizer) step(name string, run func(*Optimizer)) {
+// beginStep reports whether the run goes on.
+func (o *Optimizer) beginStep(name string) bool {
 	if o.stopped {
-		return
+		return false
 	}
 	o.Check()
 	o.Running = name
-	run(o)
-	o.stopped = o.After != nil && !o.After(name)
+	return true
+}
+
+func (o *Optimizer) endStep() {
+	o.stopped = o.After != nil && !o.After(o.Running)
 	o.Running = ""
 }

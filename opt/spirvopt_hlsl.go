@@ -1,22 +1,23 @@
 package opt
 
 import (
-	"github.com/shaderopt/shaderopt/opt/legalize"
+	"github.com/shaderopt/shaderopt/opt/compat/legalize"
+	"github.com/shaderopt/shaderopt/opt/compat/resource"
+	"github.com/shaderopt/shaderopt/opt/compat/trim"
 	"github.com/shaderopt/shaderopt/opt/pass"
-	"github.com/shaderopt/shaderopt/opt/resource"
-	"github.com/shaderopt/shaderopt/opt/scalar"
-	"github.com/shaderopt/shaderopt/opt/trim"
+	"github.com/shaderopt/shaderopt/opt/sweep"
+	"github.com/shaderopt/shaderopt/opt/target"
+	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
 // legalize is the pipeline of --legalize-hlsl.
 func (o *Optimizer) legalize(string) error {
-	if o.WGSLForm {
-		return errWGSLForm
+	if o.M.Dialect != ir.SPIRV {
+		return errNeedsSPIRV
 	}
-	features := scalar.Features{Inline: true, Promote: true, PromoteHandles: true, DeleteLoops: true, Unroller: &o.engine}
+	features := sweep.Features{Inline: true, Promote: true, PromoteHandles: true, DeleteLoops: true, Unroller: &o.engine.Unroller}
 	o.Goal = pass.Speed
-	const mostRounds = 8
-	for round, changed := 0, true; changed && round < mostRounds; round++ {
+	for round, changed := 0, true; changed && round < target.MostLegalizeRounds; round++ {
 		legalize.Types(o.M)
 		o.simplifier.Module(features)
 		changed = o.globals.Localize(&o.Context, &o.simplifier.Calls)

@@ -4,14 +4,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shaderopt/shaderopt/opt/encoded"
-	"github.com/shaderopt/shaderopt/opt/legalize"
+	"github.com/shaderopt/shaderopt/opt/compat/encoded"
+	"github.com/shaderopt/shaderopt/opt/compat/legalize"
+	"github.com/shaderopt/shaderopt/opt/compat/precision"
+	"github.com/shaderopt/shaderopt/opt/compat/resource"
+	"github.com/shaderopt/shaderopt/opt/compat/shapes"
+	"github.com/shaderopt/shaderopt/opt/compat/trim"
 	"github.com/shaderopt/shaderopt/opt/lower"
-	"github.com/shaderopt/shaderopt/opt/precision"
-	"github.com/shaderopt/shaderopt/opt/resource"
-	"github.com/shaderopt/shaderopt/opt/scalar"
 	"github.com/shaderopt/shaderopt/opt/specialize"
-	"github.com/shaderopt/shaderopt/opt/trim"
+	"github.com/shaderopt/shaderopt/opt/sweep"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -20,12 +21,12 @@ import (
 
 type runner = func(o *Optimizer, argument string) error
 
-// errWGSLForm is why these passes decline a module that has WGSL's own instructions and interface.
-const errWGSLForm = UsageError("it works on SPIR-V, and both the input and the output are WGSL")
+// errNeedsSPIRV is why these passes decline a module that has WGSL's own instructions and interface.
+const errNeedsSPIRV = UsageError("it works on SPIR-V, and both the input and the output are WGSL")
 
 func (o *Optimizer) try(edit func(*ir.Module) error) error {
-	if o.WGSLForm {
-		return errWGSLForm
+	if o.M.Dialect != ir.SPIRV {
+		return errNeedsSPIRV
 	}
 	return edit(o.M)
 }
@@ -59,10 +60,10 @@ func (o *Optimizer) splitArrays(string) error      { return o.split(resource.Arr
 func (o *Optimizer) splitStructures(string) error  { return o.split(resource.Structures) }
 func (o *Optimizer) clampIndices(string) error     { return o.try(lower.RobustAccess) }
 func (o *Optimizer) relaxFloats(string) error      { return o.edit(precision.Relax) }
-func (o *Optimizer) wrapKills(string) error        { return o.edit(lower.WrapKills) }
-func (o *Optimizer) mergeReturns(string) error     { return o.edit(lower.MergeReturns) }
-func (o *Optimizer) reduceStrength(string) error   { return o.edit(lower.Multiplications) }
-func (o *Optimizer) allowInlining(string) error    { return o.edit(lower.AllowInlining) }
+func (o *Optimizer) wrapKills(string) error        { return o.edit(shapes.WrapKills) }
+func (o *Optimizer) mergeReturns(string) error     { return o.edit(shapes.MergeReturns) }
+func (o *Optimizer) reduceStrength(string) error   { return o.edit(shapes.Multiplications) }
+func (o *Optimizer) allowInlining(string) error    { return o.edit(shapes.AllowInlining) }
 func (o *Optimizer) fixTypes(string) error         { return o.edit(legalize.Types) }
 func (o *Optimizer) flattenArrays(string) error    { return o.try(resource.FlattenArrays) }
 func (o *Optimizer) fixInterpolants(string) error  { return o.edit(legalize.Interpolants) }
@@ -119,12 +120,12 @@ func (o *Optimizer) setReconvergence(action string) error {
 	if action != "add" && action != "remove" {
 		return UsageError("takes add or remove, not " + strconv.Quote(action))
 	}
-	return o.edit(func(m *ir.Module) { lower.SetMaximalReconvergence(m, action == "add") })
+	return o.edit(func(m *ir.Module) { shapes.SetMaximalReconvergence(m, action == "add") })
 }
 
 func (o *Optimizer) toHalf(string) error {
 	return o.edit(func(m *ir.Module) {
 		precision.ToHalf(m)
-		o.simplifier.Module(scalar.Features{})
+		o.simplifier.Module(sweep.Features{})
 	})
 }

@@ -52,6 +52,14 @@ func (c Comparison) Op() spirv.Op {
 // IsEquality reports whether c is == or !=.
 func (c Comparison) IsEquality() bool { return c.Holds == Equal || c.Holds == Less|Greater }
 
+// Inclusive is one if c holds for equal operands, and otherwise zero.
+func (c Comparison) Inclusive() int64 {
+	if c.Holds&Equal != 0 {
+		return 1
+	}
+	return 0
+}
+
 // Not is the comparison with the other answer.
 func (c Comparison) Not() Comparison { return Comparison{c.Holds ^ (Less | Equal | Greater), c.Signed} }
 

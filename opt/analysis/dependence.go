@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -19,7 +20,7 @@ type Access struct {
 func (l *Loop) Accesses(list []Access) []Access {
 	m := l.M
 	for v := range m.Inside(l.Body) {
-		if m.Op(v) >= ir.OpRegion && m.Op(v) < ir.OpCustom {
+		if !ir.IsOperation(m.Op(v)) {
 			continue
 		}
 		access := Access{Inst: v, Effects: m.Effects(v)}
@@ -65,7 +66,8 @@ func (d Dependences) Distance(la *Loop, a *Access, lb *Loop, b *Access) (distanc
 		}
 		if la.follows(a, x[i], container) && lb.follows(b, y[i], container) {
 			r := d.subscripts(la, la.subscript(a, x[i]), lb, lb.subscript(b, y[i]))
-			if distance = (Range{max(distance.Lo, r.Lo), min(distance.Hi, r.Hi)}); distance.Lo > distance.Hi {
+			distance = Range{max(distance.Lo, r.Lo), min(distance.Hi, r.Hi)}
+			if distance.Lo > distance.Hi {
 				return distance, false
 			}
 		}
@@ -134,7 +136,8 @@ func (l *Loop) subscript(a *Access, index ir.ID) subscript {
 		}
 	}
 	// An index that wrapped around would have been out of range on the way, had it been used on every trip.
-	if wraps := !(Range{0, tripLimit(l)}).times(exactly(s.step)).Within(Range{1 - 1<<32, 1<<32 - 1}); wraps && l.M.Parent(a.Inst) != l.Body {
+	travel := Range{0, tripLimit(l)}.times(exactly(s.step))
+	if !travel.Within(Range{1 - 1<<32, 1<<32 - 1}) && l.M.Parent(a.Inst) != l.Body {
 		s.slack = anything
 	}
 	return s
@@ -153,7 +156,7 @@ func (l *Loop) varying(v, user ir.ID) Range {
 			return l.inner.CounterRange(c, l.inner.RunsOnLastTrip(user))
 		}
 	}
-	return l.rangeOf(v, 4)
+	return l.rangeOf(v, target.DeepestTermRange)
 }
 
 // CounterRange bounds a counter, either on all trips or only behind the limiting test.
@@ -171,7 +174,7 @@ func (l *Loop) CounterRange(c *Counter, onLastTrip bool) Range {
 	if onLastTrip || !l.HasBound || b.Wraps || !b.Approaches() || l.Origin(b.Counter) != c.Param || r == anything {
 		return r
 	}
-	end, strict := l.Range(b.End, signed), int64(1-b.Holds&Equal/Equal)
+	end, strict := l.Range(b.End, signed), 1-b.Inclusive()
 	if c.Step.Const > 0 {
 		return Range{r.Lo, max(r.Lo, min(r.Hi, end.Hi-strict))}
 	}
@@ -216,7 +219,7 @@ func (d Dependences) Difference(x, y *Linear) (int64, bool) {
 terms:
 	for _, s := range x.Terms() {
 		for i, t := range y.Terms() {
-			if matched>>i&1 == 0 && s.Factor == t.Factor && d.Equivalent(s.Value, t.Value, 4) {
+			if matched>>i&1 == 0 && s.Factor == t.Factor && d.Equivalent(s.Value, t.Value, target.DeepestEqual) {
 				matched |= 1 << i
 				continue terms
 			}

@@ -2,6 +2,7 @@
 package analysis
 
 import (
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -10,21 +11,26 @@ import (
 // Values answers questions about integers.
 type Values struct {
 	M *ir.Module
-	// Resolve, if not nil, gives what a value outside Scope is known to be. It lets a sweep ask about a
-	// loop that it has not copied yet, in the light of what it has.
-	Resolve func(ir.ID) ir.ID
+	// Outside, if not nil, gives what a value outside Scope is known to be. It lets a sweep ask about a
+	// loop that it has not evaluated yet, in the light of what it has.
+	Outside Resolver
 	Scope   ir.ID
 
 	assumed []assumption
 	exits   []ir.ID
 }
 
+// A Resolver knows what some values have become.
+type Resolver interface {
+	Resolve(ir.ID) ir.ID
+}
+
 // Origin is v seen through copies, and through results to which every exit passes one value.
 func (a *Values) Origin(v ir.ID) ir.ID {
 	m := a.M
 	for {
-		if a.Resolve != nil && m.Parent(v) != ir.None && !m.Contains(a.Scope, v) {
-			return a.Resolve(v)
+		if a.Outside != nil && m.Parent(v) != ir.None && !m.Contains(a.Scope, v) {
+			return a.Outside.Resolve(v)
 		}
 		same := ir.None
 		switch m.Op(v) {
@@ -103,7 +109,8 @@ func (l *Linear) AddTerm(v ir.ID, factor int64) bool {
 		}
 		l.terms[i], l.count = Term{Value: v}, i+1
 	}
-	if l.terms[i].Factor = l.wrap(l.terms[i].Factor + factor); l.terms[i].Factor == 0 {
+	l.terms[i].Factor = l.wrap(l.terms[i].Factor + factor)
+	if l.terms[i].Factor == 0 {
 		l.count--
 		l.terms[i] = l.terms[l.count]
 	}
@@ -130,7 +137,7 @@ func (l *Linear) Equal(other *Linear) bool {
 // Linear takes a scalar integer apart as far as it is linear.
 func (a *Values) Linear(v ir.ID) Linear {
 	l := Linear{Width: a.M.Width(a.M.Type(v))}
-	budget := 24
+	budget := target.LargestLinear
 	if !a.addLinear(&l, v, 1, &budget) {
 		l = Linear{Width: l.Width}
 		l.AddTerm(a.Origin(v), 1)
@@ -145,7 +152,8 @@ func (a *Values) addLinear(l *Linear, v ir.ID, factor int64, budget *int) bool {
 		l.Const = l.wrap(l.Const + int64(bits)*factor)
 		return true
 	}
-	if *budget--; *budget < 0 {
+	*budget--
+	if *budget < 0 {
 		return l.AddTerm(v, factor)
 	}
 	switch op, args := m.Op(v), m.Args(v); op {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -30,8 +31,10 @@ type Loop struct {
 	JoinsStorageOnly bool
 	Trips
 
-	skips, depth int
-	inner        *Loop
+	// skips counts the exits so far by which a trip may pass over later code of the spine.
+	skips int
+	depth int // of the inner loops around the walk
+	inner *Loop
 	simulation
 }
 
@@ -70,7 +73,7 @@ func (l *Loop) walk(region ir.ID, spine bool) {
 	for v := m.Next(region); v != region; v = m.Next(v) {
 		switch op := m.Op(v); {
 		case op == ir.OpParam || op == ir.OpResult:
-			l.Words += 7
+			l.Words += target.PhiWords
 			l.JoinsStorageOnly = l.JoinsStorageOnly || m.IsStorageOnly(m.Type(v))
 		case ir.IsConstruct(op):
 			l.construct(v, spine && len(l.Continues) == 0 && l.skips == skips)
@@ -88,7 +91,7 @@ func (l *Loop) walk(region ir.ID, spine bool) {
 
 func (l *Loop) construct(v ir.ID, spine bool) {
 	m := l.M
-	l.Size, l.Words = l.Size+2, l.Words+10
+	l.Size, l.Words = l.Size+2, l.Words+target.ConstructWords+1
 	if m.Op(v) == ir.OpLoop {
 		if l.depth == 0 {
 			l.Inner = append(l.Inner, v)
@@ -153,7 +156,7 @@ func (l *Loop) Contains(v ir.ID) bool { return l.M.Contains(l.Body, v) }
 
 // Invariant reports whether a value is the same on every trip: it is defined outside, or computed from such values alone.
 func (l *Loop) Invariant(v ir.ID) bool {
-	budget := 16
+	budget := target.LargestInvariant
 	return l.invariant(v, &budget)
 }
 
@@ -162,7 +165,8 @@ func (l *Loop) invariant(v ir.ID, budget *int) bool {
 	if !l.Contains(v) {
 		return true
 	}
-	if *budget--; *budget < 0 || m.Op(v) >= ir.OpRegion || m.Op(v) == spirv.OpVariable ||
+	*budget--
+	if *budget < 0 || m.Op(v) >= ir.OpRegion || m.Op(v) == spirv.OpVariable ||
 		m.Effects(v)&(ir.Lasting|ir.Convergent|l.Effects.Written()) != 0 {
 		return false
 	}

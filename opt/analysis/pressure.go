@@ -5,14 +5,14 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// Pressure estimates register pressure, and keeps its storage. It uses the Marks of what it looks at.
+// Pressure estimates register pressure, and keeps its storage.
 type Pressure struct {
 	values []liveRange
 	change []int
+	index  ir.Table[uint32] // of a value: one more than its index into values
 }
 
 type liveRange struct {
-	value      ir.ID
 	start, end int // positions in program order; a start of zero is before the loop
 }
 
@@ -20,16 +20,17 @@ type liveRange struct {
 // A value counts as one register, whatever its size.
 func (p *Pressure) Of(m *ir.Module, loop ir.ID) (most, fromOutside int) {
 	p.values = p.values[:0]
+	p.index.Clear(m)
 	position := 0
 	for v := range m.Inside(loop) {
 		position++
 		for _, arg := range m.Args(v) {
 			if m.Parent(arg) != ir.None && m.Op(arg) != spirv.OpVariable && v != m.Body(loop) {
-				p.rangeOf(m, arg, 0).end = position
+				p.rangeOf(arg, 0).end = position
 			}
 		}
 		if m.Type(v) != ir.None && m.Op(v) != ir.OpExit {
-			p.rangeOf(m, v, position)
+			p.rangeOf(v, position)
 		}
 	}
 	p.change = append(p.change[:0], make([]int, position+1)...)
@@ -49,9 +50,10 @@ func (p *Pressure) Of(m *ir.Module, loop ir.ID) (most, fromOutside int) {
 	return most + fromOutside, fromOutside
 }
 
-func (p *Pressure) rangeOf(m *ir.Module, v ir.ID, start int) *liveRange {
-	if i := int(m.At(v).Mark); i >= len(p.values) || p.values[i].value != v {
-		m.At(v).Mark, p.values = uint32(len(p.values)), append(p.values, liveRange{v, start, start})
+func (p *Pressure) rangeOf(v ir.ID, start int) *liveRange {
+	if p.index.Get(v) == 0 {
+		p.values = append(p.values, liveRange{start, start})
+		p.index.Set(v, uint32(len(p.values)))
 	}
-	return &p.values[m.At(v).Mark]
+	return &p.values[p.index.Get(v)-1]
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -67,16 +68,14 @@ func exactly(n int64) Range { return Range{n, n} }
 
 // Range bounds a scalar integer of up to 32 bits, read as signed or unsigned.
 func (a *Values) Range(v ir.ID, signed bool) Range {
-	const depth = 5
-	return a.rangeOf(v, depth).As(a.M.Width(a.M.Type(v)), signed)
+	return a.rangeOf(v, target.DeepestRange).As(a.M.Width(a.M.Type(v)), signed)
 }
 
 // RangeOfLinear bounds a Linear, read as signed or unsigned.
 func (a *Values) RangeOfLinear(l *Linear, signed bool) Range {
-	const depth = 4
 	sum := exactly(l.Const)
 	for _, t := range l.Terms() {
-		sum = sum.plus(a.rangeOf(t.Value, depth).times(exactly(t.Factor)))
+		sum = sum.plus(a.rangeOf(t.Value, target.DeepestTermRange).times(exactly(t.Factor)))
 	}
 	return sum.As(l.Width, signed)
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -11,13 +12,8 @@ import (
 // Counters that are not linear (floats, or ones that are multiplied or shifted) are counted by running
 // just the instructions that decide the test.
 
-// MaxSimulatedTrips bounds that count.
-const MaxSimulatedTrips = 4096
-
-const maxSimulatedValues = 32
-
 type simulation struct {
-	// SimulateUpTo, if not zero, replaces MaxSimulatedTrips.
+	// SimulateUpTo, if not zero, replaces target.MostSimulatedTrips.
 	SimulateUpTo uint64
 	cells        []cell // operands before their users
 }
@@ -40,10 +36,10 @@ func (l *Loop) simulate(condition ir.ID, leaveWhen bool) (trips uint64, ok bool)
 	}
 	limit := l.SimulateUpTo
 	if limit == 0 {
-		limit = MaxSimulatedTrips
+		limit = target.MostSimulatedTrips
 	}
 	for ; ok && trips <= limit && l.runTrip(); trips++ {
-		if l.cells[test].bits != 0 == leaveWhen {
+		if (l.cells[test].bits != 0) == leaveWhen {
 			return trips, true
 		}
 		for i := range l.cells {
@@ -78,7 +74,7 @@ func (l *Loop) cellOf(v ir.ID, depth int) (index uint8, ok bool) {
 		return uint8(i), true
 	}
 	t := m.Type(v)
-	if depth > maxSimulatedValues || !m.IsScalar(t) || m.Has(t, ir.Opaque) || m.Has(v, ir.Decorated) ||
+	if depth > target.MostSimulatedValues || !m.IsScalar(t) || m.Has(t, ir.Opaque) || m.Has(v, ir.Decorated) ||
 		m.Op(t) == spirv.OpTypeFloat && m.Traits&ir.FloatControls != 0 {
 		return 0, false
 	}
@@ -95,13 +91,14 @@ func (l *Loop) cellOf(v ir.ID, depth int) (index uint8, ok bool) {
 			if i == len(c.args) {
 				return 0, false
 			}
-			if c.args[i], ok = l.cellOf(arg, depth+1); !ok {
+			c.args[i], ok = l.cellOf(arg, depth+1)
+			if !ok {
 				break
 			}
 		}
 	}
 	l.cells = append(l.cells, c)
-	return uint8(len(l.cells) - 1), ok && len(l.cells) <= maxSimulatedValues
+	return uint8(len(l.cells) - 1), ok && len(l.cells) <= target.MostSimulatedValues
 }
 
 // runTrip reports whether every driver would compute the same.
@@ -112,7 +109,8 @@ func (l *Loop) runTrip() bool {
 			continue
 		}
 		var status sem.Status
-		c.bits, status = sem.Lane(c.op, c.resultWidth, c.operandWidth, l.cells[c.args[0]].bits, l.cells[c.args[1]].bits, l.cells[c.args[2]].bits)
+		x, y, z := l.cells[c.args[0]].bits, l.cells[c.args[1]].bits, l.cells[c.args[2]].bits
+		c.bits, status = sem.Lane(c.op, c.resultWidth, c.operandWidth, x, y, z)
 		if status != sem.Exact || l.M.Op(l.M.Type(c.value)) == spirv.OpTypeFloat && sem.IsSubnormal(c.bits, c.resultWidth) {
 			return false
 		}

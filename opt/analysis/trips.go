@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -44,8 +45,9 @@ func (l *Loop) countTrips() {
 		return
 	}
 	for _, test := range l.Tests {
-		t := l.tripsUntil(l.M.Arg(test.If, 0), test.LeaveWhen, 4)
-		if t.Limit = test; t.betterThan(&l.Trips) {
+		t := l.tripsUntil(l.M.Arg(test.If, 0), test.LeaveWhen, target.DeepestCondition)
+		t.Limit = test
+		if t.betterThan(&l.Trips) {
 			l.Trips = t
 		}
 	}
@@ -96,7 +98,8 @@ func (l *Loop) BoundOf(condition ir.ID, holdsWhen bool) (b Bound, ok bool) {
 	}
 	for side := range 2 {
 		b = Bound{Counter: m.Arg(condition, side), End: m.Arg(condition, 1-side), Comparison: c, Wraps: true}
-		if b.Evolution, ok = l.Evolution(b.Counter); ok && b.Step.IsConst() && b.Step.Const != 0 && l.Invariant(b.End) {
+		b.Evolution, ok = l.Evolution(b.Counter)
+		if ok && b.Step.IsConst() && b.Step.Const != 0 && l.Invariant(b.End) {
 			return b, true
 		}
 		c = c.Swapped()
@@ -106,7 +109,13 @@ func (l *Loop) BoundOf(condition ir.ID, holdsWhen bool) (b Bound, ok bool) {
 
 // Approaches reports whether the counter moves toward the end of an inequality.
 func (b *Bound) Approaches() bool {
-	return !b.IsEquality() && b.Holds&Less != 0 == (b.Step.Const > 0)
+	return !b.IsEquality() && (b.Holds&Less != 0) == (b.Step.Const > 0)
+}
+
+// HasFormula reports whether the trips follow from the distance between the start and the end: the counter approaches
+// the end of an inequality, or cannot step over that of a "!=".
+func (b *Bound) HasFormula() bool {
+	return b.Approaches() || b.Holds == Less|Greater && b.Stride() == 1
 }
 
 // Stride is the size of the step.
@@ -122,7 +131,8 @@ func (l *Loop) tripsWithin(b Bound) Trips {
 		if !b.Start.IsConst() {
 			end = distance
 		}
-		if t.Max = solve(&b, end.Const-distance.Const, end.Const); t.Max != Unbounded {
+		t.Max = solve(&b, end.Const-distance.Const, end.Const)
+		if t.Max != Unbounded {
 			t.Min, t.Ends = t.Max, true
 		}
 	case b.Holds == Equal:
@@ -147,18 +157,17 @@ func (l *Loop) boundByRanges(t *Trips, b *Bound, hasDistance bool, distance int6
 		start, end, domain = Range{-start.Hi, -start.Lo}, Range{-end.Hi, -end.Lo}, Range{-domain.Hi, -domain.Lo}
 		distance = -distance
 	}
-	inclusive := int64(0)
-	if b.Holds&Equal != 0 {
-		inclusive = 1
-	}
-	if b.Wraps = end.Hi+inclusive-1+b.Stride() > domain.Hi; b.Wraps || t.Ends {
+	inclusive := b.Inclusive()
+	b.Wraps = end.Hi+inclusive-1+b.Stride() > domain.Hi
+	if b.Wraps || t.Ends {
 		return
 	}
 	trips := func(gap int64) uint64 { return uint64(max(0, gap+inclusive+b.Stride()-1) / b.Stride()) }
 	t.Ends, t.Min, t.Max = true, trips(end.Lo-start.Hi), trips(end.Hi-start.Lo)
 	if hasDistance && distance >= 0 {
 		// The end is start + distance, unless that wrapped, which leaves it behind the start.
-		if t.Max = min(t.Max, trips(distance)); start.Hi+distance <= domain.Hi {
+		t.Max = min(t.Max, trips(distance))
+		if start.Hi+distance <= domain.Hi {
 			t.Min = t.Max
 		}
 	}
@@ -187,9 +196,8 @@ func solve(b *Bound, start, end int64) uint64 {
 		}
 		n++
 	}
-	const mostWraps = 64
 	var trips uint64
-	for range mostWraps {
+	for range target.MostWraps {
 		if x >= n {
 			return trips
 		}
@@ -197,7 +205,8 @@ func solve(b *Bound, start, end int64) uint64 {
 		if step < 0 {
 			k = x/uint64(-step) + 1
 		}
-		if trips += k; trips < k {
+		trips += k
+		if trips < k { // the count has overflowed
 			break
 		}
 		x = (x + k*uint64(step)) & mask

@@ -1,13 +1,14 @@
 package analysis
 
 import (
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
 // Uniform reports whether a value is surely the same in all invocations of a workgroup or draw.
 func Uniform(m *ir.Module, v ir.ID) bool {
-	budget := 32
+	budget := target.LargestUniform
 	return uniform(m, v, &budget)
 }
 
@@ -21,7 +22,8 @@ func uniform(m *ir.Module, v ir.ID, budget *int) bool {
 	if m.Parent(v) == ir.None {
 		return op != spirv.OpUndef && op != spirv.OpFunction && op != spirv.OpUntypedVariableKHR
 	}
-	if *budget--; *budget < 0 || op >= ir.OpRegion || m.Effects(v)&^ir.Guarded != 0 {
+	*budget--
+	if *budget < 0 || op >= ir.OpRegion || m.Effects(v)&^ir.Guarded != 0 {
 		return false
 	}
 	for _, arg := range m.Args(v) {

@@ -3,6 +3,7 @@ package fold
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -28,10 +29,9 @@ func (f *Folder) Replace(x, part ir.ID, index uint32) ir.ID {
 }
 
 func (f *Folder) extract(v ir.ID) ir.ID {
-	const mostInserts = 64
 	m := f.M
 	x, path := m.Arg(v, 0), m.Lits(v)
-	for n := 0; f.is(x, spirv.OpCompositeInsert) && n < mostInserts; n++ {
+	for n := 0; f.is(x, spirv.OpCompositeInsert) && n < target.FarthestInsert; n++ {
 		written := m.Lits(x)
 		common := min(len(written), len(path))
 		if slices.Equal(written[:common], path[:common]) {

@@ -27,7 +27,8 @@ func (f *Folder) evaluateConstants(v ir.ID) ir.ID {
 	var values [mostOperands]sem.Value
 	for i, arg := range m.Args(v) {
 		lanes, ok := f.appendLanes(storage[i][:0], arg)
-		if values[i] = f.shape(m.Type(arg), lanes); !ok || !f.foldable(m.Type(arg), lanes) {
+		values[i] = f.shape(m.Type(arg), lanes)
+		if !ok || !f.foldable(m.Type(arg), lanes) {
 			return ir.None
 		}
 	}
@@ -86,7 +87,8 @@ func (f *Folder) appendLanes(lanes []uint64, constant ir.ID) (_ []uint64, ok boo
 		return append(lanes, bits), true
 	}
 	for _, part := range f.M.Args(constant) {
-		if lanes, ok = f.appendLanes(lanes, part); !ok {
+		lanes, ok = f.appendLanes(lanes, part)
+		if !ok {
 			break
 		}
 	}

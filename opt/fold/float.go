@@ -3,6 +3,7 @@ package fold
 import (
 	"math"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -85,7 +86,7 @@ func (f *Folder) sum(v ir.ID) ir.ID {
 	x, y := f.args2(v)
 	if bits, ok := m.SplatBits(y); ok && bits&^sem.SignBit(m.Width(t)) == 0 {
 		// -0 + 0 is +0, so only x + -0 and x - 0 are always x.
-		if bits != 0 == adds || f.neverNegativeZero(x, 4) {
+		if (bits != 0) == adds || f.neverNegativeZero(x, target.DeepestSign) {
 			return x
 		}
 	}

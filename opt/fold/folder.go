@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -20,7 +21,8 @@ type Folder struct {
 
 	exactFloats bool // IEEE 754 with its default rounding tells what floats do
 	fastMath    bool
-	indexType   ir.ID
+	target      target.Target
+	indexType   ir.ID // of constant indices: whichever 32-bit integer type the module was seen to use first
 	depth       int
 
 	slots, spare []slot
@@ -43,7 +45,8 @@ type slot struct {
 }
 
 // Reset starts on a module.
-func (f *Folder) Reset(m *ir.Module, fastMath bool) {
+func (f *Folder) Reset(m *ir.Module, fastMath bool, to target.Target) {
+	f.target = to
 	f.Builder, f.Flags, f.indexType, f.depth = ir.Builder{M: m}, 0, ir.None, 0
 	f.exactFloats = m.Traits&ir.FloatControls == 0
 	f.fastMath = fastMath && allowsFastMath(m)
@@ -81,9 +84,8 @@ func (f *Folder) InScope(v ir.ID) bool {
 
 // Add takes a pure instruction that is in no region, and returns the value that stands for it.
 func (f *Folder) Add(v ir.ID) ir.ID {
-	const deepest = 16
 	m := f.M
-	if flags := m.At(v).Flags; flags&(ir.Decorated|ir.NonUniform) == 0 && f.depth < deepest || ir.IsAccessChain(m.Op(v)) {
+	if flags := m.At(v).Flags; flags&(ir.Decorated|ir.NonUniform) == 0 && f.depth < target.DeepestFold || ir.IsAccessChain(m.Op(v)) {
 		outer := f.Flags
 		f.Flags = flags & (ir.Relaxed | ir.NoContraction)
 		f.depth++

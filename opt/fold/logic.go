@@ -22,7 +22,7 @@ func (f *Folder) logic(v ir.ID) ir.ID {
 		return f.junction(op, x, y)
 	case spirv.OpLogicalEqual, spirv.OpLogicalNotEqual:
 		x, y := f.args2(v)
-		if c, ok := m.SplatBits(y); ok && c != 0 == (op == spirv.OpLogicalEqual) {
+		if c, ok := m.SplatBits(y); ok && (c != 0) == (op == spirv.OpLogicalEqual) {
 			return x
 		} else if ok {
 			return f.Not(x)
@@ -59,7 +59,7 @@ func (f *Folder) negation(x ir.ID) ir.ID {
 // junction simplifies x && y, or x || y.
 func (f *Folder) junction(op spirv.Op, x, y ir.ID) ir.ID {
 	m := f.M
-	if c, ok := m.SplatBits(y); ok && c != 0 == (op == spirv.OpLogicalOr) {
+	if c, ok := m.SplatBits(y); ok && (c != 0) == (op == spirv.OpLogicalOr) {
 		return y
 	} else if ok || x == y {
 		return x
@@ -97,7 +97,7 @@ func (f *Folder) comparison(v, t ir.ID) ir.ID {
 		return ir.None
 	}
 	if x == y {
-		return m.Const(t, uint64(c.Holds&analysis.Equal/analysis.Equal))
+		return m.Const(t, uint64(c.Inclusive()))
 	}
 	if m.IsConstant(x) || m.IsConstant(y) {
 		values := analysis.Values{M: m}

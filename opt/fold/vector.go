@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -19,9 +20,8 @@ type lane struct {
 
 // laneOf follows a lane of a vector back to where it was computed.
 func (f *Folder) laneOf(x ir.ID, index uint32) lane {
-	const farthest = 12
 	m := f.M
-	for range farthest {
+	for range target.FarthestLane {
 		if !f.is(x, m.Op(x)) {
 			break
 		}
@@ -36,12 +36,14 @@ func (f *Folder) laneOf(x ir.ID, index uint32) lane {
 			}
 			x = args[1]
 		case spirv.OpVectorShuffle:
-			if index = m.Lit(x, int(index)); index == ^uint32(0) {
+			index = m.Lit(x, int(index))
+			if index == ^uint32(0) {
 				return lane{}
 			}
 			x, index = f.operandWithLane(args, index)
 		case spirv.OpCompositeConstruct:
-			if x, index = f.operandWithLane(args, index); !m.IsVector(m.Type(x)) {
+			x, index = f.operandWithLane(args, index)
+			if !m.IsVector(m.Type(x)) {
 				return f.laneOfScalar(x)
 			}
 		default:
@@ -248,7 +250,8 @@ func (f *Folder) run(lanes []lane) (length int, whole bool) {
 	}
 	size, inOrder := f.M.Count(f.M.Type(vector)), true
 	for ; length < len(lanes) && lanes[length].vector == vector; length++ {
-		if inOrder = inOrder && lanes[length].index == uint32(length); inOrder && length+1 == size {
+		inOrder = inOrder && lanes[length].index == uint32(length)
+		if inOrder && length+1 == size {
 			return size, true
 		}
 	}

@@ -1,172 +1,225 @@
 // Package loop is the loop engine. Its transforms edit the tree in place and leave the tidying to the
 // next sweep: they may make copies, constant conditions and Blocks that are not needed.
 //
-// Each decides before it acts. Asked for by name, it acts wherever it is legal and within the size budget;
-// under a level, it asks the cost model of costs.go too. Either way it leaves a remark.
+// Each transform answers three questions apart: does it pay, is it legal, and how is it applied. Under a level the engine
+// asks all three. A transform that the user names skips the first, and acts wherever it is legal and within the size budget.
+// Either way the engine leaves a remark.
 package loop
 
 import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
-	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// A Transform is one thing that the engine can do to a loop.
-type Transform struct {
-	Name string
-	// apply reports whether it changed the loop that e.l describes.
-	apply func(e *Engine) bool
+// A Transform is one thing that the engine can do to a loop, by the name that users know.
+type Transform string
+
+// The transforms.
+const (
+	Simplify      Transform = "loop-simplify"
+	Hoist         Transform = "loop-invariant-code-motion"
+	Rotate        Transform = "loop-rotate"
+	Unswitch      Transform = "loop-unswitch"
+	Peel          Transform = "loop-peeling"
+	Split         Transform = "loop-split"
+	Fuse          Transform = "loop-fusion"
+	Fission       Transform = "loop-fission"
+	UnrollPartial Transform = "loop-unroll-partial"
+	UnrollRuntime Transform = "loop-unroll-runtime"
+	// Unroll is not for Engine.Run. It happens inside a sweep, which asks the engine's Unroller.
+	Unroll Transform = "loop-unroll"
+)
+
+// A transform works on the loop of its site. A loop may offer it several candidates, such as the tests that could be
+// moved out. The engine takes the first that pays and is legal.
+type transform interface {
+	// start begins a search, and returns what to tell the user if there is no candidate.
+	start() reason
+	// next moves to the next candidate, and reports whether there is one.
+	next() bool
+	// pays says why the cost model rejects the candidate. It comes before legal because it is the cheaper question.
+	pays() reason
+	// legal says why the candidate could change the shader's meaning, or cannot be built.
+	legal() reason
+	// copies is how many copies of the loop apply will make.
+	copies() int
+	// apply says what it did, or else why there turned out to be nothing to do.
+	apply() (did string, nothing reason)
 }
 
-// The transforms, but for full unrolling, which happens inside a sweep; see Engine.Plan.
-var (
-	Simplify      = Transform{"loop-simplify", (*Engine).simplify}
-	Hoist         = Transform{"loop-invariant-code-motion", (*Engine).moveInvariants}
-	Rotate        = Transform{"loop-rotate", (*Engine).rotate}
-	Unswitch      = Transform{"loop-unswitch", (*Engine).unswitch}
-	Peel          = Transform{"loop-peeling", (*Engine).peel}
-	Split         = Transform{"loop-split", (*Engine).split}
-	Fuse          = Transform{"loop-fusion", (*Engine).fuse}
-	Fission       = Transform{"loop-fission", (*Engine).fission}
-	UnrollPartial = Transform{"loop-unroll-partial", (*Engine).unrollPartially}
-	UnrollRuntime = Transform{"loop-unroll-runtime", (*Engine).unrollAtRuntime}
+// A reason says why not, in words for users. It is empty if nothing is in the way.
+type reason string
+
+// The reasons that several transforms give.
+const (
+	overBudget   reason = "the copies would exceed the size budget"
+	tooLarge     reason = "the loop is too large for the copies to be worth their code"
+	dontUnroll   reason = "the loop is marked DontUnroll"
+	passesOpaque reason = "a pointer, handle or storage-only value leaves or goes round the loop, or a part of it"
+	neverRepeats reason = "the loop never repeats"
+	hidesUniform reason = "invocations could disagree on the test, and WGSL would no longer take the loop's results as uniform"
+	divergent    reason = "invocations could disagree on the trips, and the loop has convergent operations or indices that must be uniform"
+	littleSaved  reason = "removing the test would save too little"
 )
+
+// wholeLoop is the search of a transform whose one candidate is the loop itself.
+type wholeLoop struct{ offered bool }
+
+func (w *wholeLoop) start() reason {
+	w.offered = false
+	return ""
+}
+
+func (w *wholeLoop) next() bool {
+	first := !w.offered
+	w.offered = true
+	return first
+}
 
 // An Engine keeps its storage from one module to the next.
 type Engine struct {
-	// Argument is a named transform's factor or limit of registers; zero if the user gave none.
-	Argument int
-	// Dirty says that a transform has left work for a sweep.
-	Dirty bool
+	// Unroller is for sweeps.
+	Unroller Unroller
 
-	c *pass.Context
-	m *ir.Module
+	site site
 
-	name      string
-	l, other  analysis.Loop
-	stale     bool // e.l must be analysed again
-	budget    int  // instructions that transforms may still add
-	allowance int  // those that the cost model lets full unrolling add
-	sought    bool // converges has been looked for
-	converges bool // the module has a convergent operation
-	work      []ir.ID
-	cloner    ir.Cloner
-	f         fold.Folder
-	aliasing  analysis.Dependences
-	pressure  analysis.Pressure
-	accesses  []analysis.Access
-	accesses2 []analysis.Access
-	hoister
-	planner
+	simplifier simplifier
+	hoister    hoister
+	rotator    rotator
+	unswitcher unswitcher
+	peeler     peeler
+	splitter   splitter
+	fuser      fuser
+	divider    divider
+	partial    partialUnroller
+	runtime    runtimeUnroller
 }
 
 // Reset starts on a module.
 func (e *Engine) Reset(c *pass.Context) {
-	e.c, e.m, e.Argument, e.sought = c, c.M, 0, false
-	e.l.M, e.other.M = c.M, c.M
-	e.aliasing = analysis.Dependences{Aliasing: analysis.Aliasing{M: c.M, AssumeNoAlias: c.AssumeNoAlias}}
-	e.budget, e.allowance = growthBudget, unrollingAllowance+c.M.Len()/4
+	s := &e.site
+	s.reset(c)
+	e.simplifier.site, e.hoister.site, e.rotator.site, e.unswitcher.site, e.peeler.site = s, s, s, s, s
+	e.splitter.site, e.fuser.site, e.divider.site, e.partial.site, e.runtime.site = s, s, s, s, s
+	e.Unroller.reset(s)
 }
 
-// Run applies transforms, in order, to each loop of a function, inner loops first.
-func (e *Engine) Run(f ir.ID, transforms ...*Transform) {
-	e.work = e.work[:0]
-	e.findLoops(e.m.Body(f))
-	e.l.Resolve, e.other.Resolve = nil, nil
-	e.l.SimulateUpTo, e.other.SimulateUpTo = e.simulationLimit(), e.simulationLimit()
-	for len(e.work) > 0 {
-		loop := e.work[len(e.work)-1]
-		e.work, e.stale = e.work[:len(e.work)-1], true
+func (e *Engine) transform(t Transform) transform {
+	switch t {
+	case Simplify:
+		return &e.simplifier
+	case Hoist:
+		return &e.hoister
+	case Rotate:
+		return &e.rotator
+	case Unswitch:
+		return &e.unswitcher
+	case Peel:
+		return &e.peeler
+	case Split:
+		return &e.splitter
+	case Fuse:
+		return &e.fuser
+	case Fission:
+		return &e.divider
+	case UnrollPartial:
+		return &e.partial
+	}
+	return &e.runtime
+}
+
+// Run applies transforms, in order, to each loop of a function, inner loops first. argument is a named transform's factor
+// or limit of registers, or zero. Run reports whether it has left work for a sweep.
+func (e *Engine) Run(f ir.ID, argument int, transforms ...Transform) (needsSweep bool) {
+	s, m := &e.site, e.site.m
+	s.begin(argument, nil, ir.None)
+	s.needsSweep, s.queue = false, s.queue[:0]
+	s.enqueueInside(m.Body(f))
+	for len(s.queue) > 0 {
+		loop := s.queue[len(s.queue)-1]
+		s.queue = s.queue[:len(s.queue)-1]
+		changed := true
 		for _, t := range transforms {
-			if e.m.Op(loop) != ir.OpLoop || !e.m.Contains(f, loop) || !e.c.Selects(loop) {
-				break
+			if m.Op(loop) != ir.OpLoop || !m.Contains(f, loop) || !s.c.Selects(loop) {
+				break // an earlier transform has removed it, or the user has chosen another
 			}
-			e.c.Check()
-			if e.stale {
-				e.l.Analyze(loop)
+			s.c.Check()
+			if changed {
+				s.l.Analyze(loop)
 			}
-			e.name = t.Name
-			e.stale = t.apply(e)
+			changed = e.try(t)
 		}
 	}
+	return s.needsSweep
 }
 
-// findLoops pushes loops so that they pop in program order, inner before outer. It returns how deeply they nest.
-func (e *Engine) findLoops(region ir.ID) (height int) {
-	m := e.m
-	for v := m.Prev(region); v != region; v = m.Prev(v) {
-		if !ir.IsConstruct(m.Op(v)) {
+// try applies a transform to the site's loop if it may, and reports whether it did.
+func (e *Engine) try(name Transform) bool {
+	s, t := &e.site, e.transform(name)
+	why := t.start()
+	for t.next() {
+		why = s.judge(t)
+		if why != "" {
 			continue
 		}
-		at, inside := len(e.work), 0
-		if m.Op(v) == ir.OpLoop {
-			e.work = append(e.work, v)
+		did, nothing := t.apply()
+		if nothing != "" {
+			why = nothing
+			break
 		}
-		for i := len(m.Regions(v)) - 1; i >= 0; i-- {
-			inside = max(inside, e.findLoops(m.Region(v, i)))
-		}
-		if m.Op(v) == ir.OpLoop {
-			if inside++; e.tooTall(v, inside) {
-				e.work[at] = ir.None
-			}
-		}
-		height = max(height, inside)
+		s.c.Remark(string(name), s.l.ID, true, did)
+		s.needsSweep = true
+		return true
 	}
-	return height
-}
-
-// tooTall reports whether a level leaves a loop alone, for the height of its nest.
-func (e *Engine) tooTall(loop ir.ID, height int) bool {
-	if e.forced() || height <= tallestNest {
-		return false
-	}
-	e.c.Remark("loops", loop, false, "too many loops are nested in it")
-	return true
-}
-
-// again queues a loop for the same transforms.
-func (e *Engine) again(loop ir.ID) { e.work = append(e.work, loop) }
-
-func (e *Engine) forced() bool { return e.c.Goal == pass.Forced }
-
-func (e *Engine) decline(reason string) bool {
-	e.c.Remark(e.name, e.l.ID, false, reason)
+	s.c.Remark(string(name), s.l.ID, false, string(why))
 	return false
 }
 
-func (e *Engine) done(message string) bool {
-	e.c.Remark(e.name, e.l.ID, true, message)
-	e.Dirty = true
-	return true
-}
-
-// The reasons that several transforms give.
-const (
-	overBudget   = "the copies would exceed the size budget"
-	notWorthIt   = "the loop is too large for the copies to pay"
-	dontUnroll   = "the loop is marked DontUnroll"
-	passesOpaque = "a pointer, handle or storage-only value leaves or goes round the loop, or a part of it"
-	neverRepeats = "the loop never repeats"
-	hidesUniform = "invocations could disagree on the test, and WGSL would no longer take the loop's results as uniform"
-	divergent    = "invocations could disagree on the trips, and the loop has convergent operations or indices that must be uniform"
-)
-
-// mayCopy takes room for some copies of the loop out of the budget, or says why not.
-func (e *Engine) mayCopy(copies int) bool {
-	switch cost := copies * (e.l.Size + 1); {
-	case len(e.l.Continues) == 0:
-		return e.decline(neverRepeats)
-	case passesOpaqueValue(&e.l):
-		return e.decline(passesOpaque)
-	case cost > e.budget || cost > largestCopy:
-		return e.decline(overBudget)
-	default:
-		e.budget -= cost
+// judge says why a candidate is not taken. If it is, its copies have been taken out of the budget.
+func (s *site) judge(t transform) reason {
+	if s.policy.asksCostModel {
+		if why := t.pays(); why != "" {
+			return why
+		}
 	}
-	return true
+	if why := t.legal(); why != "" {
+		return why
+	}
+	if t.copies() == 0 {
+		return ""
+	}
+	return s.reserve(t.copies())
 }
 
+// A policy is all that differs between a level and a transform that the user has named.
+type policy struct {
+	asksCostModel bool
+	// tradesFreely allows the simplifications that make a loop no faster on a GPU, such as a counter for a multiplication.
+	tradesFreely bool
+
+	factor       int // of partial unrolling; zero leaves it to the loop's control and the cost model
+	registers    int // the limit for fusion and fission; zero means none
+	mostPeeled   uint64
+	simulateUpTo uint64
+	tallestNest  int
+}
+
+func policyFor(goal pass.Goal, argument int) policy {
+	if goal == pass.Forced {
+		return policy{
+			tradesFreely: true, factor: argument, registers: argument,
+			mostPeeled: target.MostForcedPeeling, simulateUpTo: target.MostSimulatedTrips, tallestNest: ir.MaxDepth,
+		}
+	}
+	return policy{
+		asksCostModel: true, registers: target.MostRegisters,
+		mostPeeled: target.MostPeeledTrips, simulateUpTo: target.FewSimulatedTrips, tallestNest: target.TallestNest,
+	}
+}
+
+// passesOpaqueValue reports whether a copy of the loop would need a phi for something that no phi may carry.
 func passesOpaqueValue(l *analysis.Loop) bool {
 	m := l.M
 	for _, exits := range [...][]ir.ID{l.Leaves, l.Continues} {

@@ -5,127 +5,159 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// A goal is a store or a result: something that a loop is run for. A set of goals is a mask.
+// The divider does fission: it splits a loop in two that share only its counters.
+//
+//	loop { A; B }  =>  loop { A }; loop { B }
+type divider struct {
+	*site
+	wholeLoop
+	goals     []goal
+	serves    ir.Table[goalSet] // for each instruction of the loop, the goals that need it
+	firstPart goalSet
+}
+
+// A goal is a store or a result: something that a loop is run for.
 type goal struct {
 	store  ir.ID
 	result int // its index, if there is no store
 }
 
-// fission splits a loop in two that share only its counters.
-//
-//	loop { A; B }  =>  loop { A }; loop { B }
-func (e *Engine) fission() bool {
-	m, l := e.m, &e.l
-	limit := e.registerLimit()
-	if l.Size <= limit && !e.forced() {
-		return e.decline("few enough values are live")
+// A goalSet has a bit for each goal.
+type goalSet uint64
+
+const (
+	allGoals  = ^goalSet(0)
+	mostGoals = 64
+)
+
+// pays spares a level the count of live values in a loop that is too short to have many.
+func (d *divider) pays() reason {
+	if d.l.Size <= d.policy.registers {
+		return "few enough values are live"
 	}
-	if live, _ := e.pressure.Of(m, l.ID); live <= limit {
-		return e.decline(strconv.Itoa(live) + " values are live, which is within the limit of " + strconv.Itoa(limit))
+	return ""
+}
+
+func (d *divider) legal() reason {
+	limit := d.policy.registers
+	if live, _ := d.pressure.Of(d.m, d.l.ID); live <= limit {
+		return reason(strconv.Itoa(live) + " values are live, which is within the limit of " + strconv.Itoa(limit))
 	}
-	if reason := obstacleToReordering(l); reason != "" {
-		return e.decline(reason)
+	if why := obstacleToReordering(&d.l); why != "" {
+		return why
 	}
-	e.reloadStored()
-	e.accesses = l.Accesses(e.accesses[:0])
-	goals := e.goals()
-	if len(goals) > 64 || len(e.accesses)*len(e.accesses) > mostAccessPairs {
-		return e.decline("the loop has too many accesses to compare")
+	d.reloadStored()
+	d.findAccesses()
+	d.findGoals()
+	if len(d.goals) > mostGoals || len(d.accesses)*len(d.accesses) > target.MostAccessPairs {
+		return "the loop has too many accesses to compare"
 	}
-	serves := e.slice(goals)
-	firstPart, reason := e.chooseCut(e.groups(goals, serves), serves)
-	if firstPart == 0 {
-		return e.decline(reason)
-	}
-	if !e.mayCopy(1) {
-		return false
-	}
+	d.slice()
+	return d.chooseCut(d.groups())
+}
+
+func (d *divider) copies() int { return 1 }
+
+// apply puts a copy of the loop in front, and takes each goal out of one of the two. Dead code removal does the rest.
+func (d *divider) apply() (string, reason) {
+	m, l := d.m, &d.l
 	keepHints(m, l.ID, unrollWishes)
-	e.cloner.Reset(m)
-	clone := e.cloner.Construct(l.ID, l.ID)
-	results := m.Joins(nil, clone)
-	for i, g := range goals {
-		switch inFirst := firstPart>>i&1 != 0; {
+	d.cloner.Reset(m)
+	results := m.Joins(nil, d.cloner.Construct(l.ID, l.ID))
+	for i, g := range d.goals {
+		switch inFirst := d.firstPart>>i&1 != 0; {
 		case g.store != ir.None && inFirst:
 			m.Remove(g.store)
 		case g.store != ir.None:
-			m.Remove(e.cloner.Get(g.store))
+			m.Remove(d.cloner.Get(g.store))
 		case inFirst:
 			m.Args(l.Leaves[0])[g.result] = results[g.result]
 		}
 	}
-	return e.done("split into two loops")
+	return "split into two loops", ""
 }
 
 // reloadStored undoes the forwarding of stores, since a later part can get its values only through memory.
 // If the loop stays whole, the next sweep forwards them again.
-func (e *Engine) reloadStored() {
-	m, l := e.m, &e.l
-	e.accesses = l.Accesses(e.accesses[:0])
-	for _, a := range e.accesses {
-		if m.Op(a.Inst) != spirv.OpStore || a.Path.Root == ir.None || m.Parent(a.Inst) != l.Body || len(m.Lits(a.Inst)) > 0 ||
-			!e.isReadable(a.Path.Root) || len(e.accesses)*l.Size > 16*mostAccessPairs {
-			continue
+func (d *divider) reloadStored() {
+	m, l := d.m, &d.l
+	d.findAccesses()
+	if len(d.accesses)*l.Size > 16*target.MostAccessPairs {
+		return
+	}
+	for _, a := range d.accesses {
+		isPlainStore := m.Op(a.Inst) == spirv.OpStore && a.Path.Root != ir.None && len(m.Lits(a.Inst)) == 0
+		if isPlainStore && m.Parent(a.Inst) == l.Body && d.isReadable(a.Path.Root) && !d.bothPartsHave(m.Arg(a.Inst, 1)) {
+			d.reloadAfter(a.Inst)
 		}
-		value, reloaded := m.Arg(a.Inst, 1), ir.None
-		if !l.Contains(value) || m.IsJoin(value) || l.Invariant(value) {
-			continue
-		}
-		if analysis.IsInt(m, value) {
-			if _, follows := l.Evolution(value); follows {
-				continue
+	}
+}
+
+// bothPartsHave reports whether a value is known in any copy of the loop, with no work of its own.
+func (d *divider) bothPartsHave(v ir.ID) bool {
+	if !d.l.Contains(v) || d.m.IsJoin(v) || d.l.Invariant(v) {
+		return true
+	}
+	if !analysis.IsInt(d.m, v) {
+		return false
+	}
+	_, followsCounters := d.l.Evolution(v)
+	return followsCounters
+}
+
+// reloadAfter makes the later users of a stored value load it.
+func (d *divider) reloadAfter(store ir.ID) {
+	m := d.m
+	value, reloaded := m.Arg(store, 1), ir.None
+	for v := m.Next(store); v != ir.None; v = m.Step(d.l.Body, v) {
+		for i := slices.Index(m.Args(v), value); i >= 0; i = slices.Index(m.Args(v), value) {
+			if reloaded == ir.None {
+				reloaded = m.Before(m.Next(store)).Emit(spirv.OpLoad, m.Type(value), m.Arg(store, 0))
+				d.needsSweep = true
 			}
-		}
-		for v := m.Next(a.Inst); v != ir.None; v = m.Step(l.Body, v) {
-			for i := slices.Index(m.Args(v), value); i >= 0; i = slices.Index(m.Args(v), value) {
-				if reloaded == ir.None {
-					reloaded, e.Dirty = m.Before(m.Next(a.Inst)).Emit(spirv.OpLoad, m.Type(value), m.Arg(a.Inst, 0)), true
-				}
-				m.Args(v)[i] = reloaded
-			}
+			m.Args(v)[i] = reloaded
 		}
 	}
 }
 
 // isReadable reports whether a variable is read somewhere in the loop, or is of a class that always may be.
-func (e *Engine) isReadable(root ir.ID) bool {
-	class := e.m.StorageClass(root)
+func (d *divider) isReadable(root ir.ID) bool {
+	class := d.m.StorageClass(root)
 	return class == spirv.StorageClassFunction || class == spirv.StorageClassPrivate ||
-		slices.ContainsFunc(e.accesses, func(a analysis.Access) bool { return a.Path.Root == root && e.m.Op(a.Inst) == spirv.OpLoad })
+		slices.ContainsFunc(d.accesses, func(a analysis.Access) bool { return a.Path.Root == root && d.m.Op(a.Inst) == spirv.OpLoad })
 }
 
-func (e *Engine) goals() (goals []goal) {
-	for _, a := range e.accesses {
+func (d *divider) findGoals() {
+	d.goals = d.goals[:0]
+	for _, a := range d.accesses {
 		if a.Effects&ir.WritesAny != 0 {
-			goals = append(goals, goal{store: a.Inst})
+			d.goals = append(d.goals, goal{store: a.Inst})
 		}
 	}
-	for i, arg := range e.m.Args(e.l.Leaves[0]) {
-		if e.l.Contains(arg) && e.l.Counter(arg) == nil {
-			goals = append(goals, goal{result: i})
+	for i, arg := range d.m.Args(d.l.Leaves[0]) {
+		if d.l.Contains(arg) && d.l.Counter(arg) == nil {
+			d.goals = append(d.goals, goal{result: i})
 		}
 	}
-	return goals
 }
-
-const allGoals = ^uint64(0)
 
 // slice finds the goals that each instruction of the loop serves.
-func (e *Engine) slice(goals []goal) map[ir.ID]uint64 {
-	m, l := e.m, &e.l
-	serves := map[ir.ID]uint64{}
+func (d *divider) slice() {
+	m, l := d.m, &d.l
+	d.serves.Clear(m)
 	var work, exits []ir.ID
-	need := func(v ir.ID, mask uint64) {
-		if l.Contains(v) && mask&^serves[v] != 0 {
-			serves[v] |= mask
+	need := func(v ir.ID, mask goalSet) {
+		if l.Contains(v) && mask&^d.serves.Get(v) != 0 {
+			*d.serves.At(v) |= mask
 			work = append(work, v)
 		}
 	}
-	for i, g := range goals {
+	for i, g := range d.goals {
 		if g.store != ir.None {
 			need(g.store, 1<<i)
 		} else {
@@ -139,7 +171,8 @@ func (e *Engine) slice(goals []goal) map[ir.ID]uint64 {
 			need(m.Parent(v), allGoals)
 		}
 		if m.Op(v) == ir.OpLoop {
-			if e.other.Analyze(v); !e.other.Ends {
+			d.other.Analyze(v)
+			if !d.other.Ends {
 				need(v, allGoals)
 			}
 		}
@@ -147,12 +180,13 @@ func (e *Engine) slice(goals []goal) map[ir.ID]uint64 {
 	for len(work) > 0 {
 		v := work[len(work)-1]
 		work = work[:len(work)-1]
-		mask := serves[v]
+		mask := d.serves.Get(v)
 		need(m.Parent(v), mask)
 		switch {
 		case m.IsJoin(v):
 			label, index := m.JoinIndex(v)
-			if need(label, mask); m.Op(label) == ir.OpRegion {
+			need(label, mask)
+			if m.Op(label) == ir.OpRegion {
 				need(m.Arg(label, index), mask)
 			}
 			exits = m.Exits(exits[:0], label)
@@ -171,74 +205,80 @@ func (e *Engine) slice(goals []goal) map[ir.ID]uint64 {
 			}
 		}
 	}
-	return serves
 }
 
 // groups joins the goals that share more than counters, addresses and the loop's control, in program order.
-func (e *Engine) groups(goals []goal, serves map[ir.ID]uint64) []uint64 {
-	m := e.m
-	groups := make([]uint64, len(goals))
+func (d *divider) groups() []goalSet {
+	m := d.m
+	groups := make([]goalSet, len(d.goals))
 	for i := range groups {
 		groups[i] = 1 << i
 	}
-	for v := range m.Inside(e.l.Body) {
-		op, mask := m.Op(v), serves[v]
-		shared := op == ir.OpParam && e.l.Counter(v) == nil || op == spirv.OpVariable || op == spirv.OpFunctionCall ||
-			op < ir.OpRegion && analysis.Cost(m, v) > 2 && !analysis.IsInt(m, v)
+	for v := range m.Inside(d.l.Body) {
+		op, mask := m.Op(v), d.serves.Get(v)
+		// Cheap arithmetic may be repeated in both loops. State and dear operations may not.
+		shared := op == ir.OpParam && d.l.Counter(v) == nil || op == spirv.OpVariable || op == spirv.OpFunctionCall ||
+			op < ir.OpRegion && target.IsDear(m, v) && !analysis.IsInt(m, v)
 		if !shared || mask == allGoals {
 			continue
 		}
 		first, kept := -1, groups[:0]
 		for _, group := range groups {
-			if group&mask != 0 && first >= 0 {
-				kept[first] |= group
-				continue
-			} else if group&mask != 0 {
+			switch {
+			case group&mask == 0:
+				kept = append(kept, group)
+			case first < 0:
 				first = len(kept)
+				kept = append(kept, group)
+			default:
+				kept[first] |= group
 			}
-			kept = append(kept, group)
 		}
 		groups = kept
 	}
 	return groups
 }
 
-// chooseCut is the legal set of first groups that is nearest to half of them.
-func (e *Engine) chooseCut(groups []uint64, serves map[ir.ID]uint64) (best uint64, reason string) {
-	reason = "all of the loop's work hangs together"
-	bestDistance, first := len(groups)+1, uint64(0)
+// chooseCut sets firstPart to the legal set of first groups that is nearest to half of them.
+func (d *divider) chooseCut(groups []goalSet) reason {
+	why := reason("all of the loop's work hangs together")
+	d.firstPart = 0
+	bestDistance, first := len(groups)+1, goalSet(0)
 	for i := 1; i < len(groups); i++ {
 		first |= groups[i-1]
 		distance := max(2*i-len(groups), len(groups)-2*i)
 		if distance >= bestDistance {
 			continue
 		}
-		if obstacle := e.obstacleToCut(first, serves); obstacle != "" {
-			reason = obstacle
+		if obstacle := d.obstacleToCut(first); obstacle != "" {
+			why = obstacle
 		} else {
-			best, bestDistance = first, distance
+			d.firstPart, bestDistance = first, distance
 		}
 	}
-	return best, reason
+	if d.firstPart == 0 {
+		return why
+	}
+	return ""
 }
 
 // obstacleToCut looks for an access of the second loop that has to come before one of the first.
-func (e *Engine) obstacleToCut(first uint64, serves map[ir.ID]uint64) string {
-	m, l := e.m, &e.l
-	for i := range e.accesses {
-		late := &e.accesses[i]
+func (d *divider) obstacleToCut(first goalSet) reason {
+	m, l := d.m, &d.l
+	for i := range d.accesses {
+		late := &d.accesses[i]
 		if late.Path.Root == ir.None && late.Effects&ir.WritesAny != 0 {
 			return "the loop writes memory by other means than a store"
 		}
-		for j := range e.accesses {
-			early := &e.accesses[j]
-			if serves[late.Inst]&^first == 0 || serves[early.Inst]&first == 0 {
+		for j := range d.accesses {
+			earlier := &d.accesses[j]
+			if d.serves.Get(late.Inst)&^first == 0 || d.serves.Get(earlier.Inst)&first == 0 {
 				continue
 			}
-			distance, dependent := e.aliasing.Distance(l, late, l, early)
+			distance, dependent := d.aliasing.Distance(l, late, l, earlier)
 			nested := l.InInnerLoop(late.Inst) || l.Contains(late.Path.Root) && m.Op(late.Path.Root) == spirv.OpVariable
 			if dependent && (distance.Lo < 0 || distance.Lo == 0 && (i <= j || nested)) {
-				return describeDependence(late, early, "a dependence runs from the later part back to the earlier")
+				return describeDependence(late, earlier, "a dependence runs from the later part back to the earlier")
 			}
 		}
 	}

@@ -5,57 +5,76 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// fuse joins a loop with the next one in its region.
+// The fuser joins a loop with the next one in its region.
 //
 //	loop { A1; test; A2 }; loop { B1; test; B2 }  =>  loop { A1; B1; test; A2; B2 }
-func (e *Engine) fuse() bool {
-	m, first, second := e.m, &e.l, &e.other
+type fuser struct {
+	*site
+	wholeLoop
+	secondAccesses []analysis.Access
+	// What stands between the loops must go before the first, or behind the second.
+	before, behind []ir.ID
+}
+
+// pays has nothing to add: the policy's limit on registers binds a named fusion too, so legal tests it.
+func (f *fuser) pays() reason { return "" }
+
+func (f *fuser) legal() reason {
+	m, first, second := f.m, &f.l, &f.other
 	region, next := m.Parent(first.ID), m.Next(first.ID)
 	for next != region && m.Op(next) != ir.OpLoop {
 		next = m.Next(next)
 	}
 	if next == region {
-		return e.decline("no loop follows it")
+		return "no loop follows it"
 	}
-	if reason := obstacleToReordering(first); reason != "" {
-		return e.decline(reason)
+	if why := obstacleToReordering(first); why != "" {
+		return why
 	}
 	second.Analyze(next)
-	if reason := obstacleToReordering(second); reason != "" {
-		return e.decline("of the next loop: " + reason)
+	if why := obstacleToReordering(second); why != "" {
+		return "of the next loop: " + why
 	}
-	if !e.sameTrips() {
-		return e.decline("the next loop is not known to have the same trip count")
+	if !f.sameTrips() {
+		return "the next loop is not known to have the same trip count"
 	}
-	up, down, reason := e.clearBetween()
-	if reason == "" {
-		reason = e.obstacleToFusion()
+	if why := f.clearBetween(); why != "" {
+		return why
 	}
-	if reason != "" {
-		return e.decline(reason)
+	if why := f.obstacleInMemory(); why != "" {
+		return why
 	}
-	e.c.Remark(e.name, second.ID, true, "fused into the loop before it")
-	for _, v := range up {
+	return f.obstacleInRegisters()
+}
+
+func (f *fuser) copies() int { return 0 }
+
+func (f *fuser) apply() (string, reason) {
+	m, first, second := f.m, &f.l, &f.other
+	f.c.Remark(string(Fuse), second.ID, true, "fused into the loop before it")
+	for _, v := range f.before {
 		m.Move(v, m.AfterJoins(v), first.ID)
 	}
-	behind := m.AfterJoins(second.ID)
-	for _, v := range down {
-		m.Move(v, m.AfterJoins(v), behind)
+	end := m.AfterJoins(second.ID)
+	for _, v := range f.behind {
+		m.Move(v, m.AfterJoins(v), end)
 	}
-	e.join()
+	f.join()
 	first.Analyze(first.ID)
-	e.mergeCounters(false)
-	e.again(first.ID)
-	e.findLoops(first.Body)
-	return e.done("fused with the next loop")
+	f.mergeCounters(false)
+	// The fused loop may take in the next one too, and its inner loops are neighbours now.
+	f.enqueue(first.ID)
+	f.enqueueInside(first.Body)
+	return "fused with the next loop", ""
 }
 
 // obstacleToReordering says why the trips of a loop cannot be interleaved with other work, or is empty.
-func obstacleToReordering(l *analysis.Loop) string {
+func obstacleToReordering(l *analysis.Loop) reason {
 	m := l.M
 	switch {
 	case l.Effects&ir.Ordered != 0:
@@ -72,8 +91,8 @@ func obstacleToReordering(l *analysis.Loop) string {
 	return ""
 }
 
-func (e *Engine) sameTrips() bool {
-	first, second := &e.l, &e.other
+func (f *fuser) sameTrips() bool {
+	first, second := &f.l, &f.other
 	if first.Exact() && second.Exact() {
 		return first.Max == second.Max
 	}
@@ -82,24 +101,26 @@ func (e *Engine) sameTrips() bool {
 		return false
 	}
 	endA, endB := first.Linear(a.End), second.Linear(b.End)
-	starts, sameStart := e.aliasing.Difference(&a.Start, &b.Start)
-	ends, sameEnd := e.aliasing.Difference(&endA, &endB)
+	starts, sameStart := f.aliasing.Difference(&a.Start, &b.Start)
+	ends, sameEnd := f.aliasing.Difference(&endA, &endB)
 	return sameStart && sameEnd && starts == 0 && ends == 0
 }
 
-// summary is the effects of an instruction or construct, and whether it uses any of some values or leaves its region.
-func (e *Engine) summary(root ir.ID, values []ir.ID) (effects ir.Effects, uses bool) {
-	m := e.m
+// summary is the effects of an instruction or construct, and whether it uses any of some values.
+// An exit out of it counts as the worst effects.
+func (f *fuser) summary(root ir.ID, values []ir.ID) (effects ir.Effects, uses bool) {
+	m := f.m
 	look := func(v ir.ID) {
 		switch op := m.Op(v); {
 		case op == ir.OpExit && !m.Contains(root, m.Target(v)):
 			effects |= ir.Anything
-		case op < ir.OpRegion || op >= ir.OpCustom:
+		case ir.IsOperation(op):
 			effects |= m.Effects(v)
 		}
 		uses = uses || slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return slices.Contains(values, arg) })
 	}
-	if look(root); ir.IsConstruct(m.Op(root)) {
+	look(root)
+	if ir.IsConstruct(m.Op(root)) {
 		for v := range m.Inside(root) {
 			look(v)
 		}
@@ -108,32 +129,35 @@ func (e *Engine) summary(root ir.ID, values []ir.ID) (effects ir.Effects, uses b
 }
 
 // clearBetween sorts what stands between the loops into what can go before the first, and behind the second.
-func (e *Engine) clearBetween() (up, down []ir.ID, obstacle string) {
-	const farthest = 256
-	m, first, second := e.m, &e.l, &e.other
+func (f *fuser) clearBetween() reason {
+	m, first, second := f.m, &f.l, &f.other
+	f.before, f.behind = f.before[:0], f.behind[:0]
+	// The late values exist only once the first loop is over: its results, and all that must stay behind it.
 	late, lateEffects := m.Joins(nil, first.ID), ir.Effects(0)
 	for v := m.AfterJoins(first.ID); v != second.ID; v = m.AfterJoins(v) {
-		effects, uses := e.summary(v, late)
+		effects, usesLate := f.summary(v, late)
 		switch {
-		case effects&(ir.Ordered|ir.Convergent) != 0 || len(late)+len(up) > farthest:
-			return nil, nil, "the code between it and the next loop cannot be moved"
-		case !uses && !e.interferes(v, effects, first) && !analysis.Conflict(effects, lateEffects):
-			up = append(up, v)
-		case e.interferes(v, effects, second):
-			return nil, nil, "the code between it and the next loop must stay between them"
+		case effects&(ir.Ordered|ir.Convergent) != 0 || len(late)+len(f.before) > target.FarthestFusion:
+			return "the code between it and the next loop cannot be moved"
+		case !usesLate && !f.interferes(v, effects, first) && !analysis.Conflict(effects, lateEffects):
+			f.before = append(f.before, v)
+		case f.interferes(v, effects, second):
+			return "the code between it and the next loop must stay between them"
 		default:
-			down, late, lateEffects = append(down, v), m.Joins(append(late, v), v), lateEffects|effects
+			f.behind = append(f.behind, v)
+			late = m.Joins(append(late, v), v)
+			lateEffects |= effects
 		}
 	}
-	if _, uses := e.summary(second.ID, late); uses {
-		return nil, nil, "the next loop needs this one's result"
+	if _, usesLate := f.summary(second.ID, late); usesLate {
+		return "the next loop needs this one's result"
 	}
-	return up, down, ""
+	return ""
 }
 
 // interferes reports whether an instruction or construct may touch what a loop does, with one of them writing.
-func (e *Engine) interferes(v ir.ID, effects ir.Effects, l *analysis.Loop) bool {
-	m := e.m
+func (f *fuser) interferes(v ir.ID, effects ir.Effects, l *analysis.Loop) bool {
+	m := f.m
 	if !analysis.Conflict(effects, l.Effects) {
 		return false
 	}
@@ -141,50 +165,63 @@ func (e *Engine) interferes(v ir.ID, effects ir.Effects, l *analysis.Loop) bool 
 		return true
 	}
 	root := analysis.PathOf(m, m.Arg(v, 0)).Root
-	e.accesses = l.Accesses(e.accesses[:0])
-	return slices.ContainsFunc(e.accesses, func(a analysis.Access) bool {
-		return analysis.Conflict(effects, a.Effects) && (a.Path.Root == ir.None || a.Path.Root == root || !e.aliasing.DistinctRoots(root, a.Path.Root))
+	f.accesses = l.Accesses(f.accesses[:0])
+	return slices.ContainsFunc(f.accesses, func(a analysis.Access) bool {
+		elsewhere := a.Path.Root != ir.None && a.Path.Root != root && f.aliasing.DistinctRoots(root, a.Path.Root)
+		return analysis.Conflict(effects, a.Effects) && !elsewhere
 	})
 }
 
-const mostAccessPairs = 1 << 14
-
-func (e *Engine) obstacleToFusion() string {
-	first, second := &e.l, &e.other
-	e.accesses, e.accesses2 = first.Accesses(e.accesses[:0]), second.Accesses(e.accesses2[:0])
-	if len(e.accesses)*len(e.accesses2) > mostAccessPairs {
+// obstacleInMemory looks for an access of the second loop that would come before one of the first that it must follow.
+func (f *fuser) obstacleInMemory() reason {
+	first, second := &f.l, &f.other
+	f.findAccesses()
+	f.secondAccesses = second.Accesses(f.secondAccesses[:0])
+	if len(f.accesses)*len(f.secondAccesses) > target.MostAccessPairs {
 		return "the loops have too many accesses to compare"
 	}
-	for i := range e.accesses {
-		for j := range e.accesses2 {
-			a, b := &e.accesses[i], &e.accesses2[j]
-			distance, dependent := e.aliasing.Distance(first, a, second, b)
-			if dependent && (distance.Hi > 0 || distance.Hi == 0 && !first.RunsOnLastTrip(a.Inst) && second.RunsOnLastTrip(b.Inst)) {
+	for i := range f.accesses {
+		for j := range f.secondAccesses {
+			a, b := &f.accesses[i], &f.secondAccesses[j]
+			distance, dependent := f.aliasing.Distance(first, a, second, b)
+			if !dependent {
+				continue
+			}
+			// Within one trip the order changes only if b is before the test and a behind it.
+			if distance.Hi > 0 || distance.Hi == 0 && !first.RunsOnLastTrip(a.Inst) && second.RunsOnLastTrip(b.Inst) {
 				return describeDependence(a, b, "the next loop could then touch memory before this one is done with it")
 			}
-		}
-	}
-	if limit := e.registerLimit(); limit > 0 {
-		a, outsideA := e.pressure.Of(e.m, first.ID)
-		b, outsideB := e.pressure.Of(e.m, second.ID)
-		// Each loop's own work sees the other's parameters and outside values.
-		if live := max(a+len(second.Params)+outsideB, b+len(first.Params)+outsideA); live > limit {
-			return "about " + strconv.Itoa(live) + " values would be live, above the limit of " + strconv.Itoa(limit)
 		}
 	}
 	return ""
 }
 
-func describeDependence(a, b *analysis.Access, what string) string {
+func (f *fuser) obstacleInRegisters() reason {
+	first, second, limit := &f.l, &f.other, f.policy.registers
+	if limit == 0 {
+		return ""
+	}
+	inFirst, outsideFirst := f.pressure.Of(f.m, first.ID)
+	inSecond, outsideSecond := f.pressure.Of(f.m, second.ID)
+	// While one loop's work runs, the other's parameters and outside values stay live.
+	live := max(inFirst+len(second.Params)+outsideSecond, inSecond+len(first.Params)+outsideFirst)
+	if live > limit {
+		return reason("about " + strconv.Itoa(live) + " values would be live, above the limit of " + strconv.Itoa(limit))
+	}
+	return ""
+}
+
+func describeDependence(a, b *analysis.Access, what reason) reason {
 	if a.Path.Root != b.Path.Root && a.Path.Root != ir.None && b.Path.Root != ir.None {
 		return what + ", because two buffers or pointers may alias"
 	}
 	return what
 }
 
-func (e *Engine) join() {
-	m, first, second := e.m, &e.l, &e.other
-	latch, secondLatch := e.oneLatch(first, m.Next(first.Limit.If)), e.oneLatch(second, m.Next(second.Limit.If))
+// join moves the second loop's parameters, header and body into the first.
+func (f *fuser) join() {
+	m, first, second := f.m, &f.l, &f.other
+	latch, secondLatch := f.oneLatch(first, m.Next(first.Limit.If)), f.oneLatch(second, m.Next(second.Limit.If))
 	for _, pair := range [...][2]ir.ID{{first.Body, second.Body}, {first.Leaves[0], second.Leaves[0]}, {latch, secondLatch}} {
 		m.SetArgs(pair[0], slices.Concat(m.Args(pair[0]), m.Args(pair[1]))...)
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -36,12 +37,17 @@ type Dependence struct {
 }
 
 // Describe analyses a loop.
-func (e *Engine) Describe(loop ir.ID) Report {
-	l := &e.l
-	l.Resolve, l.SimulateUpTo = nil, analysis.MaxSimulatedTrips
+func (e *Engine) Describe(loop ir.ID) Report { return (&describer{&e.site}).describe(loop) }
+
+// A describer puts the analysis of the site's loop into words.
+type describer struct{ *site }
+
+func (d *describer) describe(loop ir.ID) Report {
+	l := &d.l
+	l.Outside, l.SimulateUpTo = nil, target.MostSimulatedTrips
 	ends := true
-	for v := range e.m.Inside(loop) {
-		if ends && e.m.Op(v) == ir.OpLoop {
+	for v := range d.m.Inside(loop) {
+		if ends && d.m.Op(v) == ir.OpLoop {
 			l.Analyze(v)
 			ends = l.Ends
 		}
@@ -49,41 +55,41 @@ func (e *Engine) Describe(loop ir.ID) Report {
 	l.Analyze(loop)
 	r := Report{
 		Exits: len(l.Leaves), Ends: ends && l.Ends, Exact: l.Exact() || len(l.Continues) == 0, MaxTrips: l.TripCount(),
-		Inductions: e.inductions(), Dependences: e.dependences(), Effects: describeEffects(l.Effects), Instructions: l.Size,
+		Inductions: d.inductions(), Dependences: d.dependences(), Effects: describeEffects(l.Effects), Instructions: l.Size,
 	}
-	r.Registers, _ = e.pressure.Of(e.m, loop)
-	if b := &l.Bound; l.Min != l.Max && l.HasBound && (b.Approaches() || b.Holds == analysis.Less|analysis.Greater && b.Stride() == 1) {
-		r.Formula = e.formula(b)
+	r.Registers, _ = d.pressure.Of(d.m, loop)
+	if b := &l.Bound; l.Min != l.Max && l.HasBound && b.HasFormula() {
+		r.Formula = d.formula(b)
 	}
 	return r
 }
 
 // formula spells the trips that a bound allows.
-func (e *Engine) formula(b *analysis.Bound) string {
+func (d *describer) formula(b *analysis.Bound) string {
 	distance, sign := analysis.Linear{Width: b.Step.Width}, b.Step.Const/b.Stride()
-	end := e.l.Linear(b.End)
+	end := d.l.Linear(b.End)
 	if !distance.Add(&end, sign) || !distance.Add(&b.Start, -sign) {
 		return ""
 	}
-	distance.Const += int64(b.Holds&analysis.Equal/analysis.Equal) + b.Stride() - 1
-	text := e.spell(&distance)
+	distance.Const += b.Inclusive() + b.Stride() - 1
+	text := d.spell(&distance)
 	if b.Stride() > 1 {
 		text = "(" + text + ") / " + strconv.FormatInt(b.Stride(), 10)
 	}
 	if !b.IsEquality() {
 		text = "max(0, " + text + ")"
 	}
-	if !e.l.TestsFirst() {
+	if !d.l.TestsFirst() {
 		text += " + 1"
 	}
 	return text
 }
 
-func (e *Engine) inductions() (list []Induction) {
-	m, l := e.m, &e.l
+func (d *describer) inductions() (list []Induction) {
+	m, l := d.m, &d.l
 	for i, param := range l.Params {
 		if c := l.Counter(param); c != nil {
-			induction := Induction{Name: e.nameOf(param), Start: e.spell(&c.Start), Step: e.spell(&c.Step)}
+			induction := Induction{Name: d.nameOf(param), Start: d.spell(&c.Start), Step: d.spell(&c.Step)}
 			if width := c.Step.Width; width <= 32 {
 				signed := m.Lit(m.Type(param), 1) != 0
 				if r := l.CounterRange(c, !l.TestsFirst()).As(width, signed); r != analysis.Domain(width, signed) {
@@ -98,7 +104,7 @@ func (e *Engine) inductions() (list []Induction) {
 		}
 		next := l.Origin(m.Arg(l.Continues[0], i))
 		if operator, ok := stepOperator(m.Op(next)); ok && m.Arg(next, 0) == param && l.Invariant(m.Arg(next, 1)) {
-			list = append(list, Induction{Name: e.nameOf(param), Start: e.nameOf(m.Arg(l.Body, i)), Step: operator + e.nameOf(m.Arg(next, 1))})
+			list = append(list, Induction{Name: d.nameOf(param), Start: d.nameOf(m.Arg(l.Body, i)), Step: operator + d.nameOf(m.Arg(next, 1))})
 		}
 	}
 	return list
@@ -122,41 +128,43 @@ func stepOperator(op spirv.Op) (string, bool) {
 	return "", false
 }
 
-func (e *Engine) dependences() (list []Dependence) {
-	const most = 16
-	l := &e.l
-	e.accesses = l.Accesses(e.accesses[:0])
-	if len(e.accesses)*len(e.accesses) > mostAccessPairs {
+func (d *describer) dependences() (list []Dependence) {
+	l := &d.l
+	d.findAccesses()
+	if len(d.accesses)*len(d.accesses) > target.MostAccessPairs {
 		return []Dependence{{From: "many accesses", To: "many accesses"}}
 	}
-	for i := range e.accesses {
-		for j := i; j < len(e.accesses) && len(list) < most; j++ {
-			a, b := &e.accesses[i], &e.accesses[j]
-			if a.Path.Root == ir.None || b.Path.Root == ir.None || e.m.Parent(e.m.Arg(a.Inst, 0)) != ir.None && e.m.Op(e.m.Arg(a.Inst, 0)) == spirv.OpVariable {
+	for i := range d.accesses {
+		for j := i; j < len(d.accesses) && len(list) < target.MostListedDependences; j++ {
+			a, b := &d.accesses[i], &d.accesses[j]
+			if a.Path.Root == ir.None || b.Path.Root == ir.None {
+				continue
+			}
+			if pointer := d.m.Arg(a.Inst, 0); d.m.Parent(pointer) != ir.None && d.m.Op(pointer) == spirv.OpVariable {
 				continue // a whole local variable is only a call's argument
 			}
-			distance, dependent := e.aliasing.Distance(l, a, l, b)
+			distance, dependent := d.aliasing.Distance(l, a, l, b)
 			if !dependent || distance == (analysis.Range{}) {
 				continue
 			}
 			if distance.Lo >= 0 {
 				a, b = b, a
 			}
-			d := Dependence{From: e.describeAccess(a), To: e.describeAccess(b)}
+			found := Dependence{From: d.describeAccess(a), To: d.describeAccess(b)}
 			if trips := max(distance.Lo, -distance.Lo); distance.Lo == distance.Hi {
-				d.Distance = &trips
+				found.Distance = &trips
 			}
-			list = append(list, d)
+			list = append(list, found)
 		}
 	}
 	return list
 }
 
-func (e *Engine) describeAccess(a *analysis.Access) string {
-	if e.m.Op(a.Inst) == spirv.OpStore {
-		return "store " + e.namePath(e.m.Arg(a.Inst, 0))
+func (d *describer) describeAccess(a *analysis.Access) string {
+	if d.m.Op(a.Inst) == spirv.OpStore {
+		return "store " + d.namePath(d.m.Arg(a.Inst, 0))
 	}
-	return "load " + e.namePath(e.m.Arg(a.Inst, 0))
+	return "load " + d.namePath(d.m.Arg(a.Inst, 0))
 }
 
 func describeEffects(effects ir.Effects) (list []string) {

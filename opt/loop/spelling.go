@@ -12,7 +12,7 @@ import (
 
 // How a Report writes values: by their names in the source where there are any.
 
-func (e *Engine) spell(sum *analysis.Linear) string {
+func (d *describer) spell(sum *analysis.Linear) string {
 	text := ""
 	add := func(factor int64, term string) {
 		switch {
@@ -33,7 +33,7 @@ func (e *Engine) spell(sum *analysis.Linear) string {
 		}
 	}
 	for _, t := range sum.Terms() {
-		add(t.Factor, e.nameOf(t.Value))
+		add(t.Factor, d.nameOf(t.Value))
 	}
 	if sum.Const != 0 || text == "" {
 		add(sum.Const, "")
@@ -41,10 +41,10 @@ func (e *Engine) spell(sum *analysis.Linear) string {
 	return text
 }
 
-func (e *Engine) nameOf(v ir.ID) string { return e.nameWithin(v, 2) }
+func (d *describer) nameOf(v ir.ID) string { return d.nameWithin(v, 2) }
 
-func (e *Engine) nameWithin(v ir.ID, depth int) string {
-	m := e.m
+func (d *describer) nameWithin(v ir.ID, depth int) string {
+	m := d.m
 	if bits, ok := m.Bits(v); ok && m.Op(m.Type(v)) == spirv.OpTypeFloat {
 		return strconv.FormatFloat(sem.Float(bits, m.Width(m.Type(v))), 'g', -1, 32)
 	} else if ok {
@@ -56,31 +56,31 @@ func (e *Engine) nameWithin(v ir.ID, depth int) string {
 	case depth == 0 || op >= ir.OpRegion || m.NumArgs(v) == 0:
 		return "?"
 	case op == spirv.OpLoad:
-		return e.namePathWithin(m.Arg(v, 0), depth-1)
+		return d.namePathWithin(m.Arg(v, 0), depth-1)
 	case op == spirv.OpCompositeExtract && m.IsVector(m.Type(m.Arg(v, 0))):
-		return e.nameWithin(m.Arg(v, 0), depth) + "[" + strconv.Itoa(int(m.Lit(v, 0))) + "]"
+		return d.nameWithin(m.Arg(v, 0), depth) + "[" + strconv.Itoa(int(m.Lit(v, 0))) + "]"
 	}
 	var operands []string
 	for _, arg := range m.Args(v) {
-		operands = append(operands, e.nameWithin(arg, depth-1))
+		operands = append(operands, d.nameWithin(arg, depth-1))
 	}
 	return strings.TrimPrefix(m.Op(v).String(), "Op") + "(" + strings.Join(operands, ", ") + ")"
 }
 
-func (e *Engine) namePath(pointer ir.ID) string { return e.namePathWithin(pointer, 3) }
+func (d *describer) namePath(pointer ir.ID) string { return d.namePathWithin(pointer, 3) }
 
-func (e *Engine) namePathWithin(pointer ir.ID, depth int) string {
-	m := e.m
+func (d *describer) namePathWithin(pointer ir.ID, depth int) string {
+	m := d.m
 	path := analysis.PathOf(m, pointer)
 	text, t := m.Name(path.Root), m.Pointee(path.Root)
 	for _, index := range path.Indices() {
 		member, _ := m.Bits(index)
 		if name := m.Note(t, spirv.OpMemberName, uint32(member)); name != ir.None {
 			text += "." + spirv.Text(m.Lits(name)[1:])
-		} else if sum := e.l.Linear(index); depth > 1 {
-			text += "[" + e.spell(&sum) + "]"
+		} else if sum := d.l.Linear(index); depth > 1 {
+			text += "[" + d.spell(&sum) + "]"
 		} else {
-			text += "[" + e.nameWithin(index, 0) + "]"
+			text += "[" + d.nameWithin(index, 0) + "]"
 		}
 		t = m.Part(t, uint32(member))
 	}

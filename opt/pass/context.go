@@ -4,6 +4,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
@@ -16,10 +17,8 @@ type Options struct {
 	PreserveInterface     bool
 	PreserveSpecConstants bool
 
-	// WGSLForm says that the module was read from WGSL in order to be written as WGSL.
-	WGSLForm bool
-	// ToWGSL says that it will be written as WGSL, wherever it came from.
-	ToWGSL bool
+	// Target is what the module will be written as.
+	Target target.Target
 
 	// OnlyLoop, if not zero, limits loop transforms to the loop whose Place has this Header.
 	OnlyLoop uint32

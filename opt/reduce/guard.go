@@ -44,10 +44,7 @@ func (g *loopGuard) doubts() (fingerprints []uint64, ok bool) {
 			return err
 		}
 		hideUndefined(m)
-		_, isWGSL := g.language.(*wgslLanguage)
-		// The second sweep folds the counts that the first has found.
-		passes := []string{"inline-entry-points-exhaustive", "private-to-local", "ssa-rewrite", "ssa-rewrite"}
-		if err := new(opt.Optimizer).Run(m, passes, pass.Options{WGSLForm: isWGSL, ToWGSL: isWGSL}); err != nil {
+		if err := new(opt.Optimizer).Run(m, opt.BeforeCountingTrips, pass.Options{}); err != nil {
 			return err
 		}
 		loop := analysis.Loop{Values: analysis.Values{M: m}}

@@ -7,43 +7,46 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// DeadCode removes what nothing observable needs: values, lanes of vectors, stores to variables that are
-// never read, joins, and whole constructs. While it runs, the low bits of a Mark are the lanes that are
-// needed, and the high bits of a join's Mark are its index.
-type DeadCode struct {
-	m *ir.Module
-	// link chains the exits of a label and the stores of a variable, and leads from a join to its label.
-	link []ir.ID
-	// same is, for a join that always gets one value from outside its construct, that value.
-	same  []ir.ID
-	work  []ir.ID
+// deadCode removes what nothing observable needs: values, lanes of vectors, stores to variables that are never read, joins,
+// and whole constructs. It starts from the instructions with lasting effects, marks all that they need, and drops the rest.
+type deadCode struct {
+	m     *ir.Module
+	needs ir.Table[liveness]
+	work  []ir.ID // instructions of which more lanes have become needed
 	loops []ir.ID
+	loop  analysis.Loop
+	left  remains
+
 	// diamonds are the Ifs that are left, inner first, to which only the ends of both arms exit.
 	diamonds []ir.ID
-	loop     analysis.Loop
-	left     Remains
 }
 
-// Remains describe a function after DeadCode.
-type Remains struct {
-	Constructs, Variables, Loops int
-	// Forwarded says that some values became copies, so that a sweep may fold their users.
-	Forwarded bool
+type liveness struct {
+	lanes laneSet // that are needed
+	index uint16  // of a join among its label's
+	// link leads from a label through the exits to it, from a variable through the stores to it, and from a join to its label.
+	link ir.ID
+	// same is, for a join that always gets one value from outside its construct, that value.
+	same ir.ID
 }
 
-const (
-	allLanes   = 0xf
-	indexShift = 4
-)
+// remains describe a function after dead code removal.
+type remains struct {
+	constructs, variables, loops int
+	// forwarded says that some values became copies, so that a sweep may fold their users.
+	forwarded bool
+}
 
-// Function cleans one function.
-func (d *DeadCode) Function(c *pass.Context, f ir.ID, deleteLoops bool) Remains {
+// function cleans one function.
+func (d *deadCode) function(c *pass.Context, f ir.ID, deleteLoops bool) remains {
 	m := c.M
-	d.m, d.loop.M, d.left, d.loops, d.diamonds = m, m, Remains{}, d.loops[:0], d.diamonds[:0]
-	d.link, d.same = ir.Fit(m, d.link), ir.Fit(m, d.same)
+	d.m, d.loop.M, d.left = m, m, remains{}
+	d.loops, d.diamonds = d.loops[:0], d.diamonds[:0]
+	d.needs.Clear(m)
 	body := m.Body(f)
 	d.findRoots(body)
 	d.propagate()
+	// A loop that may never end is observable, even if it computes nothing.
 	for _, loop := range d.loops {
 		if !d.live(loop) && !(deleteLoops && c.Selects(loop) && d.ends(loop)) {
 			d.need(loop, allLanes)
@@ -59,13 +62,13 @@ func (d *DeadCode) Function(c *pass.Context, f ir.ID, deleteLoops bool) Remains 
 	return d.left
 }
 
-func (d *DeadCode) ends(loop ir.ID) bool {
+func (d *deadCode) ends(loop ir.ID) bool {
 	d.loop.Analyze(loop)
 	return d.loop.Ends
 }
 
-// MayRunForever reports whether the function that was cleaned last has a loop that is not known to end.
-func (d *DeadCode) MayRunForever(f ir.ID) bool {
+// mayRunForever reports whether the function that was cleaned last has a loop that is not known to end.
+func (d *deadCode) mayRunForever(f ir.ID) bool {
 	for _, loop := range d.loops {
 		if d.m.Contains(f, loop) && !d.ends(loop) {
 			return true
@@ -74,39 +77,43 @@ func (d *DeadCode) MayRunForever(f ir.ID) bool {
 	return false
 }
 
-func (d *DeadCode) live(v ir.ID) bool { return d.m.At(v).Mark&allLanes != 0 }
+func (d *deadCode) live(v ir.ID) bool { return d.needs.Get(v).lanes != 0 }
 
-func (d *DeadCode) need(v ir.ID, lanes uint32) {
-	if in := d.m.At(v); lanes&^in.Mark != 0 && in.Parent != ir.None {
-		in.Mark |= lanes
+func (d *deadCode) link(v ir.ID) ir.ID { return d.needs.Get(v).link }
+
+// addLink puts an exit or a store at the front of its label's or variable's list.
+func (d *deadCode) addLink(head, v ir.ID) {
+	d.needs.At(v).link = d.link(head)
+	d.needs.At(head).link = v
+}
+
+func (d *deadCode) need(v ir.ID, lanes laneSet) {
+	if entry := d.needs.At(v); lanes&^entry.lanes != 0 && d.m.Parent(v) != ir.None {
+		entry.lanes |= lanes
 		d.work = append(d.work, v)
 	}
 }
 
-// findRoots clears the marks of a region, links its exits and stores, and needs what has effects.
-func (d *DeadCode) findRoots(region ir.ID) {
+// findRoots links the exits and stores of a region, and needs what has effects.
+func (d *deadCode) findRoots(region ir.ID) {
 	m := d.m
-	m.At(region).Mark = 0
 	m.At(region).Flags |= ir.Open
-	label, index := region, uint32(0)
+	label, index := region, uint16(0) // of the next join
 	for v := m.Next(region); v != region; v = m.Next(v) {
-		in := m.At(v)
-		in.Mark = 0
-		switch op := in.Op; {
+		switch op := m.Op(v); {
 		case op == ir.OpParam || op == ir.OpResult:
-			in.Mark, d.link[v], d.same[v] = index<<indexShift, label, ir.None
-			if index++; op == ir.OpResult {
+			d.needs.Set(v, liveness{index: index, link: label})
+			index++
+			if op == ir.OpResult {
 				d.findSame(v)
 			}
 		case ir.IsConstruct(op):
 			d.findInConstruct(v)
 			label, index = v, 0
-		case op == ir.OpExit && m.Op(in.Type) != spirv.OpFunction:
-			d.link[v], d.link[in.Type] = d.link[in.Type], v
-		case op == spirv.OpVariable:
-			d.link[v] = ir.None
-		case op == ir.OpExit:
+		case op == ir.OpExit && m.Op(m.Target(v)) == spirv.OpFunction:
 			d.need(v, allLanes)
+		case op == ir.OpExit:
+			d.addLink(m.Target(v), v)
 		default:
 			d.findEffects(v)
 		}
@@ -114,7 +121,8 @@ func (d *DeadCode) findRoots(region ir.ID) {
 	m.At(region).Flags &^= ir.Open
 }
 
-func (d *DeadCode) findEffects(v ir.ID) {
+// findEffects needs an instruction that has a lasting effect. A store to a local variable is needed only if the variable is.
+func (d *deadCode) findEffects(v ir.ID) {
 	m := d.m
 	effects := m.Effects(v)
 	if effects&ir.Lasting == 0 {
@@ -122,19 +130,15 @@ func (d *DeadCode) findEffects(v ir.ID) {
 	}
 	if m.Op(v) == spirv.OpStore && effects&ir.Ordered == 0 {
 		if root := m.Root(m.Arg(v, 0)); m.Op(root) == spirv.OpVariable && m.Parent(root) != ir.None {
-			d.link[v], d.link[root] = d.link[root], v
+			d.addLink(root, v)
 			return
 		}
 	}
 	d.need(v, allLanes)
 }
 
-func (d *DeadCode) findInConstruct(v ir.ID) {
+func (d *deadCode) findInConstruct(v ir.ID) {
 	m := d.m
-	d.link[v] = ir.None
-	for _, region := range m.Regions(v) {
-		d.link[region] = ir.None
-	}
 	for _, region := range m.Regions(v) {
 		d.findRoots(region)
 	}
@@ -146,21 +150,23 @@ func (d *DeadCode) findInConstruct(v ir.ID) {
 	}
 }
 
-func (d *DeadCode) origin(v ir.ID) ir.ID {
-	for d.m.IsJoin(v) && d.same[v] != ir.None {
-		v = d.same[v]
+// origin sees through the joins that always get one value.
+func (d *deadCode) origin(v ir.ID) ir.ID {
+	for d.needs.Get(v).same != ir.None {
+		v = d.needs.Get(v).same
 	}
 	return v
 }
 
-func (d *DeadCode) findSame(join ir.ID) {
+// findSame notices a join to which every edge passes one value that is in scope there, or else the join itself.
+func (d *deadCode) findSame(join ir.ID) {
 	m := d.m
-	label, index := d.link[join], int(m.At(join).Mark>>indexShift)
+	label, index := d.link(join), int(d.needs.Get(join).index)
 	only := ir.None
 	if m.Op(label) == ir.OpRegion {
 		only = d.origin(m.Arg(label, index))
 	}
-	for exit := d.link[label]; exit != ir.None; exit = d.link[exit] {
+	for exit := d.link(label); exit != ir.None; exit = d.link(exit) {
 		if arg := d.origin(m.Arg(exit, index)); only == ir.None {
 			only = arg
 		} else if arg != only && arg != join {
@@ -168,81 +174,82 @@ func (d *DeadCode) findSame(join ir.ID) {
 		}
 	}
 	if region := m.Parent(only); (region == ir.None || m.Has(region, ir.Open)) && !m.Has(join, ir.NonUniform) {
-		d.same[join] = only
+		d.needs.At(join).same = only
 	}
 }
 
-func (d *DeadCode) propagate() {
+func (d *deadCode) propagate() {
 	m := d.m
 	for len(d.work) > 0 {
 		v := d.work[len(d.work)-1]
 		d.work = d.work[:len(d.work)-1]
-		in := m.At(v)
-		d.need(in.Parent, allLanes)
-		switch op := in.Op; {
-		case op < ir.OpRegion && op != spirv.OpVariable || op >= ir.OpCustom:
-			d.needOperands(v, in.Mark&allLanes)
+		d.need(m.Parent(v), allLanes)
+		switch op := m.Op(v); {
+		case op == spirv.OpVariable:
+			d.needOperandsWhole(v)
+			d.needLinked(v)
+		case ir.IsOperation(op):
+			d.needOperands(v, d.needs.Get(v).lanes)
 		case op == ir.OpParam || op == ir.OpResult:
 			d.needIncoming(v)
-		case op == ir.OpExit:
-			if m.Op(in.Type) == spirv.OpFunction {
-				d.needAll(v)
-			}
-		case op == ir.OpRegion:
-		default:
-			d.needAll(v)
+		case op == ir.OpExit && m.Op(m.Target(v)) == spirv.OpFunction:
+			d.needOperandsWhole(v)
+		case ir.IsConstruct(op):
+			// Each exit decides what runs next, so all are needed. Their arguments are needed only through the joins.
+			d.needOperandsWhole(v)
 			d.needLinked(v)
-			for i := 0; op != spirv.OpVariable && i < len(m.Regions(v)); i++ {
-				d.needLinked(m.Region(v, i))
+			for _, region := range m.Regions(v) {
+				d.needLinked(region)
 			}
 		}
 	}
 }
 
-func (d *DeadCode) needAll(v ir.ID) {
+func (d *deadCode) needOperandsWhole(v ir.ID) {
 	for _, arg := range d.m.Args(v) {
 		d.need(arg, allLanes)
 	}
 }
 
-func (d *DeadCode) needLinked(v ir.ID) {
-	for v = d.link[v]; v != ir.None; v = d.link[v] {
+func (d *deadCode) needLinked(head ir.ID) {
+	for v := d.link(head); v != ir.None; v = d.link(v) {
 		d.need(v, allLanes)
 	}
 }
 
-func (d *DeadCode) needIncoming(join ir.ID) {
-	m, label := d.m, d.link[join]
-	index, lanes := int(m.At(join).Mark>>indexShift), m.At(join).Mark&allLanes
+// needIncoming needs what each edge passes to a join.
+func (d *deadCode) needIncoming(join ir.ID) {
+	m, entry := d.m, d.needs.Get(join)
+	label, index := entry.link, int(entry.index)
 	switch {
-	case d.same[join] != ir.None:
-		d.need(d.same[join], lanes)
+	case entry.same != ir.None:
+		d.need(entry.same, entry.lanes)
 		return
 	case m.Op(label) != ir.OpRegion:
 		d.need(label, allLanes)
 	case m.Op(m.Parent(label)) == spirv.OpFunction:
 		return
 	default:
-		d.need(m.Arg(label, index), lanes)
+		d.need(m.Arg(label, index), entry.lanes)
 	}
-	for exit := d.link[label]; exit != ir.None; exit = d.link[exit] {
-		d.need(m.Arg(exit, index), lanes)
+	for exit := d.link(label); exit != ir.None; exit = d.link(exit) {
+		d.need(m.Arg(exit, index), entry.lanes)
 	}
 }
 
 // clean removes the dead instructions of a region, from v on.
-func (d *DeadCode) clean(region, v ir.ID) {
+func (d *deadCode) clean(region, v ir.ID) {
 	m := d.m
 	for v != region {
 		next := m.Next(v)
 		switch op := m.Op(v); {
 		case ir.IsConstruct(op):
 			next = d.cleanConstruct(v)
-		case next == region:
+		case next == region: // the terminator stays
 		case !d.live(v):
 			m.Remove(v)
 		case op == spirv.OpVariable:
-			d.left.Variables++
+			d.left.variables++
 		case op >= spirv.OpVectorShuffle && op <= spirv.OpCompositeInsert:
 			d.dropLanes(v)
 		}
@@ -250,21 +257,22 @@ func (d *DeadCode) clean(region, v ir.ID) {
 	}
 }
 
-func (d *DeadCode) cleanConstruct(v ir.ID) (next ir.ID) {
+func (d *deadCode) cleanConstruct(v ir.ID) (next ir.ID) {
 	m := d.m
 	next = d.cleanJoins(v)
 	if !d.live(v) {
 		m.Remove(v)
 		return next
 	}
-	if d.left.Constructs++; m.Op(v) == ir.OpLoop {
-		d.left.Loops++
+	d.left.constructs++
+	if m.Op(v) == ir.OpLoop {
+		d.left.loops++
 	}
 	for _, region := range m.Regions(v) {
 		d.clean(region, d.cleanJoins(region))
 	}
 	if m.Op(v) == ir.OpIf {
-		if ends := armEnds(m, v); d.link[v] == ends[1] && d.link[ends[1]] == ends[0] && d.link[ends[0]] == ir.None {
+		if ends := analysis.ArmEnds(m, v); d.link(v) == ends[1] && d.link(ends[1]) == ends[0] && d.link(ends[0]) == ir.None {
 			d.diamonds = append(d.diamonds, v)
 		}
 	}
@@ -272,7 +280,7 @@ func (d *DeadCode) cleanConstruct(v ir.ID) (next ir.ID) {
 }
 
 // cleanJoins removes a label's needless joins with their arguments, and returns what followed the joins.
-func (d *DeadCode) cleanJoins(label ir.ID) (end ir.ID) {
+func (d *deadCode) cleanJoins(label ir.ID) (end ir.ID) {
 	m := d.m
 	end = m.AfterJoins(label)
 	if m.Next(label) == end {
@@ -281,33 +289,33 @@ func (d *DeadCode) cleanJoins(label ir.ID) (end ir.ID) {
 	if m.Op(label) == ir.OpRegion {
 		d.dropArguments(label, label)
 	}
-	for exit := d.link[label]; exit != ir.None; exit = d.link[exit] {
+	for exit := d.link(label); exit != ir.None; exit = d.link(exit) {
 		d.dropArguments(exit, label)
 	}
 	for join := m.Next(label); m.IsJoin(join); {
 		next := m.Next(join)
-		if !d.live(join) || d.same[join] != ir.None {
+		if !d.live(join) {
 			m.Remove(join)
-		}
-		if d.live(join) && d.same[join] != ir.None {
-			m.Become(join, d.same[join])
+		} else if same := d.needs.Get(join).same; same != ir.None {
+			m.Remove(join)
+			m.Become(join, same)
 			m.InsertBefore(end, join)
-			d.left.Forwarded = true
+			d.left.forwarded = true
 		}
 		join = next
 	}
 	return end
 }
 
-func (d *DeadCode) dropArguments(exit, label ir.ID) {
+func (d *deadCode) dropArguments(edge, label ir.ID) {
 	m := d.m
-	args, kept, join := m.Args(exit), 0, m.Next(label)
+	args, kept, join := m.Args(edge), 0, m.Next(label)
 	for _, arg := range args {
-		if d.live(join) && d.same[join] == ir.None {
+		if entry := d.needs.Get(join); entry.lanes != 0 && entry.same == ir.None {
 			args[kept] = arg
 			kept++
 		}
 		join = m.Next(join)
 	}
-	m.TruncateArgs(exit, kept)
+	m.TruncateArgs(edge, kept)
 }

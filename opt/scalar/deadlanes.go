@@ -6,6 +6,11 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/sem"
 )
 
+// A laneSet has a bit for each lane of a short vector. Any other value is needed with all lanes or none.
+type laneSet uint16
+
+const allLanes laneSet = 0xf
+
 // tracksLanes reports whether each lane of a value has a bit of its own.
 func tracksLanes(m *ir.Module, v ir.ID) bool {
 	t := m.Type(v)
@@ -13,14 +18,14 @@ func tracksLanes(m *ir.Module, v ir.ID) bool {
 }
 
 // needOperands needs what some lanes of v are computed from.
-func (d *DeadCode) needOperands(v ir.ID, lanes uint32) {
+func (d *deadCode) needOperands(v ir.ID, lanes laneSet) {
 	m := d.m
 	op, args := m.Op(v), m.Args(v)
 	switch {
 	case op == spirv.OpCompositeExtract && tracksLanes(m, args[0]):
 		d.need(args[0], 1<<m.Lit(v, 0))
 	case !tracksLanes(m, v):
-		d.needAll(v)
+		d.needOperandsWhole(v)
 	case op == spirv.OpCompositeInsert:
 		d.needLanes(args[0], lanes>>m.Lit(v, 0)&1)
 		d.needLanes(args[1], lanes&^(1<<m.Lit(v, 0)))
@@ -30,7 +35,7 @@ func (d *DeadCode) needOperands(v ir.ID, lanes uint32) {
 			lanes >>= m.Lanes(m.Type(arg))
 		}
 	case op == spirv.OpVectorShuffle && tracksLanes(m, args[0]) && tracksLanes(m, args[1]):
-		var picked uint32
+		var picked laneSet // of both operands, end to end
 		for i, pick := range m.Lits(v) {
 			picked |= lanes >> i & 1 << pick
 		}
@@ -45,32 +50,33 @@ func (d *DeadCode) needOperands(v ir.ID, lanes uint32) {
 			}
 		}
 	default:
-		d.needAll(v)
+		d.needOperandsWhole(v)
 	}
 }
 
 // needLanes needs those of the low bits that v has lanes for.
-func (d *DeadCode) needLanes(v ir.ID, lanes uint32) {
-	all := uint32(1)<<d.m.Lanes(d.m.Type(v)) - 1
-	if lanes &= all; lanes == all {
+func (d *deadCode) needLanes(v ir.ID, lanes laneSet) {
+	all := laneSet(1)<<d.m.Lanes(d.m.Type(v)) - 1
+	lanes &= all
+	if lanes == all {
 		lanes = allLanes
 	}
 	d.need(v, lanes)
 }
 
 // dropLanes takes the dead operands out of a live shuffle, construct or insert.
-func (d *DeadCode) dropLanes(v ir.ID) {
+func (d *deadCode) dropLanes(v ir.ID) {
 	m := d.m
-	if m.Op(v) == spirv.OpCompositeInsert && tracksLanes(m, v) && m.At(v).Mark>>m.Lit(v, 0)&1 == 0 {
+	if m.Op(v) == spirv.OpCompositeInsert && tracksLanes(m, v) && d.needs.Get(v).lanes>>m.Lit(v, 0)&1 == 0 {
 		m.Become(v, m.Arg(v, 1))
-		d.left.Forwarded = true
+		d.left.forwarded = true
 		return
 	}
 	for i, arg := range m.Args(v) {
 		if m.Next(arg) != ir.None && !d.live(arg) {
 			undefined := m.Undef(m.Type(arg))
 			m.Args(v)[i] = undefined
-			d.left.Forwarded = true
+			d.left.forwarded = true
 		}
 	}
 }

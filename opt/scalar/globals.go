@@ -9,27 +9,29 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// Globals holds the passes over module-level variables. While one runs, the Mark of each of the
-// module's Globals is its index in uses.
+// Globals holds the passes over module-level variables.
 type Globals struct {
 	m      *ir.Module
-	uses   []usage
+	uses   []usage          // beside the module's Globals
+	index  ir.Table[uint32] // of each of those: one more than its index
 	stores []ir.ID
 }
 
 type usage struct {
-	user           ir.ID // a function that uses it
-	shared         bool  // others do too
-	pinned         bool  // something at module level uses it
-	read, escapes  bool
-	stores         int
-	stored         ir.ID // what a store to all of it gives it
-	remove, unread bool
+	user    ir.ID // a function that uses it
+	shared  bool  // others do too
+	pinned  bool  // something at module level uses it
+	read    bool
+	escapes bool // something other than a load, a store or an access chain uses it
+	stores  int
+	stored  ir.ID // what a store to all of it gives it
+
+	remove, dropStores bool // what the running pass has decided
 }
 
 func (g *Globals) usage(v ir.ID) *usage {
-	if i := int(g.m.At(v).Mark); i < len(g.uses) && g.m.Globals[i] == v {
-		return &g.uses[i]
+	if i := g.index.Get(v); i != 0 {
+		return &g.uses[i-1]
 	}
 	return nil
 }
@@ -37,11 +39,12 @@ func (g *Globals) usage(v ir.ID) *usage {
 func (g *Globals) findUses(m *ir.Module) {
 	g.m, g.uses, g.stores = m, slices.Grow(g.uses[:0], len(m.Globals))[:len(m.Globals)], g.stores[:0]
 	clear(g.uses)
+	g.index.Clear(m)
 	for i, v := range m.Globals {
-		m.At(v).Mark = uint32(i)
+		g.index.Set(v, uint32(i)+1)
 	}
 	for _, v := range slices.Concat(m.Modes, m.Globals) {
-		if !isDebugInfo(m, v) {
+		if !m.IsDebugInfo(v) {
 			g.pin(v)
 		}
 		for note := m.At(v).Notes; note != ir.None; note = m.Next(note) {
@@ -59,11 +62,6 @@ func (g *Globals) pin(user ir.ID) {
 			u.pinned = true
 		}
 	}
-}
-
-func isDebugInfo(m *ir.Module, v ir.ID) bool {
-	op := m.Op(v)
-	return (op == spirv.OpExtInst || op == spirv.OpExtInstWithForwardRefsKHR) && ir.IsDebugSet(m.SetOf(m.Arg(v, 0)))
 }
 
 func (g *Globals) findUsesIn(f, region ir.ID) {
@@ -87,13 +85,15 @@ func (g *Globals) findUsesBy(f, v ir.ID) {
 			continue
 		}
 		u := g.usage(root)
-		u.shared, u.user = u.shared || u.user != ir.None && u.user != f, f
+		u.shared = u.shared || u.user != ir.None && u.user != f
+		u.user = f
 		switch {
 		case ir.IsAccessChain(op) && m.Op(m.Type(v)) == spirv.OpTypePointer:
 		case op == spirv.OpLoad:
 			u.read = true
 		case op == spirv.OpStore && i == 0:
-			if u.stores++; arg == root {
+			u.stores++
+			if arg == root {
 				u.stored = m.Arg(v, 1)
 			}
 			g.stores = append(g.stores, v)
@@ -108,13 +108,14 @@ func isPrivate(m *ir.Module, v ir.ID) bool {
 }
 
 func isShared(m *ir.Module, v ir.ID) bool {
-	return m.Op(v) == spirv.OpVariable && m.StorageClass(v) == spirv.StorageClassWorkgroup && !m.Has(v, ir.Decorated) && m.Traits&ir.SharedAliases == 0
+	return m.Op(v) == spirv.OpVariable && m.StorageClass(v) == spirv.StorageClassWorkgroup && !m.Has(v, ir.Decorated) &&
+		m.Traits&ir.SharedAliases == 0
 }
 
 // Localize finds a cheaper home for each private variable: none if it is never read, a constant if it only
 // ever holds one, and the entry point if nothing else uses it. Workgroup variables that are never read go
 // too. It reports whether a sweep has more to do.
-func (g *Globals) Localize(c *pass.Context, calls *CallGraph) (changed bool) {
+func (g *Globals) Localize(c *pass.Context, calls *analysis.CallGraph) (changed bool) {
 	m := c.M
 	if !slices.ContainsFunc(m.Globals, func(v ir.ID) bool { return isPrivate(m, v) || isShared(m, v) }) {
 		return false
@@ -128,7 +129,7 @@ func (g *Globals) Localize(c *pass.Context, calls *CallGraph) (changed bool) {
 		}
 		switch initialized := m.NumArgs(v) > 0; {
 		case !u.read:
-			u.unread = true
+			u.dropStores = true
 		case !u.shared && calls.Of(u.user).Calls == 0 && m.IsStructured(u.user) && isEntryPoint(m, u.user):
 			u.remove = true
 		case u.stores == 0 && initialized && m.IsConstant(m.Arg(v, 0)) && !m.Has(v, ir.ReadOnly):
@@ -136,14 +137,14 @@ func (g *Globals) Localize(c *pass.Context, calls *CallGraph) (changed bool) {
 		case u.stores == 1 && !initialized && m.IsConstant(u.stored): // a load before the store may give anything
 			m.SetArgs(v, u.stored)
 			m.At(v).Flags |= ir.ReadOnly
-			u.unread = true
+			u.dropStores = true
 		default:
 			continue
 		}
 		changed = true
 	}
 	for _, store := range g.stores {
-		if g.usage(m.Root(m.Arg(store, 0))).unread {
+		if g.usage(m.Root(m.Arg(store, 0))).dropStores {
 			m.Remove(store)
 		}
 	}
@@ -155,6 +156,7 @@ func isEntryPoint(m *ir.Module, f ir.ID) bool {
 	return slices.ContainsFunc(m.EntryPoints, func(entry ir.ID) bool { return m.Arg(entry, 0) == f })
 }
 
+// moveToUsers makes each variable that is marked for removal a local one of its user.
 func (g *Globals) moveToUsers() {
 	m := g.m
 	for i, v := range m.Globals {
@@ -176,7 +178,10 @@ func (g *Globals) moveToUsers() {
 func (g *Globals) retypeChains(f ir.ID) {
 	m := g.m
 	for v := range m.Inside(f) {
-		if ir.IsAccessChain(m.Op(v)) && m.StorageClass(v) == spirv.StorageClassPrivate && m.StorageClass(m.Arg(v, 0)) == spirv.StorageClassFunction {
+		if !ir.IsAccessChain(m.Op(v)) {
+			continue
+		}
+		if m.StorageClass(v) == spirv.StorageClassPrivate && m.StorageClass(m.Arg(v, 0)) == spirv.StorageClassFunction {
 			t := m.Pointer(spirv.StorageClassFunction, m.Pointee(v))
 			m.At(v).Type = t
 		}

@@ -3,6 +3,8 @@ package scalar
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -12,10 +14,11 @@ type Signatures struct {
 	m      *ir.Module
 	sites  []ir.ID
 	params []ir.ID
-	temps  []temporary
+	temps  ir.Table[temporary]
+	uses   analysis.Uses
 }
 
-// A temporary is what is known of a local variable; its Mark is the index.
+// A temporary is what is known of a local variable.
 type temporary struct {
 	storedIn ir.ID // the region of the latest store to all of it
 	calls    int
@@ -23,7 +26,7 @@ type temporary struct {
 }
 
 // eachCallee yields the functions that may change, with their calls.
-func (g *Signatures) eachCallee(m *ir.Module, calls *CallGraph, visit func(f ir.ID, sites []ir.ID)) {
+func (g *Signatures) eachCallee(m *ir.Module, calls *analysis.CallGraph, visit func(f ir.ID, sites []ir.ID)) {
 	g.m, g.sites = m, append(g.sites[:0], calls.Sites...)
 	slices.SortStableFunc(g.sites, func(a, b ir.ID) int { return int(m.Arg(a, 0)) - int(m.Arg(b, 0)) })
 	for rest := g.sites; len(rest) > 0; {
@@ -41,12 +44,14 @@ func (g *Signatures) eachCallee(m *ir.Module, calls *CallGraph, visit func(f ir.
 
 // PassByValue undoes how front ends pass arguments, each through a variable of its own.
 // One that goes only in becomes a value, and a void function's one that comes back becomes its result.
-func (g *Signatures) PassByValue(m *ir.Module, calls *CallGraph) {
-	if calls.Build(m); len(calls.Sites) == 0 {
+func (g *Signatures) PassByValue(m *ir.Module, calls *analysis.CallGraph) {
+	calls.Build(m)
+	if len(calls.Sites) == 0 {
 		return
 	}
-	calls.RemoveUnused()
-	g.m, g.temps = m, g.temps[:0]
+	removeUncalled(m, calls)
+	g.m = m
+	g.temps.Clear(m)
 	for _, f := range calls.BottomUp {
 		if m.IsStructured(f) {
 			g.findTemporaries(f)
@@ -67,7 +72,10 @@ func (g *Signatures) PassByValue(m *ir.Module, calls *CallGraph) {
 				pointers, last = pointers+1, i
 			}
 		}
-		if pointers == 1 && m.Op(m.Type(f)) == spirv.OpTypeVoid && g.canCopy(last, sites) && leaves(m, m.Pointee(g.params[last])) <= 4 {
+		if pointers != 1 || m.Op(m.Type(f)) != spirv.OpTypeVoid || !g.canCopy(last, sites) {
+			return
+		}
+		if analysis.Leaves(m, m.Pointee(g.params[last])) <= target.MostLeavesReturned {
 			g.copyOut(f, last, sites)
 		}
 	})
@@ -78,14 +86,14 @@ func (g *Signatures) findTemporaries(f ir.ID) {
 	for v := range m.Inside(f) {
 		op := m.Op(v)
 		if op == spirv.OpVariable {
-			m.At(v).Mark, g.temps = uint32(len(g.temps)), append(g.temps, temporary{copyOnly: !m.Has(v, ir.Decorated)})
+			g.temps.Set(v, temporary{copyOnly: !m.Has(v, ir.Decorated)})
 			continue
 		}
 		for i, arg := range m.Args(v) {
 			if m.Op(arg) != spirv.OpVariable || m.Parent(arg) == ir.None {
 				continue
 			}
-			switch t := &g.temps[m.At(arg).Mark]; {
+			switch t := g.temps.At(arg); {
 			case op == spirv.OpStore && i == 0:
 				t.storedIn = m.Parent(v)
 			case op == spirv.OpFunctionCall && t.storedIn == m.Parent(v) && t.calls == 0:
@@ -97,9 +105,7 @@ func (g *Signatures) findTemporaries(f ir.ID) {
 	}
 }
 
-func (g *Signatures) isTemporary(v ir.ID) bool {
-	return g.m.Op(v) == spirv.OpVariable && g.m.Parent(v) != ir.None && g.temps[g.m.At(v).Mark].copyOnly
-}
+func (g *Signatures) isTemporary(v ir.ID) bool { return g.temps.Get(v).copyOnly }
 
 func (g *Signatures) canCopy(index int, sites []ir.ID) bool {
 	m, param := g.m, g.params[index]
@@ -121,7 +127,6 @@ func (g *Signatures) copyIn(f ir.ID, index int, sites []ir.ID) (variable ir.ID) 
 	m.Remove(variable)
 	m.At(variable).Op = spirv.OpVariable
 	m.SetLits(variable, spirv.StorageClassFunction)
-	m.At(variable).Mark, g.temps = uint32(len(g.temps)), append(g.temps, temporary{})
 	b := m.Before(m.AfterJoins(m.Body(f)))
 	m.InsertBefore(b.At, variable)
 	b.Emit(spirv.OpStore, ir.None, variable, value)
@@ -132,6 +137,7 @@ func (g *Signatures) copyIn(f ir.ID, index int, sites []ir.ID) (variable ir.ID) 
 	return variable
 }
 
+// copyOut makes a void function return what it leaves in a pointer parameter, and each caller store that.
 func (g *Signatures) copyOut(f ir.ID, index int, sites []ir.ID) {
 	m, t := g.m, g.m.Pointee(g.params[index])
 	for _, call := range sites {
@@ -146,18 +152,18 @@ func (g *Signatures) copyOut(f ir.ID, index int, sites []ir.ID) {
 }
 
 // DropParameters removes those that are not used, or that get the same constant or variable from every call.
-func (g *Signatures) DropParameters(m *ir.Module, calls *CallGraph) (changed bool) {
+func (g *Signatures) DropParameters(m *ir.Module, calls *analysis.CallGraph) (changed bool) {
 	calls.Build(m)
 	g.eachCallee(m, calls, func(f ir.ID, sites []ir.ID) {
-		countUses(m, m.Body(f))
+		g.uses.Count(m, f)
 		for i, param := range slices.Backward(g.params) {
-			same := m.Arg(sites[0], i+1)
-			if m.At(param).Mark > 0 && (m.Parent(same) != ir.None || m.Type(same) != m.Type(param) || m.Has(param, ir.Decorated) ||
-				slices.ContainsFunc(sites, func(call ir.ID) bool { return m.Arg(call, i+1) != same })) {
+			used := g.uses.Of(param) > 0
+			if used && !g.getsOneValue(i, sites) {
 				continue
 			}
-			if m.Remove(param); m.At(param).Mark > 0 {
-				m.Become(param, same)
+			m.Remove(param)
+			if used {
+				m.Become(param, m.Arg(sites[0], i+1))
 				m.InsertBefore(m.AfterJoins(m.Body(f)), param)
 			}
 			for _, call := range sites {
@@ -167,4 +173,12 @@ func (g *Signatures) DropParameters(m *ir.Module, calls *CallGraph) (changed boo
 		}
 	})
 	return changed
+}
+
+// getsOneValue reports whether all calls pass the same constant or module-level variable for a parameter.
+func (g *Signatures) getsOneValue(index int, sites []ir.ID) bool {
+	m, param := g.m, g.params[index]
+	value := m.Arg(sites[0], index+1)
+	return m.Parent(value) == ir.None && m.Type(value) == m.Type(param) && !m.Has(param, ir.Decorated) &&
+		!slices.ContainsFunc(sites, func(call ir.ID) bool { return m.Arg(call, index+1) != value })
 }

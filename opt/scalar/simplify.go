@@ -1,177 +1,120 @@
-// Package scalar holds the passes that are not about loops. Most are one sweep, which copies a function
-// while it inlines, builds SSA, forwards memory, folds and numbers; dead code removal follows each sweep.
+// Package scalar holds the passes outside the sweep that are not about loops: dead code removal, merging the ends of arms,
+// shrinking, function signatures and module-level variables. Its Simplifier runs the sweep and the first two in turn.
 package scalar
 
 import (
+	"slices"
+
 	"github.com/shaderopt/shaderopt/opt/analysis"
-	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/pass"
-	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/opt/sweep"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// Features are what a sweep does besides folding, numbering and forwarding.
-type Features struct {
-	Inline  bool
-	Promote bool // keep local variables in values
-	// PromoteHandles also inlines and promotes where an image, sampler or pointer may then need a phi.
-	PromoteHandles bool
-	ConvertIfs     bool
-	DeleteLoops    bool // that compute nothing and provably end
-	Unroller       Unroller
-}
-
-// An Unroller chooses the loops that a sweep replaces by their trips.
-type Unroller interface {
-	// Plan looks at a loop that is about to be copied, given the height of its nest and how often its function will be
-	// inlined. resolve gives the values from outside it.
-	Plan(loop ir.ID, height, copies int, resolve func(ir.ID) ir.ID) (plan analysis.Trips, unroll bool)
-}
-
-// A Simplifier keeps its storage from one module to the next.
+// A Simplifier repeats the sweep and its cleanup until they find nothing new. It keeps its storage from one module to the next.
 type Simplifier struct {
-	c *pass.Context
-	m *ir.Module
-	Features
-
 	// HasLoops says that a sweep has left a loop. The caller clears it.
 	HasLoops bool
 	// Swept says that the whole module has been through a sweep.
-	Swept  bool
-	Calls  CallGraph
-	copies int // of the function being swept, once it is inlined
-	survey
-	sweep
-	dead DeadCode
-	tail tail
-	f    fold.Folder
+	Swept bool
+	Calls analysis.CallGraph
+
+	c        *pass.Context
+	sweeper  sweep.Sweeper
+	dead     deadCode
+	tails    tailMerger
+	shrinker shrinker
 }
 
 // Reset starts on a module.
 func (s *Simplifier) Reset(c *pass.Context) {
-	s.c, s.m, s.Swept = c, c.M, false
-	s.f.Reset(c.M, c.FastMath)
-	s.aliasing = analysis.Aliasing{M: c.M, AssumeNoAlias: c.AssumeNoAlias}
-	if s.resolve == nil {
-		s.resolve = s.resolved
-	}
+	s.c, s.Swept = c, false
+	s.sweeper.Reset(c, &s.Calls)
 }
 
 // Module simplifies every function that is used, callees first, and removes the others.
-func (s *Simplifier) Module(features Features) {
-	s.Features, s.Swept = features, true
-	s.Calls.Build(s.m)
-	s.Calls.countCopies()
-	s.survey.reset()
+func (s *Simplifier) Module(features sweep.Features) {
+	m := s.c.M
+	s.Swept = true
+	s.Calls.Build(m)
+	s.sweeper.Begin(features)
 	for _, f := range s.Calls.BottomUp {
-		info := s.Calls.Of(f)
-		if !s.m.IsStructured(f) {
+		callee := s.Calls.Of(f)
+		if !m.IsStructured(f) {
 			continue
 		}
-		if s.defersToCaller(info) {
+		if s.sweeper.Defer(callee) {
+			m.SetCallEffects(f, s.sweeper.CallEffects())
 			continue
 		}
-		// Once is enough for a function that will be swept again inside its callers.
-		s.copies = info.copies
-		s.settle(f, s.Inline && !info.Root && s.c.Goal != pass.Size)
-		if info.Calls > 0 {
-			s.surveyFunction(f)
-			s.summarize(info, s.Inline && s.shouldInline(info))
+		if s.sweeper.Inline && !callee.Root && s.c.Goal != pass.Size {
+			s.round(f, callee.Copies) // once is enough for a function that will be swept again inside its callers
+		} else {
+			s.settle(f, callee.Copies)
+		}
+		if callee.Calls > 0 {
+			s.summarize(callee)
 		}
 	}
-	s.Calls.RemoveUnused()
+	removeUncalled(m, &s.Calls)
 }
 
 // Function simplifies one function, and inlines nothing.
-func (s *Simplifier) Function(f ir.ID, features Features) {
-	s.Features = features
-	s.Inline, s.copies = false, 1
-	s.survey.reset()
-	s.settle(f, false)
+func (s *Simplifier) Function(f ir.ID, features sweep.Features) {
+	features.Inline = false
+	s.sweeper.Begin(features)
+	s.settle(f, 1)
 }
 
+// Shrink applies the rules that pay only if an operand has no other use. It reports whether it has left work for a sweep,
+// which happens only under -Os.
+func (s *Simplifier) Shrink(f ir.ID) bool { return s.shrinker.function(s.c, s.sweeper.Folder(), f) }
+
 // settle sweeps a function until a sweep has opened no new chance.
-func (s *Simplifier) settle(f ir.ID, once bool) {
-	const mostSweeps = 8
-	for range mostSweeps {
-		s.c.Check()
-		if s.surveyFunction(f); s.Inline && s.deepest > ir.MaxDepth/2 {
-			s.Inline = false // from here on, lest the result be nested too deeply
-			s.surveyFunction(f)
-		}
-		s.sweepFunction(f)
-		left := s.dead.Function(s.c, f, s.DeleteLoops)
-		s.HasLoops = s.HasLoops || left.Loops > 0
-		if s.ConvertIfs && !once {
+func (s *Simplifier) settle(f ir.ID, copies int) {
+	for range target.MostSweeps {
+		again := s.round(f, copies)
+		if s.sweeper.ConvertIfs {
 			for _, construct := range s.dead.diamonds {
-				left.Forwarded = s.mergeTails(construct) || left.Forwarded
+				again = s.tails.merge(s.c, s.sweeper.Folder(), construct) || again
 			}
 		}
-		if once || !left.Forwarded && (!s.progress || left.Constructs+left.Variables == 0) {
+		if !again {
 			return
 		}
 	}
 }
 
-// defersToCaller lets a function that is called once be evaluated only there, and not be copied at each
-// level of a chain of calls.
-func (s *Simplifier) defersToCaller(info *Callee) bool {
-	const deepestDeferred = 100
-	if !s.Inline || info.Root || info.Calls != 1 {
-		return false
-	}
-	if s.surveyFunction(info.Function); s.deepest > deepestDeferred || !s.shouldInline(info) {
-		info.long = s.deepest > deepestDeferred
-		return false
-	}
-	s.summarize(info, true)
-	return true
+// round sweeps a function once and removes its dead code. It reports whether another round may find more.
+func (s *Simplifier) round(f ir.ID, copies int) (again bool) {
+	s.c.Check()
+	progress := s.sweeper.Function(f, copies)
+	left := s.dead.function(s.c, f, s.sweeper.DeleteLoops)
+	s.HasLoops = s.HasLoops || left.loops > 0
+	// Straight code without variables is as folded after one sweep as after any number.
+	return left.forwarded || progress && left.constructs+left.variables > 0
 }
 
-// summarize tells the callers of the function that has just been surveyed what it does, and whether to inline it.
-func (s *Simplifier) summarize(info *Callee, inline bool) {
-	info.inline, info.depth = inline, s.deepest
-	effects := s.effects
-	if s.pointerParams == 0 && !s.m.HasCapability(spirv.CapabilityKernel) { // where any address may be a local's
-		effects &^= ir.LocalMemory.Reads() | ir.LocalMemory.Writes()
+// summarize decides whether a function that has just been simplified is inlined, and tells its callers what it does.
+func (s *Simplifier) summarize(callee *analysis.Callee) {
+	m, f := s.c.M, callee.Function
+	inlined := s.sweeper.Decide(callee)
+	effects := s.sweeper.CallEffects()
+	if !inlined && effects&ir.Lasting == 0 && s.dead.mayRunForever(f) {
+		effects |= ir.Ordered // so that a call whose result is unused still stays
 	}
-	if effects&ir.Lasting == 0 && !info.inline && s.dead.MayRunForever(info.Function) {
-		effects |= ir.Ordered
+	if !inlined && analysis.ReliesOnAgreement(m, f) {
+		effects |= ir.Derivative // so that two calls in different arms are not merged into one
 	}
-	if !inline && analysis.ReliesOnAgreement(s.m, info.Function) {
-		effects |= ir.Derivative // which keeps apart the invocations of different calls
-	}
-	s.m.SetCallEffects(info.Function, effects)
+	m.SetCallEffects(f, effects)
 }
 
-// shouldInline judges the function that has just been surveyed.
-func (s *Simplifier) shouldInline(info *Callee) bool {
-	const (
-		// A call tree that doubles at each level stops growing here.
-		largestRepeated = 20_000
-		mostGrowth      = 400_000
-		deepestInlined  = ir.MaxDepth / 4
-	)
-	m, f := s.m, info.Function
-	copies := info.Calls - 1
-	if info.Root {
-		copies++
+// removeUncalled drops the functions that nothing calls any more. calls must describe the module's list of functions.
+func removeUncalled(m *ir.Module, calls *analysis.CallGraph) {
+	if len(m.Functions) == 1 && calls.Of(m.Functions[0]).Root {
+		return
 	}
-	switch {
-	case info.Recursive || info.names || s.opaqueJoins && !s.PromoteHandles || s.deepest > deepestInlined,
-		m.Control(f)&spirv.FunctionControlDontInline != 0,
-		m.Has(m.Type(f), ir.Opaque) && s.returns > 1 && !s.PromoteHandles,
-		info.long && (s.c.Goal != pass.Forced || s.words > largestRepeated),
-		copies > 0 && (s.words > largestRepeated || s.growth+copies*s.words > mostGrowth):
-		return false
-	case s.c.Goal == pass.Size && copies > 0 && !s.opaqueParams:
-		const frame, eachParam, call = 11, 4, 4 // OpFunction and its kin; a parameter and its type; OpFunctionCall
-		const temporary = 10                    // a variable with a store and a load, for each pointer that is passed
-		inlined := (copies + 1) * (s.words - s.paramWords - 2)
-		if inlined > s.words+frame+s.params*eachParam+info.Calls*(call+s.params+s.pointerParams*temporary) {
-			return false
-		}
-	}
-	s.growth += copies * s.words
-	return true
+	calls.Build(m)
+	m.Functions = slices.DeleteFunc(m.Functions, func(f ir.ID) bool { return !calls.Reaches(f) })
 }

@@ -4,7 +4,10 @@ import (
 	"slices"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/opt/sweep"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -14,10 +17,10 @@ import (
 //	r = if c { f(a, x) } else { f(b, x) }  =>  r = f(if c { a } else { b }, x)
 
 // A pair is a value of the first arm, and its counterpart in the second.
-type pair [2]ir.ID
+type pair = [2]ir.ID
 
-// A tail is the end of both arms, from a pair of instructions on.
-type tail struct {
+// A tailMerger holds a tail: the end of both arms, from a pair of instructions on.
+type tailMerger struct {
 	first pair
 	words int // of one arm's
 	// needs are the pairs that the tail or the If's results take from before the tail.
@@ -30,68 +33,69 @@ type need struct {
 	join  ir.ID // that yields it
 }
 
-const (
-	mostTailNeeds = 24
-	phiWords      = 7
-	ifWords       = 17 // the merge instruction, the branches and the labels
-)
-
-// mergeTails takes an If that only the ends of its arms exit to, and reports whether it changed it.
-func (s *Simplifier) mergeTails(construct ir.ID) bool {
-	m, t := s.m, &s.tail
-	exits := armEnds(m, construct)
-	if m.Op(m.Prev(exits[0])) != m.Op(m.Prev(exits[1])) || m.NumArgs(exits[0]) > mostTailNeeds {
+// merge takes an If that only the ends of its arms exit to, and reports whether it changed it.
+func (t *tailMerger) merge(c *pass.Context, f *fold.Folder, construct ir.ID) bool {
+	m := c.M
+	exits := analysis.ArmEnds(m, construct)
+	if m.Op(m.Prev(exits[0])) != m.Op(m.Prev(exits[1])) || m.NumArgs(exits[0]) > target.MostTailOperands {
 		return false
 	}
-	perPhi := phiWords
-	if s.c.Goal == pass.Speed {
-		perPhi *= 2 // it takes a register and a move
-	}
-	t.start(m, exits)
-	best, bestSaving, results := exits, 0, len(t.needs)
-	for t.grow(m) {
-		saving := t.words - perPhi*(len(t.needs)-results)
-		if saving+ifWords <= bestSaving || slices.ContainsFunc(t.needs, func(n need) bool { return n.fixed }) {
-			continue
-		}
-		if s.wouldConvert(construct) {
-			saving += ifWords
-		}
-		if saving > bestSaving {
-			best, bestSaving = t.first, saving
-		}
-	}
+	best := t.bestTail(c, f, construct, exits)
 	if best == exits {
 		return false
 	}
-	for t.start(m, exits); t.first != best; {
+	t.start(m, exits)
+	for t.first != best {
 		t.grow(m)
 	}
 	t.sink(m, construct, exits)
 	return true
 }
 
-func (s *Simplifier) wouldConvert(construct ir.ID) bool {
-	return s.cheapArms(construct, s.tail.first) &&
-		!slices.ContainsFunc(s.tail.needs, func(n need) bool { return !s.f.CanSelect(s.m.Type(n.pair[0])) })
+// bestTail tries each length of tail, and returns the start of the one that saves the most words.
+func (t *tailMerger) bestTail(c *pass.Context, f *fold.Folder, construct ir.ID, exits pair) (best pair) {
+	m, perPhi := c.M, target.PhiWords
+	if c.Goal == pass.Speed {
+		perPhi *= 2 // it also takes a register and a move
+	}
+	isFixed := func(n need) bool { return n.fixed }
+	needsPhi := func(n need) bool { return !f.CanSelect(m.Type(n.pair[0])) }
+
+	t.start(m, exits)
+	best = exits
+	bestSaving, results := 0, len(t.needs)
+	for t.grow(m) {
+		saving := t.words - perPhi*(len(t.needs)-results)
+		if saving+target.IfWords <= bestSaving || slices.ContainsFunc(t.needs, isFixed) {
+			continue
+		}
+		// If what is left of the arms is cheap, the next sweep removes the If altogether.
+		if sweep.CheapArms(c, construct, t.first) && !slices.ContainsFunc(t.needs, needsPhi) {
+			saving += target.IfWords
+		}
+		if saving > bestSaving {
+			best, bestSaving = t.first, saving
+		}
+	}
+	return best
 }
 
 func operandPair(m *ir.Module, users pair, i int) pair {
 	return pair{m.Arg(users[0], i), m.Arg(users[1], i)}
 }
 
-func (t *tail) start(m *ir.Module, exits pair) {
+func (t *tailMerger) start(m *ir.Module, exits pair) {
 	t.first, t.words, t.needs = exits, 0, t.needs[:0]
 	for i := range m.NumArgs(exits[0]) {
 		t.need(operandPair(m, exits, i))
 	}
 }
 
-func (t *tail) find(p pair) int {
+func (t *tailMerger) find(p pair) int {
 	return slices.IndexFunc(t.needs, func(n need) bool { return n.pair == p })
 }
 
-func (t *tail) need(p pair) *need {
+func (t *tailMerger) need(p pair) *need {
 	i := t.find(p)
 	if i < 0 {
 		i, t.needs = len(t.needs), append(t.needs, need{pair: p})
@@ -100,9 +104,11 @@ func (t *tail) need(p pair) *need {
 }
 
 // grow takes in the instructions before the tail, if they are alike. If not, it may spoil the tail.
-func (t *tail) grow(m *ir.Module) bool {
+func (t *tailMerger) grow(m *ir.Module) bool {
 	p := pair{m.Prev(t.first[0]), m.Prev(t.first[1])}
-	if !canShare(m, p) || slices.ContainsFunc(t.needs, func(n need) bool { return n.pair[0] == p[0] != (n.pair[1] == p[1]) }) {
+	// If the tail needs one of the two and not the other in the same place, one instruction cannot stand for both.
+	mismatched := func(n need) bool { return (n.pair[0] == p[0]) != (n.pair[1] == p[1]) }
+	if !canShare(m, p) || slices.ContainsFunc(t.needs, mismatched) {
 		return false
 	}
 	if i := t.find(p); i >= 0 {
@@ -115,7 +121,7 @@ func (t *tail) grow(m *ir.Module) bool {
 		}
 	}
 	t.first, t.words = p, t.words+m.Words(p[0])
-	return len(t.needs) <= mostTailNeeds
+	return len(t.needs) <= target.MostTailOperands
 }
 
 // canShare reports whether one instruction after the If can do the work of both.
@@ -150,14 +156,14 @@ func mayVary(m *ir.Module, user ir.ID, i int, operands pair) bool {
 		return i == 1 // the coordinate
 	case m.Effects(user) != 0:
 		return false
-	case ir.IsAccessChain(op) || analysis.Cost(m, user) > 2:
+	case ir.IsAccessChain(op) || target.IsDear(m, user):
 		return !atModuleLevel // a driver makes much of a constant index, divisor or exponent
 	}
 	return true
 }
 
 // sink moves the first arm's tail behind the If, and drops the second's.
-func (t *tail) sink(m *ir.Module, construct ir.ID, exits pair) {
+func (t *tailMerger) sink(m *ir.Module, construct ir.ID, exits pair) {
 	end := m.AfterJoins(construct)
 	results := m.Next(construct)
 	for i := range t.needs {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/opt/fold"
 	"github.com/shaderopt/shaderopt/opt/rewrite"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -16,7 +17,7 @@ func Fold(m *ir.Module) { propagate(m, true) }
 // propagate replaces the constants among the module's Globals by interned ones.
 func propagate(m *ir.Module, folds bool) {
 	f := folder{m: m, folds: folds, to: ir.Fit(m, []ir.ID(nil)), listed: ir.Fit(m, []bool(nil))}
-	f.rules.Reset(m, false)
+	f.rules.Reset(m, false, target.SPIRV)
 	f.rules.At = m.NewRegion(ir.None) // for what does not fold
 	for _, v := range m.Globals {
 		f.listed[v] = true

@@ -8,7 +8,7 @@ import (
 )
 
 // Check verifies the shape of the tree: links, scopes, terminators, and that exits agree with their labels.
-// The types of ordinary operands are left to the validator, which sees what is written.
+// It also holds each instruction, and the types of its operands, to the module's dialect.
 func (m *Module) Check() error {
 	c := checker{m: m, visible: make([]bool, m.Len())}
 	for _, list := range [][]ID{m.Globals, m.Functions} {
@@ -56,6 +56,9 @@ func (c *checker) inst(v ID) {
 	m := c.m
 	op, prev := m.Op(v), m.Op(m.Prev(v))
 	c.operands(v)
+	if c.err == nil {
+		c.types(v)
+	}
 	switch {
 	case op == OpParam:
 		c.require(prev == OpRegion || prev == OpParam, v, "does not start its region")

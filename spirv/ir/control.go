@@ -30,13 +30,13 @@ const (
 	OpParam
 	// OpResult is a result of the construct before it.
 	OpResult
-
-	// OpCustom and above are left to front ends, for operations that SPIR-V lacks. Passes assume the worst effects.
-	OpCustom
 )
 
 // IsConstruct reports whether op is that of a Block, If, Switch or Loop.
 func IsConstruct(op spirv.Op) bool { return op >= OpBlock && op <= OpLoop }
+
+// IsOperation reports whether op is an instruction of SPIR-V or of a dialect, and not a node of the tree.
+func IsOperation(op spirv.Op) bool { return op < OpRegion || op >= OpCustom }
 
 // IsTerminator reports whether op ends a region.
 func IsTerminator(op spirv.Op) bool { return op == OpExit || op < OpRegion && op.IsTerminator() }

@@ -9,12 +9,20 @@ import "github.com/shaderopt/shaderopt/spirv"
 // A Loc names a Place. Zero is nowhere.
 type Loc uint32
 
+// inText marks a Loc that holds its own Place.Offset. Each instruction that is read from text has a position of its own,
+// and this way they need no storage.
+const inText Loc = 1 << 31
+
+// TextLoc is the place at a byte offset of the source text.
+func TextLoc(offset int) Loc { return inText | Loc(offset+1) }
+
 // A Place says where an instruction came from.
 type Place struct {
 	File         ID // an OpString, or None if no OpLine is to be written
 	Line, Column uint32
-	DebugLine    ID // an interned DebugLine, or None
-	DebugScope   ID // an interned DebugScope, or None
+	Offset       uint32 // one more than the byte offset in the source text, or zero if the input was not text
+	DebugLine    ID     // an interned DebugLine, or None
+	DebugScope   ID     // an interned DebugScope, or None
 	// A loop is known to users by the function that it was written in, and by a number that no other
 	// loop has: in SPIR-V, the id of its header block.
 	Function ID
@@ -33,11 +41,22 @@ func (m *Module) NewLoc(p Place) Loc {
 }
 
 // Place is what a Loc names.
-func (m *Module) Place(loc Loc) Place { return m.places[loc] }
+func (m *Module) Place(loc Loc) Place {
+	if loc&inText != 0 {
+		return Place{Offset: uint32(loc &^ inText)}
+	}
+	return m.places[loc]
+}
 
 // IsDebugSet reports whether a set describes source code. These sets agree in the numbers of the instructions they share.
 func IsDebugSet(set spirv.Set) bool {
 	return set == spirv.SetShaderDebugInfo || set == spirv.SetOpenCLDebugInfo || set == spirv.SetDebugInfo
+}
+
+// IsDebugInfo reports whether v is an instruction of such a set.
+func (m *Module) IsDebugInfo(v ID) bool {
+	op := m.Op(v)
+	return (op == spirv.OpExtInst || op == spirv.OpExtInstWithForwardRefsKHR) && IsDebugSet(m.SetOf(m.Arg(v, 0)))
 }
 
 // InlinedLoc is the place of a callee's instruction once the call at site has been inlined.

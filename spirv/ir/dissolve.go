@@ -86,7 +86,8 @@ func (m *Module) byArm(v ID, exits []ID) (arms [2][]ID) {
 func (m *Module) canAbsorb(region, block ID, exits []ID) bool {
 	for len(exits) > 0 {
 		holder, before, inside := m.lastHolder(region, exits)
-		if exits = before; m.Op(holder) == OpExit {
+		exits = before
+		if m.Op(holder) == OpExit {
 			continue
 		}
 		if m.Op(holder) != OpIf {
@@ -115,7 +116,8 @@ func (m *Module) canAbsorb(region, block ID, exits []ID) bool {
 func (m *Module) absorb(region, block ID, exits []ID) {
 	for len(exits) > 0 {
 		holder, before, inside := m.lastHolder(region, exits)
-		if exits = before; m.Op(holder) == OpExit {
+		exits = before
+		if m.Op(holder) == OpExit {
 			continue
 		}
 		arms := m.byArm(holder, inside)

@@ -174,8 +174,8 @@ func (m *Module) otherEffects(v ID) Effects {
 	case spirv.OpImageWrite:
 		return BufferMemory.Writes() | Ordered | Guarded
 	case spirv.OpFunctionCall:
-		if summary := m.At(m.Arg(v, 0)).Next; summary != None {
-			return Effects(summary)
+		if callee := int(m.Arg(v, 0)); callee < len(m.callEffects) && m.callEffects[callee] != 0 {
+			return m.callEffects[callee]
 		}
 	case spirv.OpControlBarrier:
 		return synchronizes | Collective
@@ -201,5 +201,8 @@ func (m *Module) otherEffects(v ID) Effects {
 
 // SetCallEffects records what calling a function does.
 func (m *Module) SetCallEffects(function ID, effects Effects) {
-	m.At(function).Next = ID(effects | Guarded) // a function is in no region, so the field is free
+	if missing := int(function) + 1 - len(m.callEffects); missing > 0 {
+		m.callEffects = append(m.callEffects, make([]Effects, missing)...)
+	}
+	m.callEffects[function] = effects | Guarded
 }

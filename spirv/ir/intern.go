@@ -88,7 +88,8 @@ func (m *Module) Unique(v ID) ID {
 		}
 	}
 	t.slots[i] = internSlot{hash, v}
-	if t.count++; 2*t.count > len(t.slots) {
+	t.count++
+	if 2*t.count > len(t.slots) {
 		t.grow()
 	}
 	m.Classify(v)

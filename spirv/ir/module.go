@@ -7,6 +7,8 @@
 // A function is a tree; control.go describes its nodes. A value is visible from its definition to the
 // end of its region, and module-level values are visible everywhere.
 //
+// An Inst has no room for a pass's own notes. Those go in a Table.
+//
 // Making an Inst may move the storage. So do not write through an *Inst, or through Args or Lits,
 // that was obtained before a call that makes one.
 package ir
@@ -39,8 +41,6 @@ type Inst struct {
 	Op    spirv.Op
 	Flags Flags
 	Type  ID // None if there is no result type; the target of an OpExit
-	// Mark belongs to the running pass, which must not assume anything about what it finds there.
-	Mark uint32
 
 	operands         uint32 // where Args, then Lits, start in the pool
 	numArgs, numLits uint16
@@ -80,7 +80,9 @@ const (
 	// ValueFlags are those that change what an operation computes.
 	ValueFlags = Relaxed | NoContraction | NonUniform | Decorated | Total
 
-	roomy = Forward // an exit or region: its place in the pool has room up to a power of two
+	// hasSpareRoom says of an exit or a region that its operands may grow in place, up to the next power of two.
+	// It shares a bit with Forward, which is only for module-level Insts.
+	hasSpareRoom = Forward
 )
 
 // A Module is a whole shader. Reset makes it ready for another while keeping its storage.
@@ -96,7 +98,8 @@ type Module struct {
 	Globals   []ID
 	Functions []ID
 
-	Traits Traits
+	Dialect Dialect
+	Traits  Traits
 	// WorkgroupSize is set for the passes. It is zero unless it is fixed.
 	WorkgroupSize [3]uint32
 
@@ -104,6 +107,8 @@ type Module struct {
 	pool     []uint32
 	interned internTable
 	places   []Place
+	// callEffects has what calling a function does, by its ID, or zero if that is not known.
+	callEffects []Effects
 }
 
 // Traits are facts about a whole module that limit what passes may do.
@@ -119,7 +124,7 @@ const (
 	Int16Math
 	Float16Math
 	HasDebugInfo // there are debug scopes or debug variables
-	NamedValues  // values take the names of the variables that they are stored in
+	NamedValues  // values take the names of the variables that they are stored in; no rule may depend on this
 )
 
 // Reset empties the module.
@@ -128,6 +133,7 @@ func (m *Module) Reset() {
 		Preamble: m.Preamble[:0], EntryPoints: m.EntryPoints[:0], Modes: m.Modes[:0], Sources: m.Sources[:0],
 		Globals: m.Globals[:0], Functions: m.Functions[:0],
 		insts: append(m.insts[:0], Inst{}), pool: m.pool[:0], interned: m.interned, places: append(m.places[:0], Place{}),
+		callEffects: m.callEffects[:0],
 	}
 	m.interned.reset()
 }
@@ -141,6 +147,7 @@ func (m *Module) CopyFrom(from *Module) {
 	m.Globals, m.Functions = append(old.Globals[:0], from.Globals...), append(old.Functions[:0], from.Functions...)
 	m.insts, m.pool = append(old.insts[:0], from.insts...), append(old.pool[:0], from.pool...)
 	m.places = append(old.places[:0], from.places...)
+	m.callEffects = append(old.callEffects[:0], from.callEffects...)
 	m.interned.slots = append(old.interned.slots[:0], from.interned.slots...)
 }
 
@@ -258,7 +265,7 @@ func (m *Module) Copy(v ID) ID {
 	c, start := ID(len(m.insts)), len(m.pool)
 	in, operands := m.extend(int(m.insts[v].numArgs) + int(m.insts[v].numLits))
 	from := &m.insts[v]
-	in.Op, in.Flags, in.Type, in.Mark = from.Op, from.Flags&^roomy, from.Type, from.Mark
+	in.Op, in.Flags, in.Type = from.Op, from.Flags&^hasSpareRoom, from.Type
 	in.operands, in.numArgs, in.numLits = uint32(start), from.numArgs, from.numLits
 	in.Parent, in.Next, in.Prev, in.Loc, in.Notes = None, None, None, from.Loc, from.Notes
 	copyFew(operands, m.pool[from.operands:][:len(operands)])
@@ -292,7 +299,7 @@ func (m *Module) SetOperands(v ID, args []ID, lits []uint32) {
 	in := &m.insts[v]
 	in.operands, in.numArgs, in.numLits = uint32(len(m.pool)), uint16(len(args)), uint16(len(lits))
 	if in.Op >= OpRegion {
-		in.Flags &^= roomy
+		in.Flags &^= hasSpareRoom
 	}
 	m.pool = append(append(m.pool, asWords(args)...), lits...)
 }
@@ -310,14 +317,14 @@ func (m *Module) AppendArg(v, arg ID) {
 	if n == spirv.MaxInstWords {
 		panic(LimitError("too many values are live where branches meet"))
 	}
-	if in.Flags&roomy == 0 || n&(n-1) == 0 {
+	if in.Flags&hasSpareRoom == 0 || n&(n-1) == 0 {
 		room := 1
 		for room <= n {
 			room *= 2
 		}
 		m.SetOperands(v, m.Args(v), m.Lits(v))
 		m.pool = slices.Grow(m.pool, room-n)[:len(m.pool)+room-n]
-		in.Flags |= roomy
+		in.Flags |= hasSpareRoom
 	}
 	lits := m.Lits(v)
 	in.numArgs++

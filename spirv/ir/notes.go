@@ -143,7 +143,8 @@ func (m *Module) KeepNotes(v ID, keep func(note ID) bool) {
 		} else {
 			m.At(last).Next = kept
 		}
-		if last = kept; !m.IsDebugNote(kept) {
+		last = kept
+		if !m.IsDebugNote(kept) {
 			flags |= Decorated
 		}
 	}

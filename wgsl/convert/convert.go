@@ -107,7 +107,7 @@ func refuse(feature string) { panic(wgsl.Unsupported(feature)) }
 func (c *converter) module() {
 	m, from := c.m, c.from
 	m.Reset()
-	m.Version, m.Traits = spirv.Version(3), from.Traits&ir.NamedValues
+	m.Dialect, m.Version, m.Traits = ir.WGSL, spirv.Version(3), from.Traits&ir.NamedValues
 	m.Require(spirv.CapabilityShader)
 	m.Require(spirv.CapabilityFloat16)
 	if !from.HasCapability(spirv.CapabilityShader) && from.HasCapability(spirv.CapabilityKernel) {

@@ -86,6 +86,9 @@ func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
 	r.laidOut, r.std140 = wgsl.Emptied(r.laidOut), wgsl.Emptied(r.std140)
 	r.constants, r.spills = wgsl.Emptied(r.constants), wgsl.Emptied(r.spills)
 	m.Reset()
+	if !options.Vulkan {
+		m.Dialect = ir.WGSL
+	}
 	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
 	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)

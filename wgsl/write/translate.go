@@ -13,7 +13,7 @@ import (
 // The instructions that translation makes. Their operands are in WGSL's order. Each has two literals: a
 // syntax.TokenKind or a check.BuiltinID if it needs one, and then its ir.Effects.
 const (
-	opUnary = ir.OpCustom + 16 + iota
+	opUnary = ir.OpCustomText + iota
 	opBinary
 	opBuiltin
 	opConvert // T(x)
@@ -57,6 +57,7 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 	clear(t.calls[:])
 	t.calls[check.TextureSampleLevel], t.calls[check.TextureSampleCompareLevel] = true, true // see idleSampling
 	t.calls[check.TextureSampleBaseClampToEdge], t.calls[check.TextureGather] = true, true
+	m.Dialect = ir.WGSLText
 	t.natures.Clear(m)
 	// An operand is older than its user, and so is translated first.
 	for v := range ir.ID(m.Len()) {

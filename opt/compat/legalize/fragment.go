@@ -3,8 +3,8 @@ package legalize
 import (
 	"cmp"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/rewrite"
-	"github.com/shaderopt/shaderopt/opt/scalar"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -77,7 +77,7 @@ func Interlocks(m *ir.Module) {
 	if len(all) == 0 {
 		return
 	}
-	var calls scalar.CallGraph
+	var calls analysis.CallGraph
 	calls.Build(m)
 	for _, f := range calls.BottomUp {
 		var first, last ir.ID // at the top level of f

@@ -1,4 +1,5 @@
-package lower
+// Package shapes holds the passes that change how a module is put, for drivers and tools that want it one way.
+package shapes
 
 import (
 	"math/bits"
@@ -15,7 +16,8 @@ import (
 func MergeReturns(m *ir.Module) {
 	for _, f := range m.Functions {
 		returns := m.Exits(nil, f)
-		if len(returns) < 2 || m.NumArgs(returns[0]) > 0 && m.Has(m.Type(f), ir.Opaque) || joinsStorageOnly(m, f) { // which no phi can carry
+		// No phi can carry an opaque or a storage-only value.
+		if len(returns) < 2 || m.NumArgs(returns[0]) > 0 && m.Has(m.Type(f), ir.Opaque) || joinsStorageOnly(m, f) {
 			continue
 		}
 		body := m.Body(f)

@@ -1,4 +1,4 @@
-package analysis
+package target
 
 import (
 	"github.com/shaderopt/shaderopt/spirv"
@@ -25,17 +25,12 @@ func Cost(m *ir.Module, v ir.ID) int {
 	return 1
 }
 
-// CaseFor is the region that a switch enters for a value.
-func CaseFor(m *ir.Module, construct ir.ID, value uint64) (chosen ir.ID) {
-	for _, region := range m.Regions(construct) {
-		for values := m.Lits(region); len(values) > 0; values = values[2:] {
-			if uint64(values[0])|uint64(values[1])<<32 == value {
-				return region
-			}
-		}
-		if m.Has(region, ir.Default) {
-			chosen = region
-		}
-	}
-	return chosen
-}
+// IsDear reports whether an operation costs clearly more than a multiplication and an addition.
+func IsDear(m *ir.Module, v ir.ID) bool { return Cost(m, v) > 2 }
+
+// What both arms of an If may cost together and still be run unconditionally, so that selects can replace the branch.
+const (
+	CheapArmsForSpeed = 4
+	CheapArmsForSize  = 16
+	CheapArmsFlatten  = 32 // the author asked for it with the Flatten control
+)

@@ -1,0 +1,71 @@
+package sweep
+
+import (
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/opt/target"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// convertIf moves both arms of a cheap If in front of it and removes it, so that selects can join its values.
+//
+//	r = if c { a + 1 } else { b }  =>  t = a + 1; r = select(c, t, b)
+func (j *joins) convertIf(fr *frame) bool {
+	m, construct := j.m, fr.label
+	if !j.ConvertIfs || len(fr.exits) != 2 {
+		return false
+	}
+	ends := analysis.ArmEnds(m, construct)
+	if !m.IsExitTo(ends[0], construct) || !m.IsExitTo(ends[1], construct) || !CheapArms(j.c, construct, ends) || !j.canSelectAll() {
+		return false
+	}
+	for _, arm := range m.Regions(construct) {
+		m.Move(m.Next(arm), m.Terminator(arm), construct)
+	}
+	m.Remove(construct)
+	return true
+}
+
+// canSelectAll reports whether a select can stand for each value that differs between the arms.
+func (j *joins) canSelectAll() bool {
+	t := &j.table
+	for i := range t.arguments + len(t.changed) {
+		if i >= t.arguments && t.changed[i-t.arguments] < memorySlots {
+			continue
+		}
+		if value, agree := j.common(t.row(i)); !agree && !j.f.CanSelect(j.m.Type(value)) {
+			return false
+		}
+	}
+	return true
+}
+
+// CheapArms reports whether an If may as well run both arms, each up to an instruction.
+func CheapArms(c *pass.Context, construct ir.ID, ends [2]ir.ID) bool {
+	m, budget := c.M, target.CheapArmsForSpeed
+	switch {
+	case m.Has(construct, ir.DontFlatten):
+		return false
+	case m.Has(construct, ir.Flatten):
+		budget = target.CheapArmsFlatten
+	case c.Goal != pass.Speed:
+		budget = target.CheapArmsForSize
+	}
+	for i, arm := range m.Regions(construct) {
+		for v := m.Next(arm); v != ends[i]; v = m.Next(v) {
+			budget -= target.Cost(m, v)
+			if budget < 0 || !analysis.CanSpeculate(m, v) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (j *joins) selectRow(fr *frame, row []ir.ID) ir.ID {
+	onTrue, onFalse := row[0], row[1]
+	if j.m.Parent(fr.exits[0]) != j.m.Body(fr.label) { // the second arm was evaluated first
+		onTrue, onFalse = onFalse, onTrue
+	}
+	return j.f.Select(j.m.Arg(fr.label, 0), onTrue, onFalse)
+}

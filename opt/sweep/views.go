@@ -1,0 +1,110 @@
+package sweep
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// A variable that only ever holds a copy of memory that never changes is a view of it: its loads can go
+// to the original. Front ends copy whole uniform arrays to index them, converting their layout on the way.
+//
+//	var copy = uniforms.lights; copy[i]  =>  uniforms.lights[i]
+
+// viewOriginal binds a variable to the original of the value that it is given, if there is one.
+func (vs *variables) viewOriginal(variable, value ir.ID) bool {
+	m := vs.m
+	tracer := tracer{m: m, budget: target.LargestViewed}
+	load, path, ok := tracer.original(value)
+	if !ok || m.Effects(load) != ir.Guarded || m.Has(load, ir.NonUniform) || !vs.f.InScope(m.Arg(load, 0)) {
+		return false
+	}
+	pointer, t := m.Arg(load, 0), m.Type(load)
+	// Push constants may only be indexed uniformly, and copying them is how a shader gets to use any index.
+	// A copy of handles is another matter: it is not legal, and must go.
+	if analysis.WantsUniformIndices(m, pointer) && m.StorageClass(pointer) != spirv.StorageClassUniformConstant {
+		return false
+	}
+	args := []ir.ID{pointer}
+	for _, index := range path {
+		args = append(args, vs.f.Index(index))
+		t = m.Part(t, index)
+	}
+	// An aggregate that is loaded from the original would have the original's layout, and so another type.
+	if t != m.Type(value) && vs.survey.local(variable).readsAggregate {
+		return false
+	}
+	vs.f.Flags, vs.hasViews = 0, true
+	vs.bind(variable, vs.f.Op(spirv.OpAccessChain, m.Pointer(m.StorageClass(pointer), t), args...))
+	return true
+}
+
+// A tracer follows a value back to memory, within a budget of instructions.
+type tracer struct {
+	m      *ir.Module
+	budget int
+}
+
+// original finds the load of which a value is a part, with the same shape though perhaps another layout.
+func (t *tracer) original(value ir.ID) (load ir.ID, path []uint32, ok bool) {
+	m := t.m
+	t.budget--
+	if t.budget < 0 {
+		return ir.None, nil, false
+	}
+	switch m.Op(value) {
+	case spirv.OpLoad:
+		return value, nil, isTypedLoad(m, value)
+	case spirv.OpCopyLogical:
+		return t.original(m.Arg(value, 0))
+	case spirv.OpCompositeExtract:
+		return m.Arg(value, 0), m.Lits(value), isTypedLoad(m, m.Arg(value, 0))
+	case spirv.OpCompositeConstruct:
+		if analysis.Splits(m, m.Type(value)) {
+			return t.commonOriginal(value)
+		}
+	}
+	return ir.None, nil, false
+}
+
+func isTypedLoad(m *ir.Module, v ir.ID) bool {
+	return m.Op(v) == spirv.OpLoad && m.Pointee(m.Arg(v, 0)) != ir.None
+}
+
+// commonOriginal matches an aggregate that is built from all the parts of one original, in their order.
+func (t *tracer) commonOriginal(value ir.ID) (load ir.ID, prefix []uint32, ok bool) {
+	m := t.m
+	for i, part := range m.Args(value) {
+		from, path, ok := t.original(part)
+		last := len(path) - 1
+		if !ok || last < 0 || path[last] != uint32(i) {
+			return ir.None, nil, false
+		}
+		if i == 0 {
+			load, prefix = from, path[:last]
+		} else if from != load || !slices.Equal(prefix, path[:last]) {
+			return ir.None, nil, false
+		}
+	}
+	whole := m.Type(load)
+	for _, index := range prefix {
+		whole = m.Part(whole, index)
+	}
+	return load, prefix, m.Op(whole) == m.Op(m.Type(value)) && m.Count(whole) == m.NumArgs(value)
+}
+
+// retype gives a new access chain the type that its base now leads to, which is another if the base has become a view.
+func retype(m *ir.Module, chain ir.ID) ir.ID {
+	base := m.Arg(chain, 0)
+	if !ir.IsAccessChain(m.Op(chain)) || m.Pointee(base) == ir.None {
+		return chain
+	}
+	if t := analysis.TypeAt(m, m.Pointee(base), m.Args(chain)[1:]); t != m.Pointee(chain) {
+		pointer := m.Pointer(m.StorageClass(base), t)
+		m.At(chain).Type = pointer
+	}
+	return chain
+}

@@ -1,0 +1,72 @@
+package target
+
+import "github.com/shaderopt/shaderopt/spirv/ir"
+
+// Inlining. Sizes are in words.
+const (
+	// LargestRepeatedInline and MostInliningGrowth stop a call tree that doubles at each level.
+	LargestRepeatedInline = 20_000
+	MostInliningGrowth    = 400_000
+
+	// DeepestInlined is the nesting of a function that may still be inlined, and DeepestInlining that of a caller that may
+	// still take callees in. Together they stay within what the IR can hold.
+	DeepestInlined  = ir.MaxDepth / 4
+	DeepestInlining = ir.MaxDepth / 2
+
+	// DeepestDeferred is how long a chain of functions that are each called once may be, and still be inlined in one sweep.
+	DeepestDeferred = 100
+)
+
+// Variables.
+const (
+	// MostLeaves is the number of scalars, vectors and matrices that a variable may be split into. A larger one stays in memory.
+	MostLeaves = 160
+	// MostLeavesReturned is the size of an output parameter that becomes a function's result.
+	MostLeavesReturned = 4
+)
+
+// What a level accepts from the loop transforms. Sizes are in instructions.
+const (
+	// LargestUnrolled is what may be left of a fully unrolled loop once its counters have folded.
+	LargestUnrolled = 400
+	// LargestUnrolledForArrays applies instead if unrolling turns the indices into a local array into constants, because the
+	// array can then live in registers.
+	LargestUnrolledForArrays = 1600
+	// LargestUnrolledWithExits applies to a loop that can leave early. It may never reach its later copies, which still cost
+	// compile time, so it gets a smaller budget than one that always makes every trip.
+	LargestUnrolledWithExits = 160
+
+	// UnrollingAllowance, plus a quarter of the input, is what all unrolled loops together may add.
+	UnrollingAllowance = 2000
+
+	// MostUnrolledBranches limits the branches that unrolling may put in a row: some drivers' compile times climb steeply with them.
+	MostUnrolledBranches = 8
+
+	// LargestUnswitched limits the code around the test, which unswitching copies. A branch that all invocations take alike is
+	// cheap, so removing it is worth little code.
+	LargestUnswitched = 16
+
+	LargestPeeled   = 60
+	MostPeeledTrips = 2
+	LargestSplit    = 100
+	FewestSplit     = 8  // trips
+	LargestRotated  = 12 // of the header, which is what rotation copies
+
+	// LargestPartlyUnrolled keeps partial unrolling to loops in which the test and the branch are much of a trip.
+	LargestPartlyUnrolled = 12
+	PartialFactor         = 4
+
+	// TallestNest is the number of levels of a nest that are transformed, from the inside. Each level is analysed with all that
+	// is inside it, so taking every level of a deep nest would be quadratic.
+	TallestNest = 6
+
+	// MostRegisters is the number of live values above which fusion stops and fission starts.
+	MostRegisters = 96
+)
+
+// What binds every loop transform, even one that is asked for by name or by a loop's control.
+const (
+	LargestLoopCopy   = 1 << 15 // instructions in all copies of one loop
+	LoopGrowthBudget  = 1 << 18 // instructions in all copies of a module's loops
+	MostForcedPeeling = 16
+)
