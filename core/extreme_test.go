@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,6 +48,21 @@ func TestLargeShapesStayRight(t *testing.T) {
 	for _, shape := range shapes.All {
 		if _, err := core.Optimize(asSPIRV(t, shape.Make(200)), core.Options{Verify: true, ValidateAfterAll: true}); err != nil {
 			t.Errorf("%s: %v", shape.Name, err)
+		}
+	}
+}
+
+func TestPastALimitIsRefusedAtOnce(t *testing.T) {
+	chain := func(n int) string {
+		return shapes.Buffer + "override o0 = 1u;" + shapes.Repeat(n, "override o$m = o$n + 1;") + shapes.Entry("a[0] = o"+strconv.Itoa(n)+";")
+	}
+	asSPIRV(t, chain(400))
+	for source, message := range map[string]string{
+		chain(20_000): "too long a chain of overrides",
+		shapes.Buffer + shapes.Entry(strings.Repeat("a[0]++;", core.MaxWGSLBytes/7)): "limit of 2 MiB",
+	} {
+		if _, err := core.Optimize([]byte(source), core.Options{}); err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("want %q, got %v", message, err)
 		}
 	}
 }

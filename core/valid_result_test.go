@@ -66,7 +66,8 @@ func TestResultsAreValidAtTheEdges(t *testing.T) {
 func TestAnOffsetThatVariesCannotBeLegalized(t *testing.T) {
 	input := compileEdge(t, "varying-offset.frag.hlsl", "vulkan1.1")
 	const flags = "--legalize-hlsl --target-env=vulkan1.1"
-	if _, err := optimizeWith(t, input, flags); err == nil || core.AsError(err).Kind != core.BadInput || !strings.Contains(err.Error(), "Offset") {
+	if _, err := optimizeWith(t, input, flags); err == nil || core.AsError(err).Kind != core.BadInput ||
+		!strings.Contains(err.Error(), "Offset") {
 		t.Errorf("got %v", err)
 	}
 	result, err := optimizeWith(t, input, flags+" --allow-offset-texture-operand")

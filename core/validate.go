@@ -80,9 +80,11 @@ func (w *workspace) rules() (val.Options, error) {
 	env, err := v.env()
 	return val.Options{
 		Env: env, RelaxBlockLayout: v.RelaxBlockLayout, UniformBufferStandardLayout: v.UniformBufferStandard,
-		ScalarBlockLayout: v.ScalarBlockLayout, WorkgroupScalarBlockLayout: v.WorkgroupScalarBlockLayout, SkipBlockLayout: v.SkipBlockLayout,
-		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer, AllowOffsetTextureOperand: v.AllowOffsetTextureOperand,
-		BeforeHLSLLegalization: v.BeforeHLSLLegalization || slices.Contains(w.options.Passes, passLegalizeHLSL),
+		ScalarBlockLayout: v.ScalarBlockLayout, WorkgroupScalarBlockLayout: v.WorkgroupScalarBlockLayout,
+		SkipBlockLayout:  v.SkipBlockLayout,
+		RelaxStructStore: v.RelaxStructStore, RelaxLogicalPointer: v.RelaxLogicalPointer,
+		AllowOffsetTextureOperand: v.AllowOffsetTextureOperand,
+		BeforeHLSLLegalization:    v.BeforeHLSLLegalization || slices.Contains(w.options.Passes, passLegalizeHLSL),
 	}, err
 }
 

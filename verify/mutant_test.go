@@ -23,7 +23,8 @@ var families = [][]spirv.Op{
 	{spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic},
 	{spirv.OpIEqual, spirv.OpINotEqual, spirv.OpSLessThan, spirv.OpSLessThanEqual, spirv.OpSGreaterThan, spirv.OpSGreaterThanEqual,
 		spirv.OpULessThan, spirv.OpULessThanEqual, spirv.OpUGreaterThan, spirv.OpUGreaterThanEqual},
-	{spirv.OpFOrdEqual, spirv.OpFUnordNotEqual, spirv.OpFOrdLessThan, spirv.OpFOrdLessThanEqual, spirv.OpFOrdGreaterThan, spirv.OpFOrdGreaterThanEqual},
+	{spirv.OpFOrdEqual, spirv.OpFUnordNotEqual, spirv.OpFOrdLessThan, spirv.OpFOrdLessThanEqual, spirv.OpFOrdGreaterThan,
+		spirv.OpFOrdGreaterThanEqual},
 	{spirv.OpLogicalAnd, spirv.OpLogicalOr},
 	{spirv.OpFNegate, spirv.OpCopyObject},
 	{spirv.OpConvertSToF, spirv.OpConvertUToF},
@@ -95,12 +96,14 @@ func TestMutantsOfRandomShadersAreCaught(t *testing.T) {
 			caught++
 		}
 	}
-	if t.Logf("%d of %d caught", caught, shaders); caught < least {
+	t.Logf("%d of %d caught", caught, shaders)
+	if caught < least {
 		t.Errorf("want at least %d", least)
 	}
 }
 
-var mutantFolder = flag.String("mutants", "", "save the corpus's mutants in this folder, and run vkdiff on them unless its verdicts are there")
+var mutantFolder = flag.String("mutants", "",
+	"save the corpus's mutants in this folder, and run vkdiff on them unless its verdicts are there")
 
 func TestCatchesWhatADriverCatches(t *testing.T) {
 	if *mutantFolder == "" {
@@ -128,14 +131,16 @@ func TestCatchesWhatADriverCatches(t *testing.T) {
 			continue
 		}
 		total++
-		report := Compare(decode(t, testenv.Read(t, filepath.Join(a, name))), decode(t, testenv.Read(t, filepath.Join(b, name))), Options{AssumeNoAlias: true})
+		report := Compare(decode(t, testenv.Read(t, filepath.Join(a, name))), decode(t, testenv.Read(t, filepath.Join(b, name))),
+			Options{AssumeNoAlias: true})
 		if report.Verdict == Different {
 			caught++
 		} else {
 			t.Logf("missed %s%s\t%s: %s", name, reason, report.Verdict, report.Detail)
 		}
 	}
-	if t.Logf("%d of %d caught", caught, total); total == 0 || 100*caught < 95*total {
+	t.Logf("%d of %d caught", caught, total)
+	if total == 0 || 100*caught < 95*total {
 		t.Error("want at least 95%")
 	}
 }

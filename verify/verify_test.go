@@ -88,7 +88,8 @@ func shader(t *testing.T, start, body string) *spirv.Module {
 
 // when runs a body if %c holds.
 func when(body string) string {
-	return "; OpSelectionMerge %merge None; OpBranchConditional %c %then %merge; %then = OpLabel;" + body + "; OpBranch %merge; %merge = OpLabel;"
+	return "; OpSelectionMerge %merge None; OpBranchConditional %c %then %merge; %then = OpLabel;" + body +
+		"; OpBranch %merge; %merge = OpLabel;"
 }
 
 func TestVerdicts(t *testing.T) {
@@ -116,40 +117,53 @@ func TestVerdicts(t *testing.T) {
 		{name: "a lost store", a: copyX, verdict: Different, detail: "set 0 binding 1, byte"},
 		{name: "an added store", b: copyX, verdict: Different},
 		{name: "nothing written", verdict: Skipped, detail: "no defined output"},
-		{name: "a rare constant", a: "%c = OpIEqual %bool %x %rare; %y = OpSelect %uint %c %1 %x" + storeY, b: copyX, verdict: Different, detail: "A gives 1, B gives 123456"},
+		{name: "a rare constant", a: "%c = OpIEqual %bool %x %rare; %y = OpSelect %uint %c %1 %x" + storeY, b: copyX, verdict: Different,
+			detail: "A gives 1, B gives 123456"},
 		{name: "overflow", a: "%z = OpIMul %uint %x %2; %y = OpUDiv %uint %z %2" + storeY, b: copyX, verdict: Different},
 		{name: "a frozen constant", a: "OpStore %result %knob", b: "OpStore %result %7", verdict: Different, detail: "A gives 8"},
 		{name: "a thawed constant", a: "OpStore %result %7", b: "OpStore %result %knob", verdict: Different, detail: "B gives 8"},
-		{name: "aliasing", a: reload, b: forwarded, verdict: Different, detail: "when set 0 binding 1 shares the memory of set 0 binding 0"},
+		{name: "aliasing", a: reload, b: forwarded, verdict: Different,
+			detail: "when set 0 binding 1 shares the memory of set 0 binding 0"},
 		{name: "no aliasing", a: reload, b: forwarded, options: Options{AssumeNoAlias: true}, verdict: Same},
 
-		{name: "more defined", a: "%u = OpUndef %uint; %c = OpIEqual %bool %i %0; %y = OpSelect %uint %c %u %x" + storeY, b: copyX, verdict: Same},
+		{name: "more defined", a: "%u = OpUndef %uint; %c = OpIEqual %bool %i %0; %y = OpSelect %uint %c %u %x" + storeY, b: copyX,
+			verdict: Same},
 		{name: "less defined", a: "OpStore %result %0", b: "%y = OpUndef %uint" + storeY, verdict: Different, detail: "an undefined value"},
-		{name: "harmlessly undefined", a: "OpStore %result %0", b: "%u = OpUndef %uint; %y = OpBitwiseAnd %uint %u %0" + storeY, verdict: Same},
-		{name: "false and undefined", a: "%u = OpUndef %bool; %c = OpLogicalAnd %bool %u %false; %y = OpSelect %uint %c %1 %x" + storeY, b: "OpStore %result %1", verdict: Different},
+		{name: "harmlessly undefined", a: "OpStore %result %0", b: "%u = OpUndef %uint; %y = OpBitwiseAnd %uint %u %0" + storeY,
+			verdict: Same},
+		{name: "false and undefined", a: "%u = OpUndef %bool; %c = OpLogicalAnd %bool %u %false; %y = OpSelect %uint %c %1 %x" + storeY,
+			b: "OpStore %result %1", verdict: Different},
 		{name: "only undefined", a: "%y = OpUndef %uint" + storeY, b: copyX, verdict: Skipped},
-		{name: "an undefined branch", a: "%c = OpUndef %bool; OpStore %result %7" + when(copyX), b: copyX, verdict: Skipped, detail: "branch"},
+		{name: "an undefined branch", a: "%c = OpUndef %bool; OpStore %result %7" + when(copyX), b: copyX, verdict: Skipped,
+			detail: "branch"},
 		{name: "a clamped store", a: "%far = OpAccessChain %wordPointer %out %0 %rare; OpStore %far %x", b: copyX, verdict: Skipped},
 		{name: "a hoisted division", a: "%c = OpINotEqual %bool %x %0" + when("%y = OpUDiv %uint %7 %x"+storeY),
 			b: "%c = OpINotEqual %bool %x %0; %y = OpUDiv %uint %7 %x" + when(storeY), verdict: Different, detail: "only B divides"},
-		{name: "a divergent barrier", a: barrier + ";" + copyX, b: "%c = OpIEqual %bool %i %0" + when(barrier) + copyX, verdict: Different, detail: "barrier"},
+		{name: "a divergent barrier", a: barrier + ";" + copyX, b: "%c = OpIEqual %bool %i %0" + when(barrier) + copyX,
+			verdict: Different, detail: "barrier"},
 		{name: "A never ends", a: forever, b: copyX, verdict: Skipped, detail: "A does not end"},
 		{name: "B never ends", a: copyX, b: forever, verdict: Different, detail: "still running"},
 
 		{name: "rounding", start: fragmentStart, a: divide + storeY, b: multiply + storeY, verdict: Same},
-		{name: "rounding, exactly", start: fragmentStart, a: divide + storeY, b: multiply + storeY, options: Options{Tolerance: Exact}, verdict: Different},
+		{name: "rounding, exactly", start: fragmentStart, a: divide + storeY, b: multiply + storeY, options: Options{Tolerance: Exact},
+			verdict: Different},
 		{name: "amplified rounding", start: fragmentStart, a: divide + hashY, b: multiply + hashY, verdict: Same},
-		{name: "a division's precision", start: fragmentStart, a: divide + hashY, b: multiply + hashY, options: Options{Tolerance: BuiltIns}, verdict: Same},
-		{name: "a product's precision", start: fragmentStart, a: multiply + storeY, b: divide + storeY, options: Options{Tolerance: BuiltIns}, verdict: Different},
-		{name: "the sign of zero", start: fragmentStart, a: "%y = OpFAdd %float %x %zero" + storeY, b: copyX, options: Options{Tolerance: BuiltIns}, verdict: Different, detail: "B gives -0"},
-		{name: "a discard", start: fragmentStart, a: copyX, b: "%c = OpFOrdLessThan %bool %x %zero" + when("OpKill; %dead = OpLabel") + copyX, verdict: Different, detail: "only B discards"},
+		{name: "a division's precision", start: fragmentStart, a: divide + hashY, b: multiply + hashY,
+			options: Options{Tolerance: BuiltIns}, verdict: Same},
+		{name: "a product's precision", start: fragmentStart, a: multiply + storeY, b: divide + storeY,
+			options: Options{Tolerance: BuiltIns}, verdict: Different},
+		{name: "the sign of zero", start: fragmentStart, a: "%y = OpFAdd %float %x %zero" + storeY, b: copyX,
+			options: Options{Tolerance: BuiltIns}, verdict: Different, detail: "B gives -0"},
+		{name: "a discard", start: fragmentStart, a: copyX, b: "%c = OpFOrdLessThan %bool %x %zero" + when("OpKill; %dead = OpLabel") +
+			copyX, verdict: Different, detail: "only B discards"},
 		{name: "a sunk derivative", start: fragmentStart, a: slope + "; %c = OpFOrdLessThan %bool %x %third" + when(storeY),
 			b: "%c = OpFOrdLessThan %bool %x %third" + when(slope+storeY), verdict: Different},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			start := cmp.Or(c.start, computeStart)
 			report := Compare(shader(t, start, c.a), shader(t, start, c.b), c.options)
-			if report.Verdict != c.verdict || !strings.Contains(report.Detail, c.detail) || (len(report.Inputs) > 0) != (c.verdict == Different) {
+			if report.Verdict != c.verdict || !strings.Contains(report.Detail, c.detail) ||
+				(len(report.Inputs) > 0) != (c.verdict == Different) {
 				t.Errorf("got %+v, want %s with %q", report, c.verdict, c.detail)
 			}
 		})
@@ -171,7 +185,8 @@ func TestTranslationsAreUndone(t *testing.T) {
 }
 
 func TestOutputsThatShareAPlacePairInOrder(t *testing.T) {
-	start := strings.NewReplacer("%source %result", "%source %result %other", "OpDecorate %result", "OpDecorate %other Location 0\nOpDecorate %result",
+	start := strings.NewReplacer("%source %result", "%source %result %other", "OpDecorate %result",
+		"OpDecorate %other Location 0\nOpDecorate %result",
 		"%result = OpVariable", "%other = OpVariable %floatOutput Output\n%result = OpVariable").Replace(fragmentStart)
 	m := shader(t, start, "OpStore %result %x; OpStore %other %three")
 	if report := Compare(m, m, Options{}); report.Verdict != Same {
@@ -180,7 +195,8 @@ func TestOutputsThatShareAPlacePairInOrder(t *testing.T) {
 }
 
 func TestASamplerInABufferIsSkipped(t *testing.T) {
-	start := strings.Replace(computeStart, "%index = ", "%sampler = OpTypeSampler\n%pointer = OpTypePointer Uniform %sampler\n%s = OpVariable %pointer Uniform\n%index = ", 1)
+	start := strings.Replace(computeStart, "%index = ",
+		"%sampler = OpTypeSampler\n%pointer = OpTypePointer Uniform %sampler\n%s = OpVariable %pointer Uniform\n%index = ", 1)
 	m := shader(t, start, "%y = OpLoad %sampler %s; OpStore %result %x")
 	if report := Compare(m, m, Options{}); report.Verdict != Skipped || !strings.Contains(report.Detail, "samplers in buffers") {
 		t.Errorf("%+v", report)
@@ -207,7 +223,8 @@ func TestInterfaces(t *testing.T) {
 	} {
 		const body = "OpStore %result %x"
 		a := shader(t, strings.Replace(fragmentStart, "OpDecorate", line+"\nOpDecorate", 1), body)
-		if report := Compare(a, shader(t, fragmentStart, body), Options{}); report.Verdict != Different || !strings.Contains(report.Detail, detail) {
+		report := Compare(a, shader(t, fragmentStart, body), Options{})
+		if report.Verdict != Different || !strings.Contains(report.Detail, detail) {
 			t.Errorf("%s: %+v", line, report)
 		}
 	}

@@ -150,9 +150,11 @@ func TestMessages(t *testing.T) {
 }
 
 func TestFolder(t *testing.T) {
-	inFolder(t, map[string]string{"in/a.spv": "${a.spv}", "in/b.spv": "junk", "in/deep/c.WGSL": "${a.wgsl}", "in/d.bin": "${a.spv}", "in/notes.txt": "text"})
+	inFolder(t, map[string]string{"in/a.spv": "${a.spv}", "in/b.spv": "junk", "in/deep/c.WGSL": "${a.wgsl}", "in/d.bin": "${a.spv}",
+		"in/notes.txt": "text"})
 	for range 2 { // the second run must not read the first one's output
-		expect(t, "--jobs 4 --to spvasm in -o in/out", ExitBadInput, `^in/b.spv: [^\n]*\nshaderopt: 3 shaders, \d+ to \d+ bytes [^\n]*; 1 failed\n$`)
+		expect(t, "--jobs 4 --to spvasm in -o in/out", ExitBadInput,
+			`^in/b.spv: [^\n]*\nshaderopt: 3 shaders, \d+ to \d+ bytes [^\n]*; 1 failed\n$`)
 	}
 	if got := strings.Join(testenv.Files(t, "in/out", ".spvasm"), " "); got != "in/out/a.spvasm in/out/d.spvasm in/out/deep/c.spvasm" {
 		t.Errorf("wrote %s", got)

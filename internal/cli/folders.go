@@ -132,7 +132,8 @@ func (x *fileIndex) identify(path string) string {
 	identity := x.resolve(path)
 	// Some file systems ignore the case of letters.
 	folded := strings.ToLower(identity)
-	if i := slices.IndexFunc(x.spellings[folded], func(other string) bool { return other == identity || sameFile(other, identity) }); i >= 0 {
+	isSame := func(other string) bool { return other == identity || sameFile(other, identity) }
+	if i := slices.IndexFunc(x.spellings[folded], isSame); i >= 0 {
 		identity = x.spellings[folded][i]
 	} else {
 		x.spellings[folded] = append(x.spellings[folded], identity)

@@ -42,7 +42,8 @@ func describeLoop(l *core.Loop) string {
 		text += fmt.Sprintf("%s  %-11s %s\n", indent, name, fmt.Sprintf(format, args...))
 	}
 	if b := l.Blocks; b != nil {
-		fact("blocks", "preheader %s, header %s, latch %s, continue %s, merge %s", block(b.Preheader), block(b.Header), block(b.Latch), block(b.Continue), block(b.Merge))
+		fact("blocks", "preheader %s, header %s, latch %s, continue %s, merge %s", block(b.Preheader), block(b.Header), block(b.Latch),
+			block(b.Continue), block(b.Merge))
 	}
 	for _, counter := range l.Inductions {
 		bounds := ""

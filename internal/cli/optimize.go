@@ -93,7 +93,8 @@ func optimizeFile(in *invocation, path, output string, write func(string, []byte
 // notes tells what a user could not see from the output alone.
 func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
 	if n := result.Stats.Fallbacks; n > 0 {
-		notes = append(notes, core.Diagnostic{Severity: core.SeverityWarning, Message: count(n, "unstructured function") + " left unchanged"})
+		notes = append(notes,
+			core.Diagnostic{Severity: core.SeverityWarning, Message: count(n, "unstructured function") + " left unchanged"})
 	}
 	for _, moved := range result.MovedBindings {
 		message := fmt.Sprintf("%s %s is now at group %d, binding %d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding)

@@ -48,7 +48,8 @@ func reduce(in *invocation) error {
 		return usageError("reduce keeps the input's language, so it cannot write .%s", to)
 	}
 	r := &reduction{invocation: in, extension: cmp.Or(filepath.Ext(path), "."+string(language))}
-	if r.folder, err = os.MkdirTemp("", "shaderopt-reduce"); err != nil {
+	r.folder, err = os.MkdirTemp("", "shaderopt-reduce")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(r.folder)
@@ -74,14 +75,16 @@ func (r *reduction) run(reducer *core.Reducer, inputBytes int) error {
 	defer status.clear()
 	for {
 		candidates, err := reducer.Next(r.jobs)
-		if err = cmp.Or(err, r.save(reducer.Best())); err != nil || len(candidates) == 0 {
+		err = cmp.Or(err, r.save(reducer.Best()))
+		if err != nil || len(candidates) == 0 {
 			return err
 		}
 		verdicts, err := r.testAll(candidates)
 		if err == nil {
 			err = reducer.Report(verdicts...)
 		}
-		if err = cmp.Or(err, r.save(reducer.Best())); err != nil {
+		err = cmp.Or(err, r.save(reducer.Best()))
+		if err != nil {
 			return err
 		}
 		status.update("%s", r.progress(inputBytes))

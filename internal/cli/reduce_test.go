@@ -12,11 +12,12 @@ import (
 // reduceWith runs a command line whose test is a function of the candidate's path and text.
 func reduceWith(ctx context.Context, line string, test func(ctx context.Context, path, text string) bool) (status int, output string) {
 	var printed bytes.Buffer
-	status = Main(ctx, strings.Fields(line), System{Stdout: &printed, Stderr: &printed, Succeeds: func(ctx context.Context, command []string) (bool, error) {
-		path := command[len(command)-1]
-		text, err := os.ReadFile(path)
-		return test(ctx, path, string(text)), err
-	}})
+	status = Main(ctx, strings.Fields(line),
+		System{Stdout: &printed, Stderr: &printed, Succeeds: func(ctx context.Context, command []string) (bool, error) {
+			path := command[len(command)-1]
+			text, err := os.ReadFile(path)
+			return test(ctx, path, string(text)), err
+		}})
 	return status, printed.String()
 }
 
@@ -24,14 +25,16 @@ func TestReduceWithAnyNumberOfJobs(t *testing.T) {
 	inFolder(t, nil)
 	for extension, word := range map[string]string{".wgsl": "mix(", ".spvasm": "OpFMul", ".spv": "GLSL"} {
 		for _, jobs := range []string{"1", "4"} {
-			status, output := reduceWith(t.Context(), "reduce a"+extension+" --jobs "+jobs+" -o "+jobs+extension+" -- test", func(_ context.Context, path, text string) bool {
-				return filepath.Ext(path) == extension && strings.Contains(text, word)
-			})
+			status, output := reduceWith(t.Context(), "reduce a"+extension+" --jobs "+jobs+" -o "+jobs+extension+" -- test",
+				func(_ context.Context, path, text string) bool {
+					return filepath.Ext(path) == extension && strings.Contains(text, word)
+				})
 			if status != ExitDone || !strings.Contains(output, " bytes, ") {
 				t.Fatalf("status %d: %s", status, output)
 			}
 		}
-		if got := get(t, "1"+extension); got != get(t, "4"+extension) || !strings.Contains(got, word) || len(got) > len(get(t, "a"+extension))/8 {
+		if got := get(t, "1"+extension); got != get(t, "4"+extension) || !strings.Contains(got, word) ||
+			len(got) > len(get(t, "a"+extension))/8 {
 			t.Errorf("one job gave\n%s\nand four\n%s", got, get(t, "4"+extension))
 		}
 	}
@@ -58,7 +61,8 @@ func TestReduceKeepsItsBestThroughTimeoutsAndAnInterrupt(t *testing.T) {
 	defer interrupt()
 	tests, best := 0, ""
 	status, output := reduceWith(ctx, "reduce a.wgsl -o out.wgsl --timeout 0.05 -- test", func(ctx context.Context, _, text string) bool {
-		switch tests++; tests {
+		tests++
+		switch tests {
 		case 2:
 			<-ctx.Done()
 		case 1, 4:

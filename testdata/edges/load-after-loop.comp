@@ -1,4 +1,4 @@
-// result must become source. Once x is a value and not a variable, lavapipe stores 0.
+// result must become source. Unless the load is moved out of the loop, lavapipe stores 0.
 #version 460
 layout(binding = 0) buffer B { int result; int source; uint again; };
 void main() {

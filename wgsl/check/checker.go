@@ -18,6 +18,9 @@ const (
 
 	// maxDependencyDepth bounds chains of declarations that each mention a later one.
 	maxDependencyDepth = 500
+	// maxOverrideDepth bounds an override's default, with the defaults of those that it mentions written out.
+	// Back ends follow such an expression by recursion.
+	maxOverrideDepth = 1023
 )
 
 type state uint8
@@ -37,6 +40,8 @@ type checker struct {
 	exprDepth  int
 	stmtDepth  int
 	declDepth  int
+	// overrideDepth is the depth so far of the declaration being resolved, in the sense of maxOverrideDepth.
+	overrideDepth int
 
 	fn          *Func
 	filters     wgsl.Filters
@@ -148,8 +153,8 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	if c.declDepth += 1 + c.exprDepth; c.declDepth > maxDependencyDepth+MaxExpressionDepth {
 		c.fail(mention, "too long a chain of declarations that are used before they are declared")
 	}
-	exprDepth, unevaluated := c.exprDepth, c.unevaluated
-	c.exprDepth, c.unevaluated = 0, 0
+	exprDepth, unevaluated, overrideDepth := c.exprDepth, c.unevaluated, c.overrideDepth
+	c.exprDepth, c.unevaluated, c.overrideDepth = 0, 0, 0
 	s := &c.Symbols[symbol] // no symbol is added until the first function is entered
 	s.state = resolving
 	switch s.Kind {
@@ -161,10 +166,14 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 		c.constant(s.Node, s)
 	case syntax.Override:
 		c.override(s.Node, s)
+		if c.overrideDepth > maxOverrideDepth {
+			c.failName(s.Node, "too long a chain of overrides whose defaults depend on each other")
+		}
+		s.overrideDepth = int32(c.overrideDepth)
 	case syntax.Var:
 		c.variable(s.Node, s)
 	}
 	s.state = resolved
-	c.exprDepth, c.unevaluated = exprDepth, unevaluated
+	c.exprDepth, c.unevaluated, c.overrideDepth = exprDepth, unevaluated, overrideDepth
 	c.declDepth -= 1 + exprDepth
 }

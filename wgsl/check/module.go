@@ -118,13 +118,14 @@ type Symbol struct {
 	Group, Binding uint32 // of a resource
 	ID             int32  // an Override's @id, or -1
 
-	shadows    SymbolID
-	depth      int32  // of its scope
-	bypassedBy NodeID // a continue that skips the declaration
-	sizing     NodeID // the first mention of an Override as a size
-	use        int32  // its latest entry in Module.uses
-	firstUser  int32  // the lowest rank of a function that mentions it
-	stamp      uint32 // equals Module.stamp if the current walk has been here
+	shadows       SymbolID
+	depth         int32  // of its scope
+	bypassedBy    NodeID // a continue that skips the declaration
+	sizing        NodeID // the first mention of an Override as a size
+	overrideDepth int32  // of an Override's default; see maxOverrideDepth
+	use           int32  // its latest entry in Module.uses
+	firstUser     int32  // the lowest rank of a function that mentions it
+	stamp         uint32 // equals Module.stamp if the current walk has been here
 }
 
 // IsResource reports whether the symbol has a group and a binding.

@@ -52,6 +52,7 @@ func (c *checker) lookup(id NodeID) *binding {
 		c.Info[id].Ref = uint32(b.symbol)
 		if b.symbol < c.Globals {
 			c.resolve(b.symbol, id)
+			c.overrideDepth = max(c.overrideDepth, c.exprDepth+int(c.Symbols[b.symbol].overrideDepth))
 		}
 	case !b.known:
 		b.known = true

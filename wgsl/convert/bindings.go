@@ -71,7 +71,8 @@ func Plan(m *ir.Module) Moves {
 			if seen[from] && len(m.EntryPoints) == 1 {
 				move(Resource, duplicateOffset+from.Number%samplerOffset)
 			}
-			if seen[from] = true; m.Op(m.Pointee(v)) == spirv.OpTypeSampledImage {
+			seen[from] = true
+			if m.Op(m.Pointee(v)) == spirv.OpTypeSampledImage {
 				move(Sampler, samplerOffset+from.Number%samplerOffset)
 			}
 		}

@@ -90,7 +90,9 @@ func (c *converter) retype(v, t ir.ID) ir.ID {
 // signedModulo gives a remainder the sign of the divisor.
 func (c *converter) signedModulo(x, y ir.ID) ir.ID {
 	rest, zero := c.op(spirv.OpSRem, x, y), c.m.Null(c.m.Type(x))
-	differs := c.op(spirv.OpLogicalAnd, c.compare(spirv.OpINotEqual, rest, zero), c.compare(spirv.OpSLessThan, c.op(spirv.OpBitwiseXor, rest, y), zero))
+	hasRest := c.compare(spirv.OpINotEqual, rest, zero)
+	signsDiffer := c.compare(spirv.OpSLessThan, c.op(spirv.OpBitwiseXor, rest, y), zero)
+	differs := c.op(spirv.OpLogicalAnd, hasRest, signsDiffer)
 	return c.emit(spirv.OpSelect, c.m.Type(x), differs, c.op(spirv.OpIAdd, rest, y), rest)
 }
 
@@ -159,7 +161,9 @@ func (c *converter) extended(op spirv.Op, x, y ir.ID) (low, high ir.ID) {
 	middle := multiplyAdd(top(x), bottom(y), top(c.op(spirv.OpIMul, bottom(x), bottom(y))))
 	high = c.op(spirv.OpIAdd, multiplyAdd(top(x), top(y), top(middle)), top(multiplyAdd(bottom(x), top(y), bottom(middle))))
 	if op == spirv.OpSMulExtended {
-		high = c.op(spirv.OpISub, high, c.op(spirv.OpIAdd, ifLess(spirv.OpSLessThan, x, number(0), y), ifLess(spirv.OpSLessThan, y, number(0), x)))
+		// A negative factor has been taken as 2^32 more than it is, which added the other factor to the high half.
+		excess := c.op(spirv.OpIAdd, ifLess(spirv.OpSLessThan, x, number(0), y), ifLess(spirv.OpSLessThan, y, number(0), x))
+		high = c.op(spirv.OpISub, high, excess)
 	}
 	return c.op(spirv.OpIMul, x, y), high
 }

@@ -13,7 +13,8 @@ import (
 func (c *converter) value(v ir.ID) ir.ID {
 	if c.values[v] == ir.None || c.from.IsPointer(c.from.Type(v)) {
 		t, at := c.typeOf(c.from.Type(v)), c.b.At
-		if c.depth++; c.depth > ir.MaxDepth {
+		c.depth++
+		if c.depth > ir.MaxDepth {
 			refuse("specialization constants that depend on each other so deeply")
 		}
 		c.b.At = ir.None

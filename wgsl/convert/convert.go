@@ -117,7 +117,8 @@ func (c *converter) module() {
 		if from.Decoration(v, spirv.DecorationSpecId) != ir.None {
 			c.value(v)
 		}
-		if builtIn, ok := from.DecorationValue(v, spirv.DecorationBuiltIn); ok && builtIn == spirv.BuiltInWorkgroupSize && from.NumArgs(v) == 3 {
+		builtIn, ok := from.DecorationValue(v, spirv.DecorationBuiltIn)
+		if ok && builtIn == spirv.BuiltInWorkgroupSize && from.NumArgs(v) == 3 {
 			c.fixedSize = v
 		}
 	}

@@ -70,7 +70,8 @@ func TestCases(t *testing.T) {
 		for i, options := range []core.Options{{Level: core.LevelNone}, {FlipY: true}, {Minify: true}} {
 			translations[fmt.Sprint(filepath.Base(path), i, ".wgsl")] = string(translate(t, module, options).Code)
 		}
-		if comparison, err := core.Verify(module, result.Code, core.Options{Validation: scalarLayout}); err != nil || comparison.Verdict != core.Same {
+		comparison, err := core.Verify(module, result.Code, core.Options{Validation: scalarLayout})
+		if err != nil || comparison.Verdict != core.Same {
 			t.Errorf("%s, given no list of moves: %v %v", path, comparison, err)
 		}
 	}
@@ -103,7 +104,8 @@ func TestEdgesVerify(t *testing.T) {
 	} {
 		translate(t, compileText(t, "comp", source), core.Options{})
 	}
-	translate(t, compileText(t, "frag", `layout(binding = 0) uniform sampler2D t; layout(location = 0) in vec3 p; layout(location = 0) out vec4 c;
+	translate(t, compileText(t, "frag",
+		`layout(binding = 0) uniform sampler2D t; layout(location = 0) in vec3 p; layout(location = 0) out vec4 c;
 		void main() { c = texture(t, p.xy, p.z); gl_FragDepth = p.z; }`), core.Options{})
 }
 
@@ -111,21 +113,25 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 	for _, c := range []struct{ feature, stage, source string }{
 		{"the stage Geometry", "geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"},
 		{"64-bit floats", "comp", "layout(binding = 0) buffer B { double x; }; void main() { x *= 2; }"},
-		{"arrays of textures", "frag", "layout(binding = 0) uniform sampler2D t[2]; layout(location = 0) out vec4 c; void main() { c = texture(t[1], vec2(0)); }"},
+		{"arrays of textures", "frag",
+			"layout(binding = 0) uniform sampler2D t[2]; layout(location = 0) out vec4 c; void main() { c = texture(t[1], vec2(0)); }"},
 		{"atomics on images", "comp", "layout(binding = 0, r32i) uniform iimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }"},
 		{"NoContraction", "comp", "layout(binding = 0) buffer B { float x, y; }; void main() { precise float z = x + y - x; y = z; }"},
 		{"PointSize", "vert", "void main() { gl_PointSize = 2; }"},
 		{"PointCoord", "frag", "layout(location = 0) out vec2 c; void main() { c = gl_PointCoord; }"},
 		{"EarlyFragmentTests", "frag", "layout(early_fragment_tests) in; void main() { gl_SampleMask[0] = 1; }"},
 		{"EarlyFragmentTests", "frag", "layout(early_fragment_tests) in; void main() { if (gl_FrontFacing) discard; }"},
-		{"EarlyFragmentTests", "frag", "#extension GL_EXT_demote_to_helper_invocation: require\nlayout(early_fragment_tests) in; void main() { if (gl_FrontFacing) demote; }"},
+		{"EarlyFragmentTests", "frag",
+			"#extension GL_EXT_demote_to_helper_invocation: require\nlayout(early_fragment_tests) in; void main() { if (gl_FrontFacing) demote; }"},
 		{"memory barrier", "comp", "layout(binding = 0) buffer B { int x, y; }; void main() { x = 1; memoryBarrier(); y = 1; }"},
-		{"pin it with --set", "comp", "layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; }; void main() { int a[n]; a[x] = 1; x = a[1]; }"},
+		{"pin it with --set", "comp",
+			"layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; }; void main() { int a[n]; a[x] = 1; x = a[1]; }"},
 		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, 1.5).x; }"},
 		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, uv.z).x; }"},
 		{"depth texture with a bias", "frag", depthTexture + "void main() { c = compared + texture(sampler2D(t, s), uv.xy, 1).x; }"},
 		{"first component", "frag", depthTexture + "void main() { c = compared + textureGather(sampler2D(t, s), uv.xy, 3).x; }"},
-		{"workgroupBarrier", "comp", "layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x++ > 0) barrier(); }"},
+		{"workgroupBarrier", "comp",
+			"layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x++ > 0) barrier(); }"},
 	} {
 		_, err := core.Optimize(compileText(t, c.stage, c.source), core.Options{To: core.WGSL})
 		if err == nil || !strings.Contains(err.Error(), c.feature) || core.AsError(err).Kind != core.BadInput {
@@ -135,7 +141,8 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 }
 
 func TestABarrierMayDependOnABufferThatIsNeverWritten(t *testing.T) {
-	module := compileText(t, "comp", "layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x > 0) barrier(); }")
+	module := compileText(t, "comp",
+		"layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x > 0) barrier(); }")
 	result, err := core.Optimize(module, core.Options{To: core.WGSL})
 	if err != nil || len(result.Warnings) != 1 || !strings.Contains(string(result.Code), "var<storage, read>") {
 		t.Errorf("%v %v\n%s", err, result.Warnings, result.Code)

@@ -12,7 +12,8 @@ import (
 const maxNesting = ir.MaxDepth / 2
 
 func (c *converter) nest() func() {
-	if c.depth++; c.depth > maxNesting {
+	c.depth++
+	if c.depth > maxNesting {
 		refuse("calls and branches that nest so deeply")
 	}
 	return func() { c.depth-- }
@@ -134,7 +135,8 @@ func (c *converter) access(v ir.ID) ir.ID {
 		result := c.compute(op, c.typeOf(from.Type(v)), c.operands(v), from.Lits(v))
 		if from.Has(v, ir.NoContraction) {
 			// A vertex shader asks for it so that passes agree on a position, which WGSL can promise.
-			if c.isPrecise = true; c.entry.Stage != wgsl.Vertex {
+			c.isPrecise = true
+			if c.entry.Stage != wgsl.Vertex {
 				refuse("precise arithmetic (NoContraction) outside a vertex shader")
 			}
 			m.At(result).Flags |= ir.NoContraction
@@ -167,7 +169,8 @@ func (c *converter) call(v ir.ID) ir.ID {
 			c.values[param] = c.value(args[i])
 		}
 	}
-	if c.inline(f); from.Op(from.Type(v)) == spirv.OpTypeVoid {
+	c.inline(f)
+	if from.Op(from.Type(v)) == spirv.OpTypeVoid {
 		return ir.None
 	}
 	return c.emit(ir.OpResult, c.typeOf(from.Type(v)))
@@ -194,7 +197,8 @@ func (c *converter) mayKill(f ir.ID) bool {
 	c.requireBody(f)
 	for v := range c.from.Inside(f) {
 		op := c.from.Op(v)
-		kills = kills || op == spirv.OpKill || op == spirv.OpTerminateInvocation || op == spirv.OpFunctionCall && c.mayKill(c.from.Arg(v, 0))
+		kills = kills || op == spirv.OpKill || op == spirv.OpTerminateInvocation ||
+			op == spirv.OpFunctionCall && c.mayKill(c.from.Arg(v, 0))
 	}
 	c.kills[f] = kills
 	return kills
@@ -222,7 +226,8 @@ func (c *converter) function(f ir.ID) ir.ID {
 		return c.values[f]
 	}
 	made := m.NewFunction(c.typeOf(from.Type(f)), from.Control(f))
-	if c.values[f] = made; identifier(from.Name(f)) != "" {
+	c.values[f] = made
+	if identifier(from.Name(f)) != "" {
 		m.SetName(made, identifier(from.Name(f)))
 	}
 	for _, param := range from.Joins(nil, from.Body(f)) {

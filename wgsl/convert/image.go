@@ -16,7 +16,8 @@ type handle struct{ image, sampler ir.ID }
 
 func (c *converter) isHandle(t ir.ID) bool {
 	op := c.from.Op(t)
-	return op >= spirv.OpTypeImage && op <= spirv.OpTypeSampledImage || op == spirv.OpTypePointer && c.from.Lit(t, 0) == spirv.StorageClassUniformConstant
+	return op >= spirv.OpTypeImage && op <= spirv.OpTypeSampledImage ||
+		op == spirv.OpTypePointer && c.from.Lit(t, 0) == spirv.StorageClassUniformConstant
 }
 
 func (c *converter) handle(v ir.ID) handle {
@@ -69,7 +70,8 @@ func (c *converter) texture(v ir.ID) ir.ID {
 	texture, format := wgsl.Texture(dim)|wgsl.Texture(arrayed)*wgsl.Arrayed|wgsl.Texture(multisampled)*wgsl.Multisampled, 0
 	if isStorage {
 		texture |= wgsl.StorageTexture
-		if format = slices.IndexFunc(wgsl.Formats[:], func(f wgsl.FormatInfo) bool { return f.SPIRV == lits[5] }); format <= 0 {
+		format = slices.IndexFunc(wgsl.Formats[:], func(f wgsl.FormatInfo) bool { return f.SPIRV == lits[5] })
+		if format <= 0 {
 			refuse("storage images of the format " + spirv.KindImageFormat.Name(lits[5]))
 		}
 	} else if c.knows(isCompared, v) {
@@ -78,7 +80,8 @@ func (c *converter) texture(v ir.ID) ir.ID {
 	if texture.String() == "" || from.Width(from.Arg(t, 0)) != 32 {
 		refuse("this kind of " + spirv.KindDim.Name(dim) + " image (arrayed, multisampled, depth, storage or not 32-bit)")
 	}
-	made := c.resource(v, spirv.StorageClassUniformConstant, wgsl.ImageType(m, texture, c.typeOf(from.Arg(t, 0)), wgsl.Format(format)), false)
+	imageType := wgsl.ImageType(m, texture, c.typeOf(from.Arg(t, 0)), wgsl.Format(format))
+	made := c.resource(v, spirv.StorageClassUniformConstant, imageType, false)
 	if isStorage && !c.knows(isWritten, v) && (c.knows(isRead, v) || from.Decoration(v, spirv.DecorationNonReadable) == ir.None) {
 		m.Decorate(made, spirv.DecorationNonWritable)
 	} else if isStorage && !c.knows(isRead, v) {
@@ -146,7 +149,8 @@ func operand(bit uint32) int { return bits.TrailingZeros32(bit) }
 func (c *imageCall) takeOperands(mask uint32) {
 	const supported = spirv.ImageOperandsBias | spirv.ImageOperandsLod | spirv.ImageOperandsGrad |
 		spirv.ImageOperandsConstOffset | spirv.ImageOperandsOffset | spirv.ImageOperandsSample
-	const ignored = spirv.ImageOperandsNonPrivateTexel | spirv.ImageOperandsSignExtend | spirv.ImageOperandsZeroExtend | spirv.ImageOperandsNontemporal
+	const ignored = spirv.ImageOperandsNonPrivateTexel | spirv.ImageOperandsSignExtend | spirv.ImageOperandsZeroExtend |
+		spirv.ImageOperandsNontemporal
 	for mask &^= ignored; mask != 0; {
 		bit, count := uint32(1)<<(bits.Len32(mask)-1), 1
 		if bit&supported == 0 {
@@ -165,7 +169,8 @@ func (c *imageCall) takeOperands(mask uint32) {
 func (c *imageCall) finish(first, t ir.ID) ir.ID {
 	args, mask := append([]ir.ID{first}, c.args...), uint32(0)
 	for i, values := range c.extra {
-		if args = append(args, values...); values != nil {
+		args = append(args, values...)
+		if values != nil {
 			mask |= 1 << i
 		}
 	}

@@ -168,7 +168,8 @@ func (c *converter) touch(p place, stored ir.ID) {
 	case class == spirv.StorageClassInput || class == spirv.StorageClassOutput:
 		c.touchVarying(p, stored)
 	case stored != ir.None && p.shape != nil && class != spirv.StorageClassWorkgroup:
-		if c.writesMemory = true; c.m.Has(c.m.Root(p.pointer), ir.ReadOnly) {
+		c.writesMemory = true
+		if c.m.Has(c.m.Root(p.pointer), ir.ReadOnly) {
 			c.learn(isWritten, p.variable, 0)
 		}
 	}

@@ -42,7 +42,8 @@ func roundUp(n, multiple uint32) uint32 { return (n + multiple - 1) / multiple *
 // shape takes the layout of any matrix in t from the member that holds it.
 func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
 	const most = 1 << 20
-	if s.shapes++; s.shapes > most {
+	s.shapes++
+	if s.shapes > most {
 		panic(ir.LimitError("the buffers have too many members"))
 	}
 	from, number := s.from, s.count
@@ -91,7 +92,8 @@ func (s *shaper) vectors(matrix *shape, stride uint32, rowMajor bool) {
 		count, lanes = lanes, count
 	}
 	vector := m.Vector(m.Scalar(t), lanes)
-	if _, matrix.align = vectorLayout(m, vector); s.explicit && stride != matrix.align {
+	_, matrix.align = vectorLayout(m, vector)
+	if s.explicit && stride != matrix.align {
 		vector = m.Vector(m.Scalar(t), 4)
 		_, matrix.align = vectorLayout(m, vector)
 		s.fits = s.fits && stride == matrix.align
@@ -118,7 +120,8 @@ func (s *shaper) members(structure *shape) {
 	names, notes := s.memberNames(t), s.memberDecorations(t)
 	for i, memberType := range s.from.Args(t) {
 		part := s.shape(memberType, notes[i].value(spirv.DecorationMatrixStride), s.explicit && notes[i].has(spirv.DecorationRowMajor))
-		if part.index = uint32(i); s.explicit {
+		part.index = uint32(i)
+		if s.explicit {
 			part.offset = notes[i].value(spirv.DecorationOffset)
 		}
 		structure.parts, structure.rowMajor = append(structure.parts, part), structure.rowMajor || part.rowMajor
@@ -156,7 +159,8 @@ func (c *converter) shaped(v ir.ID, class uint32) place {
 	if op := from.Op(from.Pointee(v)); class != spirv.StorageClassWorkgroup && op != spirv.OpTypeStruct {
 		refuse("arrays of buffers")
 	}
-	s := shaper{converter: c, variable: v, explicit: class != spirv.StorageClassWorkgroup, uniform: class == spirv.StorageClassUniform, fits: true}
+	s := shaper{converter: c, variable: v, explicit: class != spirv.StorageClassWorkgroup, uniform: class == spirv.StorageClassUniform,
+		fits: true}
 	p := place{variable: v, shape: s.shape(from.Pointee(v), 0, false)}
 	t := p.shape.typ
 	switch {
@@ -169,8 +173,10 @@ func (c *converter) shaped(v ir.ID, class uint32) place {
 		t, p.offset = c.wordsType(v, p.shape, s.uniform), m.Uint(0)
 	}
 	p.pointer = c.resource(v, class, t, false)
-	if m.At(p.pointer).Flags |= ir.Restrict; s.uniform || c.isReadOnly(v) {
-		if m.At(p.pointer).Flags |= ir.ReadOnly; !s.uniform {
+	m.At(p.pointer).Flags |= ir.Restrict
+	if s.uniform || c.isReadOnly(v) {
+		m.At(p.pointer).Flags |= ir.ReadOnly
+		if !s.uniform {
 			m.Decorate(p.pointer, spirv.DecorationNonWritable)
 		}
 	} else if _, moved := c.options.Moves[mover{v, false}]; moved && len(c.Program.Resources) > 1 {
@@ -182,6 +188,7 @@ func (c *converter) shaped(v ir.ID, class uint32) place {
 // isReadOnly follows a storage buffer's declaration, except that a vertex shader can have no other kind.
 func (c *converter) isReadOnly(v ir.ID) bool {
 	isWritable := func(member decorations) bool { return !member.has(spirv.DecorationNonWritable) }
-	declared := c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None || !slices.ContainsFunc(c.memberDecorations(c.from.Pointee(v)), isWritable)
+	declared := c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None ||
+		!slices.ContainsFunc(c.memberDecorations(c.from.Pointee(v)), isWritable)
 	return !c.knows(isWritten, v) && (declared || c.entry.Stage == wgsl.Vertex || c.options.InferReadOnly)
 }

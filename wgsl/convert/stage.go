@@ -19,7 +19,8 @@ type stage struct {
 	discards     bool
 	isPrecise    bool
 	paired       map[ir.ID]bool // the samplers of combined images that are among entry.Uses
-	// touched has the variables and members that are used, and whether any is given a value other than 1.0.
+	// touched has the variables and members that are used. Its value says whether one is given anything but 1.0, which
+	// matters for the point size.
 	touched map[[2]ir.ID]bool
 }
 
@@ -98,11 +99,13 @@ func (c *converter) takeInputs(inputs []varying) {
 	params := make([]ir.ID, len(inputs))
 	for i, input := range inputs {
 		// Two variables may name one built-in.
-		if same := slices.IndexFunc(inputs[:i], func(v varying) bool { return v.builtIn == input.builtIn }); same >= 0 && input.builtIn != notBuiltIn {
+		same := slices.IndexFunc(inputs[:i], func(v varying) bool { return v.builtIn == input.builtIn })
+		if same >= 0 && input.builtIn != notBuiltIn {
 			params[i] = params[same]
 			continue
 		}
-		if params[i] = c.emit(ir.OpParam, input.typ); input.name != "" {
+		params[i] = c.emit(ir.OpParam, input.typ)
+		if input.name != "" {
 			c.m.SetName(params[i], input.name)
 		}
 		for _, words := range input.decorations {
@@ -132,7 +135,8 @@ func (c *converter) returnOutputs(outputs []varying) {
 	}
 	if c.entry.Stage == wgsl.Vertex && !slices.ContainsFunc(outputs, func(v varying) bool { return v.builtIn == spirv.BuiltInPosition }) {
 		t := m.Vector(m.FloatType(32), 4)
-		members, values = append(members, member{"position", t, [][]uint32{{spirv.DecorationBuiltIn, spirv.BuiltInPosition}}}), append(values, m.Null(t))
+		members = append(members, member{"position", t, [][]uint32{{spirv.DecorationBuiltIn, spirv.BuiltInPosition}}})
+		values = append(values, m.Null(t))
 	}
 	switch {
 	case len(members) == 0:

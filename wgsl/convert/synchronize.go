@@ -30,7 +30,8 @@ func (c *converter) atomicOp(op spirv.Op, pointer ir.ID, values ...ir.ID) ir.ID 
 func (c *converter) atomic(v ir.ID) ir.ID {
 	m, from, op := c.m, c.from, c.from.Op(v)
 	p, t := c.place(from.Arg(v, 0)), c.typeOf(from.Pointee(from.Arg(v, 0)))
-	const ordering = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsRelease | spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsSequentiallyConsistent
+	const ordering = spirv.MemorySemanticsAcquire | spirv.MemorySemanticsRelease | spirv.MemorySemanticsAcquireRelease |
+		spirv.MemorySemanticsSequentiallyConsistent
 	if semantics, _ := from.Bits(from.Arg(v, 2)); semantics&ordering != 0 {
 		refuse("atomics that order other accesses (acquire and release)")
 	} else if m.Op(t) != spirv.OpTypeInt || p.shape == nil {
@@ -44,7 +45,7 @@ func (c *converter) atomic(v ir.ID) ir.ID {
 		p.pointer = c.word(p)
 	}
 	if !c.holdsAtomic(p.pointer) {
-		return m.Null(t) // the next try will know
+		return m.Null(t) // Convert starts again, and then declares this integer atomic
 	}
 	var values []ir.ID
 	for _, arg := range from.Args(v)[3:] {
@@ -100,7 +101,8 @@ func (c *converter) barrier(v ir.ID) {
 	controls := false
 	for ; isBarrier(v); v = from.Next(v) {
 		semantics, _ := from.Bits(from.Arg(v, from.NumArgs(v)-1))
-		if memory |= semantics; from.Op(v) == spirv.OpControlBarrier {
+		memory |= semantics
+		if from.Op(v) == spirv.OpControlBarrier {
 			if scope, _ := from.Bits(from.Arg(v, 0)); scope != spirv.ScopeWorkgroup {
 				refuse("a barrier for anything but a workgroup")
 			}
@@ -113,7 +115,8 @@ func (c *converter) barrier(v ir.ID) {
 	if memory&(spirv.MemorySemanticsUniformMemory|spirv.MemorySemanticsImageMemory) == 0 {
 		memory |= spirv.MemorySemanticsWorkgroupMemory
 	}
-	for _, kind := range [...]uint32{spirv.MemorySemanticsUniformMemory, spirv.MemorySemanticsImageMemory, spirv.MemorySemanticsWorkgroupMemory} {
+	kinds := [...]uint32{spirv.MemorySemanticsUniformMemory, spirv.MemorySemanticsImageMemory, spirv.MemorySemanticsWorkgroupMemory}
+	for _, kind := range kinds {
 		if scope := c.m.Uint(spirv.ScopeWorkgroup); uint32(memory)&kind != 0 {
 			c.emit(spirv.OpControlBarrier, ir.None, scope, scope, c.m.Uint(spirv.MemorySemanticsAcquireRelease|kind))
 		}

@@ -68,7 +68,8 @@ func (c *converter) arrayOf(element, like ir.ID, mayBeOverridden bool) ir.ID {
 	}
 	length := c.m.Uint(uint32(c.from.Count(like)))
 	if c.from.Count(like) == 0 {
-		if length = c.value(c.from.Arg(like, 1)); !mayBeOverridden && !c.m.IsConstant(length) {
+		length = c.value(c.from.Arg(like, 1))
+		if !mayBeOverridden && !c.m.IsConstant(length) {
 			refuse("an array outside workgroup memory whose length is a specialization constant; pin it with --set")
 		}
 	}

@@ -127,7 +127,8 @@ func (w *varier) builtIn(builtIn uint32, t ir.ID, path []uint32, name string, in
 	value := wgsl.BuiltinValueOf(builtIn)
 	var stages wgsl.Stages
 	if value != nil {
-		if stages = value.Out; w.from.StorageClass(w.variable) == spirv.StorageClassInput {
+		stages = value.Out
+		if w.from.StorageClass(w.variable) == spirv.StorageClassInput {
 			stages = value.In
 		}
 	}

@@ -33,7 +33,8 @@ func (c *converter) extent(s *shape) (size uint32, bounded bool) {
 	case spirv.OpTypeStruct:
 		for _, part := range s.parts {
 			end, bounded := c.extent(part)
-			if size = max(size, part.offset+end); !bounded {
+			size = max(size, part.offset+end)
+			if !bounded {
 				return 0, false
 			}
 		}
