@@ -8,21 +8,14 @@ import (
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/testkit/glsl"
 	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
 // compileEdge compiles a shader of testdata/edges for an environment.
 func compileEdge(t *testing.T, name, env string) []byte {
 	t.Helper()
-	out := filepath.Join(t.TempDir(), "shader.spv")
-	args := []string{"-V", "--target-env", env, filepath.Join("../testdata/edges", name), "-o", out}
-	if strings.HasSuffix(name, ".hlsl") {
-		args = append(args, "-D", "-Od", "-e", "main")
-	}
-	if log, err := exec.Command(testenv.Tool(t, "glslang"), args...).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, log)
-	}
-	return testenv.Read(t, out)
+	return glsl.Compile(t, filepath.Join("../testdata/edges", name), env)
 }
 
 func optimizeWith(t *testing.T, input []byte, flags string) (core.Result, error) {

@@ -3,7 +3,6 @@ package convert_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,20 +10,12 @@ import (
 
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/testkit/generate"
+	"github.com/shaderopt/shaderopt/internal/testkit/glsl"
 	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 )
 
 var scalarLayout = core.Validation{ScalarBlockLayout: true}
-
-func compile(t *testing.T, path string) []byte {
-	t.Helper()
-	out := filepath.Join(t.TempDir(), "shader.spv")
-	if log, err := exec.Command(testenv.Tool(t, "glslang"), "--target-env", "vulkan1.1", path, "-o", out).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, log)
-	}
-	return testenv.Read(t, out)
-}
 
 func compileText(t *testing.T, stage, source string) []byte {
 	t.Helper()
@@ -32,7 +23,7 @@ func compileText(t *testing.T, stage, source string) []byte {
 	if err := os.WriteFile(path, []byte("#version 460\n"+source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return compile(t, path)
+	return glsl.Compile(t, path, "vulkan1.1")
 }
 
 // translate also demands that the interpreter finds the result the same as its source.
@@ -51,7 +42,10 @@ func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*")
 	translations := wgsldiff.Shaders{}
 	for _, path := range paths {
-		module := compile(t, path)
+		if filepath.Ext(path) == ".spvasm" {
+			continue
+		}
+		module := glsl.Saved(t, path)
 		result := translate(t, module, core.Options{Level: core.LevelNone})
 		var got, want []string
 		for line := range strings.Lines(string(testenv.Read(t, path))) {
@@ -100,7 +94,8 @@ func TestADepthTextureAtWholeLevels(t *testing.T) {
 func TestEdgesVerify(t *testing.T) {
 	for _, source := range []string{
 		"layout(binding = 0) buffer B { float v[2]; }; void main() { v[1] = normalize(v[0] * 1e20); }",
-		"layout(push_constant) uniform P { float a[3]; }; layout(binding = 0) buffer B { float o; }; void main() { o = a[0] + a[1] + a[2]; }",
+		"layout(push_constant) uniform P { float a[3]; }; layout(binding = 0) buffer B { float o; };" +
+			"void main() { o = a[0] + a[1] + a[2]; }",
 	} {
 		translate(t, compileText(t, "comp", source), core.Options{})
 	}
@@ -122,10 +117,12 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 		{"EarlyFragmentTests", "frag", "layout(early_fragment_tests) in; void main() { gl_SampleMask[0] = 1; }"},
 		{"EarlyFragmentTests", "frag", "layout(early_fragment_tests) in; void main() { if (gl_FrontFacing) discard; }"},
 		{"EarlyFragmentTests", "frag",
-			"#extension GL_EXT_demote_to_helper_invocation: require\nlayout(early_fragment_tests) in; void main() { if (gl_FrontFacing) demote; }"},
+			"#extension GL_EXT_demote_to_helper_invocation: require\n" +
+				"layout(early_fragment_tests) in; void main() { if (gl_FrontFacing) demote; }"},
 		{"memory barrier", "comp", "layout(binding = 0) buffer B { int x, y; }; void main() { x = 1; memoryBarrier(); y = 1; }"},
 		{"pin it with --set", "comp",
-			"layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; }; void main() { int a[n]; a[x] = 1; x = a[1]; }"},
+			"layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; };" +
+				"void main() { int a[n]; a[x] = 1; x = a[1]; }"},
 		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, 1.5).x; }"},
 		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, uv.z).x; }"},
 		{"depth texture with a bias", "frag", depthTexture + "void main() { c = compared + texture(sampler2D(t, s), uv.xy, 1).x; }"},
