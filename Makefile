@@ -1,21 +1,26 @@
 # make             the command line in bin/, and the npm package's files in js/dist/
 # make demo        optimize an example through the WebAssembly module
 # make test        every test that this machine can run
+# make coverage    the share of each package that the Go tests run, without the corpus
 # make lint        golangci-lint, tsc and ESLint
 # make bench       speed, size and steps beside spirv-opt; see docs/contributing.md for its options
 # make soak        optimize and verify random shaders; COUNT, SEED and WAYS choose them
 # make playground  serve the playground; "make site" writes it to build/site
 
 SHELL := bash
+# tools/tighten knows only some releases of Go, and the download's size depends on which one builds it.
+# Any other go command fetches this one. To try another: make GOTOOLCHAIN=go1.27.3
+export GOTOOLCHAIN := go1.26.8
 GO_WASM = GOARCH=wasm go build -trimpath -o $@
-GO_FILES := go.mod $(shell find cmd core internal opt reflect spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' 2>/dev/null)
+GO_FILES := go.mod $(shell find cmd core internal opt reflect spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' ! -path '*/testkit/*' 2>/dev/null)
 TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
+TOOLCHAIN := build/toolchain-$(GOTOOLCHAIN)
 NPX := node_modules/.bin
 MODULES := $(addprefix js/dist/shaderopt,.wasm -full.wasm -gojs.wasm -cli.wasm)
 SHADERS ?= testdata
 
-.PHONY: all package demo test lint bench soak playground site clean
+.PHONY: all package demo test coverage lint bench soak playground site clean
 .DELETE_ON_ERROR:
 
 all: bin/shaderopt package
@@ -29,12 +34,16 @@ js/dist/shaderopt.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared -tags
 js/dist/shaderopt-full.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared ./wasm/reactor
 js/dist/shaderopt-gojs.wasm: BUILD = GOOS=js $(GO_WASM) ./wasm/gojs
 js/dist/shaderopt-cli.wasm: BUILD = GOOS=js $(GO_WASM) ./cmd/shaderopt
-$(MODULES): $(GO_FILES) $(wildcard tools/tighten/*.go)
+$(MODULES): $(GO_FILES) $(wildcard tools/tighten/*.go) $(TOOLCHAIN)
 	rm -f $@ && $(BUILD)
 	go run ./tools/tighten $@
 
-js/dist/wasm_exec.js: $(shell go env GOROOT)/lib/wasm/wasm_exec.js
-	mkdir -p $(@D) && cat $< >$@
+js/dist/wasm_exec.js: $(TOOLCHAIN)
+	mkdir -p $(@D) && cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js" >$@
+
+# An empty file that names the toolchain, so that a change of toolchain rebuilds what depends on it.
+$(TOOLCHAIN):
+	mkdir -p $(@D) && rm -f build/toolchain-* && touch $@
 
 js/dist/index.js: $(TS_FILES) | $(INSTALLED)
 	$(NPX)/tsc -p js && chmod +x js/dist/bin.js
@@ -49,6 +58,11 @@ test: all
 	go generate ./examples/wazero
 	set -o pipefail; go test -json ./... | go run ./tools/testreport
 	node --test --test-concurrency=1 --test-reporter=spec js/test/*.test.mjs
+
+coverage:
+	mkdir -p build
+	CI= SHADEROPT_CORPUS= go test -coverpkg=./... -coverprofile=build/coverage.out ./... >build/coverage.log || { cat build/coverage.log; exit 1; }
+	go run ./tools/coverage build/coverage.out
 
 lint: package
 	golangci-lint run

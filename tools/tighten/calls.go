@@ -28,7 +28,8 @@ func moveReturnAddresses(m *module, functions []function) {
 		}
 	}
 	for i := range functions {
-		if f, index := &functions[i], int64(m.imports+i); calls[index] >= fewestCalls && startsWith(f.code, reloadSP...) {
+		f, index := &functions[i], int64(m.imports+i)
+		if calls[index] >= fewestCalls && startsWith(f.code, reloadSP...) {
 			f.code = slices.Insert(f.code, len(reloadSP), pushForCaller...)
 		} else {
 			delete(calls, index)
@@ -37,11 +38,44 @@ func moveReturnAddresses(m *module, functions []function) {
 	for i, f := range functions {
 		var code []instruction
 		for _, in := range f.code {
-			if code = append(code, in); calls[in.n] > 0 && endsWith(code, directCall...) {
+			code = append(code, in)
+			if calls[in.n] > 0 && endsWith(code, directCall...) {
 				start := len(code) - len(directCall)
 				code = append(code[:start], is(opI32Const, -code[start+returnAddressIndex].n), in)
 			}
 		}
 		functions[i].code = code
 	}
+}
+
+// localAddress holds the address of its function, negated.
+const localAddress = 2
+
+// shareFunctionNumber computes each of a function's return addresses from one local. What is left at a call is a small
+// number, so calls in different functions look alike and compress well. Engines fold the sum again.
+func (f *function) shareFunctionNumber(number int) {
+	entry := int64(number) << pcBits
+	var code []instruction
+	uses := 0
+	for i, in := range f.code {
+		switch {
+		case in.op == opI32Const && -in.n&^pcMask == entry && f.code[i+1].op == opCall:
+			code = append(code, is(opLocalGet, localAddress), is(opI32Const, -in.n-entry), bare(opI32Sub))
+			uses++
+		case in.op == opI64Const && in.n&^pcMask == entry && endsWith(f.code[:i+2], pushReturn...):
+			code = append(code, is(opI32Const, in.n-entry), is(opLocalGet, localAddress), bare(opI32Sub), bare(opExtend))
+			uses++
+		case in.op >= opLocalGet && in.op <= opLocalTee && in.n >= localAddress:
+			code = append(code, is(in.op, in.n+1))
+		default:
+			code = append(code, in)
+		}
+	}
+	if uses == 0 {
+		return
+	}
+	// The first group of locals has only the stack pointer, which is also an i32.
+	f.locals = slices.Clone(f.locals)
+	f.locals[1]++
+	f.code = slices.Insert(code, 0, is(opI32Const, -entry), is(opLocalSet, localAddress))
 }

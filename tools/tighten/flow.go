@@ -112,9 +112,12 @@ const sigpanic = "runtime.sigpanic"
 
 // neverReturns holds for functions that always unwind. After morestack, the caller starts again.
 func neverReturns(name string) bool {
-	return failsBounds(name) || slices.Contains([]string{
-		sigpanic, "runtime.gopanic", "runtime.throw", "runtime.panicdivide", "runtime.panicshift", "runtime.morestack", "runtime.morestack_noctxt",
-	}, name)
+	panics := []string{sigpanic, "runtime.gopanic", "runtime.throw", "runtime.panicdivide", "runtime.panicshift"}
+	return failsBounds(name) || growsStack(name) || slices.Contains(panics, name)
+}
+
+func growsStack(name string) bool {
+	return name == "runtime.morestack" || name == "runtime.morestack_noctxt"
 }
 
 // findResumePoints keeps the segments that follow a call. Recovering from a panic resumes just before

@@ -13,6 +13,7 @@ const (
 	opReturn       = 0x0f
 	opCall         = 0x10
 	opCallIndirect = 0x11
+	opDrop         = 0x1a
 	opSelect       = 0x1b
 	opLocalGet     = 0x20
 	opLocalSet     = 0x21
@@ -21,6 +22,7 @@ const (
 	opGlobalSet    = 0x24
 	opI32Load      = 0x28
 	opI64Load      = 0x29
+	opI32Load16U   = 0x2f
 	opI64Load32U   = 0x35
 	opI32Store     = 0x36
 	opI64Store     = 0x37
@@ -33,11 +35,14 @@ const (
 	opF64Const     = 0x44
 	opI32Eqz       = 0x45
 	opI32Eq        = 0x46
+	opI32Ne        = 0x47
 	opI32LtS       = 0x48
+	opI32GtU       = 0x4b
 	opI64Eqz       = 0x50
 	opI64Eq        = 0x51
 	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
+	opI32Or        = 0x72
 	opI64Add       = 0x7c
 	opI64And       = 0x83
 	opWrap         = 0xa7
@@ -49,7 +54,8 @@ const (
 	opJump   = 0x101
 	opJumpIf = 0x102
 
-	noResult = 0x40 // a block's type
+	noResult       = 0x40 // a block's type
+	goFunctionType = 0    // the index of the type that all of Go's own functions have
 )
 
 // Go keeps the place to resume in its first local, and a copy of the stack pointer in its second.
@@ -57,6 +63,7 @@ const (
 	localPC  = 0
 	localSP  = 1
 	globalSP = 0
+	globalG  = 2 // the running goroutine
 )
 
 type instruction struct {
@@ -151,7 +158,8 @@ func (r *reader) instruction() instruction {
 func (f function) encode() []byte {
 	data := append([]byte(nil), f.locals...)
 	for _, in := range f.code {
-		switch data = append(data, byte(in.op)); {
+		data = append(data, byte(in.op))
+		switch {
 		case isLoad(in.op) || isStore(in.op):
 			data = appendUnsigned(append(data, in.extra...), int(in.n))
 		case in.op == opI32Const || in.op == opI64Const:
@@ -174,6 +182,8 @@ func (f function) encode() []byte {
 const anything = -1 << 63
 
 func is(op int, n int64) instruction { return instruction{op: op, n: n} }
+
+func load32(offset int64) instruction { return instruction{op: opI32Load, n: offset, extra: "\x02"} }
 
 // bare is an instruction that has no operand.
 func bare(op int) instruction { return instruction{op: op} }

@@ -8,21 +8,20 @@
 // stack traces or debugging need. A fault in a tightened module is still a panic that can be recovered, but it always
 // reads as a nil dereference; run the native program to see the real one.
 //
-// A reactor is also started, and saved as it then is, so that engines need not compile the start-up.
+// A reactor is also started, and saved as it then is, so that engines need not compile the start-up. If its own
+// code runs on one goroutine, that code also loses its write barriers and its ways of being resumed (see waiting.go).
 //
-// The module must have been linked without -s, since functions are known by name.
+// The module must have been linked without -s, since functions are known by name. Run this program with the
+// toolchain that built the module: it reads the layout of the runtime's tables from that toolchain's source.
 package main
 
 import (
+	"bytes"
+	"errors"
 	"log"
 	"os"
-	"runtime"
 	"slices"
-	"strings"
 )
-
-// knownGo is the release whose code shapes and runtime tables this program knows.
-const knownGo = "go1.26"
 
 func main() {
 	log.SetFlags(0)
@@ -30,35 +29,41 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: tighten MODULE.wasm")
 	}
-	if !strings.HasPrefix(runtime.Version(), knownGo) {
-		log.Printf("leaving %s as it is, which is larger and slower: only the output of %s is known", os.Args[1], knownGo)
-		return
-	}
-	data, err := os.ReadFile(os.Args[1])
-	if err == nil {
-		err = os.WriteFile(os.Args[1], tighten(data), 0o666)
-	}
-	if err != nil {
-		log.Fatal(err)
+	if err := tightenFile(os.Args[1]); err != nil {
+		log.Fatalf("%s: %v", os.Args[1], err)
 	}
 }
 
-func tighten(data []byte) []byte {
-	m := parseModule(data)
-	t := findTables(m.memory)
-	functions := make([]function, len(m.bodies))
-	for i, body := range m.bodies {
-		f := decodeFunction(body)
-		if flow, ok := recoverFlow(m, f.code); ok {
-			flow.simplify(m)
-			t.renumber(flow, i)
-			f.code = flow.structure()
-		}
-		functions[i] = f
+func tightenFile(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
 	}
-	moveReturnAddresses(m, functions)
-	for i, f := range functions {
-		m.bodies[i] = f.encode()
+	data, err = tighten(data)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+func tighten(data []byte) ([]byte, error) {
+	if !bytes.HasPrefix(data, []byte(wasmHeader)) {
+		return nil, errors.New("it is not a WebAssembly module")
+	}
+	m := parseModule(data)
+	if len(m.names) == 0 {
+		return nil, errors.New("the module has no function names: link it without -s, and tighten it only once")
+	}
+	layout, err := toolchainLayout(m.release)
+	if err != nil {
+		return nil, err
+	}
+	t, err := findTables(m.memory, layout)
+	if err != nil {
+		return nil, err
+	}
+	if err := rewriteCode(m, t); err != nil {
+		return nil, err
 	}
 	t.shrink()
 	unused := unusedRuntime
@@ -67,5 +72,5 @@ func tighten(data []byte) []byte {
 		unused = slices.Concat(unused, startUp)
 	}
 	m.prune(unused)
-	return m.encode()
+	return m.encode(), nil
 }

@@ -7,15 +7,16 @@ import (
 )
 
 const (
-	sectionCustom = 0
-	sectionImport = 2
-	sectionMemory = 5
-	sectionGlobal = 6
-	sectionExport = 7
-	sectionCode   = 10
-	sectionData   = 11
+	sectionCustom   = 0
+	sectionImport   = 2
+	sectionFunction = 3
+	sectionMemory   = 5
+	sectionGlobal   = 6
+	sectionExport   = 7
+	sectionCode     = 10
+	sectionData     = 11
 
-	headerBytes = 8
+	wasmHeader = "\x00asm\x01\x00\x00\x00"
 )
 
 type section struct {
@@ -25,7 +26,7 @@ type section struct {
 
 // A module is what Go's linker writes: its imports are all functions, and its data is all active.
 type module struct {
-	header   []byte
+	release  string    // of Go
 	sections []section // without the custom ones
 	imports  int
 	bodies   [][]byte
@@ -77,14 +78,17 @@ func appendVector(data, content []byte) []byte {
 }
 
 func parseModule(data []byte) *module {
-	r := reader(data)
-	m := &module{header: r.take(headerBytes), names: map[int]string{}, indices: map[string]int{}}
+	r := reader(data[len(wasmHeader):])
+	m := &module{names: map[int]string{}, indices: map[string]int{}}
 	for len(r) > 0 {
 		s := section{r.byte(), r.vector()}
 		switch content := reader(s.content); s.id {
 		case sectionCustom:
-			if string(content.vector()) == "name" {
+			switch string(content.vector()) {
+			case "name":
 				m.parseNames(content)
+			case "producers":
+				m.parseProducers(content)
 			}
 			continue
 		case sectionImport:
@@ -98,10 +102,19 @@ func parseModule(data []byte) *module {
 		}
 		m.sections = append(m.sections, s)
 	}
-	if len(m.names) == 0 {
-		panic("the module has no function names: link it without -s, and tighten it only once")
-	}
 	return m
+}
+
+func (m *module) parseProducers(r reader) {
+	for range r.unsigned() {
+		r.vector() // the kind of producer
+		for range r.unsigned() {
+			name, version := r.vector(), r.vector()
+			if string(name) == "Go" {
+				m.release = string(version)
+			}
+		}
+	}
 }
 
 func (m *module) parseNames(r reader) {
@@ -128,8 +141,20 @@ func (m *module) section(id byte) *section {
 	return &m.sections[slices.IndexFunc(m.sections, func(s section) bool { return s.id == id })]
 }
 
+// setFunctions replaces the bodies. Any beyond the old ones become new functions of Go's usual type.
+func (m *module) setFunctions(functions []function) {
+	declarations := reader(m.section(sectionFunction).content)
+	added := len(functions) - declarations.unsigned()
+	m.section(sectionFunction).content = slices.Concat(
+		appendUnsigned(nil, len(functions)), declarations, bytes.Repeat([]byte{goFunctionType}, added))
+	m.bodies = nil
+	for _, f := range functions {
+		m.bodies = append(m.bodies, f.encode())
+	}
+}
+
 func (m *module) encode() []byte {
-	data := bytes.Clone(m.header)
+	data := []byte(wasmHeader)
 	for _, s := range m.sections {
 		switch s.id {
 		case sectionCode:

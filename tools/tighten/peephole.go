@@ -26,6 +26,12 @@ func peephole(code []instruction) (out []instruction) {
 
 func list(code ...instruction) []instruction { return code }
 
+// popFrameAndReturn pops a frame and then its return address.
+var popFrameAndReturn = list(
+	is(opI32Const, anything), bare(opI32Add), is(opLocalTee, localSP), is(opGlobalSet, globalSP), is(opLocalGet, localSP),
+	is(opI32Const, wordBytes), bare(opI32Add), is(opLocalTee, localSP), is(opGlobalSet, globalSP),
+)
+
 // rewrite says how many instructions at the end of code to replace, and by what.
 func rewrite(code []instruction) (int, []instruction) {
 	back := func(i int) instruction { return code[len(code)-i] }
@@ -38,18 +44,26 @@ func rewrite(code []instruction) (int, []instruction) {
 		return 2, nil
 	case ends(bare(opExtend), bare(opI64Eqz)):
 		return 2, list(eqz)
+	case ends(is(opI64Const, 0), bare(opI64Eqz)), ends(is(opI32Const, 0), eqz):
+		return 2, list(is(opI32Const, 1))
+	case ends(is(opI64Const, 1), bare(opI64Eqz)), ends(is(opI32Const, 1), eqz):
+		return 2, list(is(opI32Const, 0))
+	case ends(is(opI32Const, 0), is(opJumpIf, anything)):
+		return 2, nil
+	case ends(is(opI32Const, 1), is(opJumpIf, anything)):
+		return 2, list(is(opJump, last.n))
 	case ends(is(opI64Const, anything), bare(opWrap)):
 		return 2, list(is(opI32Const, int64(int32(back(2).n))))
 	case ends(is(opI64Load, anything), bare(opWrap)), ends(is(opI64Load32U, anything), bare(opWrap)):
-		return 2, list(instruction{op: opI32Load, n: back(2).n, extra: "\x02"})
+		return 2, list(load32(back(2).n))
 	case ends(is(opI64Const, math.MaxUint32), bare(opI64And)):
 		return 2, list(bare(opWrap), bare(opExtend))
 	case ends(bare(opExtend), is(opI64Const, anything), bare(opI64Add), bare(opWrap)):
 		return 4, list(is(opI32Const, int64(int32(back(3).n))), bare(opI32Add))
 	case ends(is(opLocalSet, last.n), is(opLocalGet, last.n)) && last.n != localSP:
 		return 2, list(is(opLocalTee, last.n))
-	case ends(is(opI32Const, anything), bare(opI32Add), is(opLocalTee, localSP), is(opGlobalSet, globalSP), is(opLocalGet, localSP), is(opI32Const, 8), bare(opI32Add), is(opLocalTee, localSP), is(opGlobalSet, globalSP)):
-		return 9, list(is(opI32Const, back(9).n+8), back(3), back(2), last) // a frame and its return address, popped at once
+	case ends(popFrameAndReturn...):
+		return 9, list(is(opI32Const, back(9).n+wordBytes), back(3), back(2), last)
 	case last.op == opI32Eqz && len(code) > 1 && opposite(back(2).op) != 0:
 		return 2, list(bare(opposite(back(2).op)))
 	case (last.op == opIf || last.op == opJumpIf || last.op == opSelect) && ends(eqz, eqz, last):
@@ -72,7 +86,8 @@ func foldFrameOffset(code []instruction) (int, []instruction) {
 	if isStore(access.op) {
 		addressEnd = operandStart(code, addressEnd)
 	}
-	if addressEnd < 0 || !endsWith(code[:addressEnd], is(opLocalGet, localSP), is(opI32Const, anything), bare(opI32Add)) || code[addressEnd-2].n < 0 {
+	inFrame := addressEnd >= 0 && endsWith(code[:addressEnd], is(opLocalGet, localSP), is(opI32Const, anything), bare(opI32Add))
+	if !inFrame || code[addressEnd-2].n < 0 {
 		return 0, nil
 	}
 	access.n += code[addressEnd-2].n

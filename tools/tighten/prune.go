@@ -26,8 +26,7 @@ func (m *module) prune(unused []string) {
 	reachAddress := func(address int64) { reach(int(address>>pcBits) - firstFunctionNumber + m.imports) }
 	reach = func(index int) {
 		name := m.names[index]
-		if index < m.imports || index >= m.imports+len(m.bodies) || live[index] ||
-			slices.ContainsFunc(unused, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		if index < m.imports || index >= m.imports+len(m.bodies) || live[index] || hasAnyPrefix(name, unused) {
 			return
 		}
 		live[index] = true

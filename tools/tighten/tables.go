@@ -2,169 +2,148 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"maps"
+	"errors"
 	"slices"
 )
 
-// The layout of the runtime's function tables: see runtime/symtab.go and type _func in runtime2.go.
 const (
-	tableMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
-
-	// In moduledata, counted in words. Each table is a slice.
-	moduleNames, moduleUnits, moduleFiles, modulePCTables, moduleFuncs, moduleIndex = 1, 4, 7, 10, 13, 16
-	moduleBuckets, moduleMinPC, moduleText, moduleFuncData                          = 19, 20, 22, 40
-
-	// In _func, counted in 32-bit fields. Then come the offsets of its PC tables and of its data.
-	funcEntry, funcName, funcArgs, funcDeferReturn, funcSP, funcPCTables, funcFlags, funcFields = 0, 1, 2, 3, 4, 7, 10, 11
-
-	firstFunctionNumber = 0x1000
-	flagAssembly        = 4 << 8
-	unknownArgs         = 1 << 31
-	stackMapTable       = 1
-	absent              = ^uint32(0)
+	firstFunctionNumber = 0x1000 // the linker numbers functions from here
+	wordBytes           = 8
+	offsetBytes         = 4
+	absent              = ^uint32(0) // the offset of data that a function lacks
 )
-
-// The kinds of a function's data that only stack traces read: inlining, arguments, their liveness.
-var traceData = []int{3, 5, 6}
 
 var little = binary.LittleEndian
 
 // tables are the runtime's description of each function.
 type tables struct {
-	memory     []byte
-	moduleData int
-	records    []record
+	*layout
+	memory      []byte
+	moduleData  int
+	records     []record
+	firstRecord uint32 // its offset; the index comes before it
 	// oldPCs has, for each renumbered function, the old value of each of its PCs.
 	oldPCs map[int][]int
 }
 
-func findTables(memory []byte) *tables {
-	header := bytes.Index(memory, []byte(tableMagic))
-	names := header + int(little.Uint64(memory[header+32:]))
-	start := little.AppendUint64(little.AppendUint64(nil, uint64(header)), uint64(names))
-	t := &tables{memory: memory, moduleData: bytes.Index(memory, start), oldPCs: map[int][]int{}}
-	for i := range t.word(moduleIndex+1) - 1 {
-		offset := little.Uint32(memory[t.word(moduleIndex)+8*i+4:])
-		t.records = append(t.records, memory[t.word(moduleFuncs)+int(offset):])
+// findTables finds the tables' header by its magic number, and then the moduledata that points at it.
+func findTables(memory []byte, l *layout) (*tables, error) {
+	const instructionBytes = 1
+	header := bytes.Index(memory, append(little.AppendUint32(nil, l.headerMagic), 0, 0, instructionBytes, wordBytes))
+	if header < 0 {
+		return nil, errors.New("the module has no table of functions")
 	}
-	return t
+	names := header + int(little.Uint64(memory[header+l.headerNames:]))
+	t := &tables{layout: l, memory: memory, oldPCs: map[int][]int{}}
+	for t.word(l.moduleHeader) != header || t.word(l.moduleNames) != names {
+		t.moduleData += wordBytes
+		if t.moduleData+l.moduleFuncData >= len(memory) {
+			return nil, errors.New("nothing in the module points at its table of functions")
+		}
+	}
+	// The index ends with an entry that has no record.
+	for i := range t.length(l.moduleIndex) - 1 {
+		offset := t.indexEntry(i).get(l.indexRecord)
+		t.records = append(t.records, memory[t.word(l.moduleRecords)+int(offset):])
+	}
+	t.firstRecord = t.indexEntry(0).get(l.indexRecord)
+	return t, nil
 }
 
-func (t *tables) word(i int) int     { return int(little.Uint64(t.memory[t.moduleData+8*i:])) }
-func (t *tables) slice(i int) []byte { return t.memory[t.word(i):][:t.word(i+1)] }
+func (t *tables) indexEntry(i int) record { return t.memory[t.word(t.moduleIndex)+i*t.indexSize:] }
 
-// renumber makes a function's PCs consecutive, which shortens its dispatches. Go gives a PC to every
-// block and inlined call, but only return addresses are ever seen, except in assembly and around defers.
-func (t *tables) renumber(f *flow, body int) {
-	number := firstFunctionNumber + body
-	index, found := slices.BinarySearchFunc(t.records, number-t.word(moduleText), func(r record, entry int) int { return int(r.get(funcEntry)) - entry })
-	if !found || t.records[index].get(funcDeferReturn) != 0 || t.records[index].get(funcFlags)&flagAssembly != 0 {
+// pointerMapTable is the offset of the PC table that chooses a function's pointer map, or 0.
+func (t *tables) pointerMapTable(r record) uint32 {
+	if int(r.get(t.recordPCTableCount)) <= t.stackMapTable {
+		return 0
+	}
+	return r.get(t.recordSize + offsetBytes*t.stackMapTable)
+}
+
+// word, length and slice read a field of the moduledata.
+func (t *tables) word(field int) int     { return int(little.Uint64(t.memory[t.moduleData+field:])) }
+func (t *tables) length(field int) int   { return t.word(field + wordBytes) }
+func (t *tables) slice(field int) []byte { return t.memory[t.word(field):][:t.length(field)] }
+
+// recordOf is the index of the record of a function's body.
+func (t *tables) recordOf(body int) (index int, found bool) {
+	return slices.BinarySearchFunc(t.records, firstFunctionNumber+body-t.word(t.moduleText), func(r record, entry int) int {
+		return int(r.get(t.recordEntry)) - entry
+	})
+}
+
+// canRenumber reports whether the only PCs of a function that the runtime ever sees are return addresses.
+// That fails for assembly and around defers.
+func (t *tables) canRenumber(body int) bool {
+	index, found := t.recordOf(body)
+	return found && t.records[index].get(t.recordDeferReturn) == 0 && t.records[index][t.recordFlags]&t.assemblyFlag == 0
+}
+
+// renumber makes a function's PCs consecutive, which shortens its dispatches and tables: Go gives a PC to every block
+// and inlined call. A function that waits is never resumed, so its calls share a PC if they have the same pointer map.
+func (t *tables) renumber(f *flow, body int, waits bool) {
+	if !t.canRenumber(body) {
 		return
+	}
+	index, _ := t.recordOf(body)
+	order := cmp.Compare[int]
+	if waits {
+		order = t.frameOrder(t.records[index])
 	}
 	var addresses []*int64
 	old := []int{0}
 	for i := range f.code {
 		// A frame of 8 bytes that gets a constant looks the same, but for the constant.
-		if startsWith(f.code[i:], pushReturn...) && f.code[i+returnAddressIndex].n>>pcBits == int64(number) {
+		if startsWith(f.code[i:], pushReturn...) && f.code[i+returnAddressIndex].n>>pcBits == int64(firstFunctionNumber+body) {
 			address := &f.code[i+returnAddressIndex].n
-			addresses, old = append(addresses, address), append(old, int(*address&pcMask))
+			addresses = append(addresses, address)
+			old = append(old, int(*address&pcMask))
 		}
 	}
-	slices.Sort(old)
-	old = slices.Compact(old)
+	slices.SortStableFunc(old, order)
+	old = slices.CompactFunc(old, func(a, b int) bool { return order(a, b) == 0 })
 	for _, address := range addresses {
-		*address = *address&^pcMask | int64(slices.Index(old, int(*address&pcMask)))
+		pc, _ := slices.BinarySearchFunc(old, int(*address&pcMask), order)
+		*address = *address&^pcMask | int64(pc)
+	}
+	t.oldPCs[index] = old
+	if waits {
+		return
 	}
 	resumeAt := make([]int, len(old))
 	for pc, was := range old {
 		resumeAt[pc] = clamped(f.resumeAt, was)
 	}
-	f.resumeAt, t.oldPCs[index] = resumeAt, old
+	f.resumeAt = resumeAt
+}
+
+// frameOrder sorts a function's return addresses by what the runtime learns from them. The entry, PC 0, stands alone.
+func (t *tables) frameOrder(r record) func(a, b int) int {
+	table := func(offset uint32) []int {
+		if values := decodePCTable(t.slice(t.modulePCTables), offset); values != nil {
+			return values
+		}
+		return []int{0}
+	}
+	sizes, pointerMaps := table(r.get(t.recordFrameSizes)), table(t.pointerMapTable(r))
+	return func(a, b int) int {
+		if a == 0 || b == 0 {
+			return a - b
+		}
+		return cmp.Or(clamped(sizes, a)-clamped(sizes, b), clamped(pointerMaps, a-1)-clamped(pointerMaps, b-1))
+	}
 }
 
 // clamped indexes a table whose last entry stands for all later ones.
 func clamped(table []int, i int) int { return table[min(i, len(table)-1)] }
 
-// shrink zeroes the names, files, lines and inlining records of functions. What the collector and the
-// unwinder need stays: frame sizes and pointer maps.
-func (t *tables) shrink() {
-	names, pcTables := newPool(t.slice(moduleNames)), newPool(t.slice(modulePCTables))
-	needed := map[int]bool{} // by offset of function data
-	for i, f := range t.records {
-		f.set(funcName, names.add(shortName(names.old[f.get(funcName):], f.get(funcArgs))))
-		firstData := funcFields + int(f.get(funcPCTables))
-		for field := funcSP; field < firstData; field++ {
-			switch {
-			case field == funcSP || field == funcFields+stackMapTable:
-				values := decodePCTable(pcTables.old, f.get(field))
-				f.set(field, pcTables.add(encodePCTable(renumbered(values, t.oldPCs[i], field != funcSP))))
-			case field != funcPCTables && field != funcFlags:
-				f.set(field, 0)
-			}
-		}
-		for kind := range int(f.get(funcFlags) >> 24) {
-			if offset := f.get(firstData + kind); offset != absent {
-				needed[int(offset)] = needed[int(offset)] || !slices.Contains(traceData, kind)
-			}
-			if slices.Contains(traceData, kind) {
-				f.set(firstData+kind, absent)
-			}
-		}
-	}
-	offsets := slices.Sorted(maps.Keys(needed))
-	for i, offset := range offsets[:len(offsets)-1] {
-		if !needed[offset] {
-			clear(t.memory[t.word(moduleFuncData):][offset:offsets[i+1]])
-		}
-	}
-	t.thinBuckets()
-	clear(t.slice(moduleFiles))
-	clear(t.memory[t.word(moduleUnits):t.word(moduleFiles)])
-}
-
-// thinBuckets empties a megabyte of the index from PCs to records. It has many buckets for each function,
-// of which findfunc reads one.
-func (t *tables) thinBuckets() {
-	const bucketBytes, bucketPCs = 20, 4096
-	buckets, unread := t.memory[t.word(moduleBuckets):], 0
-	for _, f := range t.records {
-		read := (int(f.get(funcEntry))<<pcBits + t.word(moduleText) - t.word(moduleMinPC)) / bucketPCs
-		clear(buckets[unread*bucketBytes : read*bucketBytes])
-		unread = read + 1
-	}
-}
-
-// renumbered is a table's values by new PC. A pointer map is looked up just before a return address.
-func renumbered(values, oldPCs []int, before bool) (result []int) {
-	if values == nil || oldPCs == nil {
-		return values
-	}
-	for pc, old := range oldPCs {
-		if before {
-			old = max(clamped(oldPCs, pc+1)-1, 0)
-		}
-		result = append(result, clamped(values, old))
-	}
-	return result
-}
-
+// A record describes one function. Its fields are known by their offsets.
 type record []byte
 
-func (r record) get(field int) uint32        { return little.Uint32(r[4*field:]) }
-func (r record) set(field int, value uint32) { little.PutUint32(r[4*field:], value) }
-
-// shortName keeps what the runtime reads of a name: whether it is the runtime's own, and all of it for
-// the stubs of package reflect, whose arguments have no fixed size.
-func shortName(name []byte, args uint32) []byte {
-	switch {
-	case args == unknownArgs && bytes.HasPrefix(name, []byte("reflect.")):
-		return name[:bytes.IndexByte(name, 0)+1]
-	case bytes.HasPrefix(name, []byte("runtime.")):
-		return []byte("runtime.\x00")
-	}
-	return nil
-}
+func (r record) get(field int) uint32        { return little.Uint32(r[field:]) }
+func (r record) set(field int, value uint32) { little.PutUint32(r[field:], value) }
 
 // decodePCTable returns a value for each PC. The table is pairs of a change in value, from -1, and the
 // number of PCs that have it, up to a change of zero.
@@ -194,27 +173,4 @@ func encodePCTable(values []int) (table []byte) {
 		last, values = values[0], values[run:]
 	}
 	return append(table, 0)
-}
-
-// A pool refills a table with distinct entries. Offset zero stands for none.
-type pool struct {
-	table, old []byte
-	offsets    map[string]uint32
-	used       int
-}
-
-func newPool(table []byte) *pool {
-	p := &pool{table: table, old: bytes.Clone(table), offsets: map[string]uint32{"": 0}, used: 1}
-	clear(table)
-	return p
-}
-
-func (p *pool) add(entry []byte) uint32 {
-	offset, ok := p.offsets[string(entry)]
-	if !ok {
-		offset = uint32(p.used)
-		p.offsets[string(entry)] = offset
-		p.used += copy(p.table[p.used:], entry)
-	}
-	return offset
 }

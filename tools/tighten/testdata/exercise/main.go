@@ -29,8 +29,8 @@ func grow(depth int, total *int) *node {
 	return n
 }
 
-// tangle jumps into and across loops, and switches goroutines inside them.
-func tangle(n int, out chan<- int) {
+// tangle jumps into and across loops, and yields inside them.
+func tangle(n int, out func(int)) {
 	sum, i := 0, 0
 	if n%2 == 0 {
 		goto second
@@ -44,7 +44,7 @@ first:
 			case 1:
 				continue
 			case 2:
-				out <- sum
+				out(sum)
 			}
 			sum += len(make([]byte, 40000+k))
 		}
@@ -53,7 +53,6 @@ second:
 	if i++; i < 4 {
 		goto first
 	}
-	close(out)
 }
 
 // faults recovers from each kind of failed check, with a collection during the panic.
@@ -92,7 +91,74 @@ func inlineDefer(items []int) (recovered any) {
 	return items[5]
 }
 
-func main() {
+type stepper interface{ step(depth int) int }
+
+// A wrapped gets its method by a tail call.
+type wrapped struct{ *sinker }
+
+type sinker struct {
+	next    stepper
+	cleanUp int
+}
+
+// step recurses through every kind of call, and panics at the bottom. Some frames on the way have deferred calls,
+// and a few of those recover, so that the frames above them must go on and those below must not.
+func (s *sinker) step(depth int) (sum int) {
+	switch {
+	case depth == 0:
+		return len(make([]byte, s.cleanUp-1<<40)) // the runtime panics
+	case depth%50 == 0:
+		return s.guarded(depth)
+	case depth%7 == 0:
+		for range slices.Values([]int{1}) {
+			sum = s.next.step(depth-1) + 2
+		}
+		return sum
+	}
+	return s.next.step(depth-1) + 1
+}
+
+func (s *sinker) guarded(depth int) (sum int) {
+	defer func() {
+		s.cleanUp++
+		runtime.GC()
+		if depth%150 == 0 && recover() != nil {
+			sum = 1000
+		}
+	}()
+	sum = s.next.step(depth - 1)
+	if depth%200 == 0 {
+		panic("again")
+	}
+	return sum
+}
+
+// churn rewires a list while its garbage starts many collections.
+func churn() (sum int) {
+	nodes := make([]*node, 64)
+	for i := range 6000 {
+		garbage = make([]byte, 20000)
+		fresh := &node{value: i, left: nodes[i*7%64]}
+		nodes[i*7%64], nodes[i%64] = nodes[i%64], fresh
+	}
+	for _, n := range nodes {
+		for ; n != nil; n = n.left {
+			sum += n.value
+		}
+	}
+	return sum
+}
+
+var garbage []byte
+
+func main() { run() }
+
+func run() {
+	s := &sinker{}
+	s.next = wrapped{s}
+	println("sink", s.step(780), s.cleanUp)
+	println("churn", churn())
+
 	total := 0
 	for n := grow(3000, &total); n != nil; n = n.left {
 		total += n.right.value
@@ -100,12 +166,8 @@ func main() {
 	println("grow", total)
 
 	for n := 9; n <= 10; n++ {
-		out := make(chan int)
-		go tangle(n, out)
 		hash := uint32(0)
-		for sum := range out {
-			hash = hash*31 + uint32(sum)
-		}
+		pipe(func(out func(int)) { tangle(n, out) }, func(sum int) { hash = hash*31 + uint32(sum) })
 		println("tangle", hash)
 	}
 

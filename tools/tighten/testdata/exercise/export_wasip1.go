@@ -1,0 +1,4 @@
+package main
+
+//go:wasmexport run
+func export() { run() }

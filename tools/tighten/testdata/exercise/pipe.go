@@ -1,0 +1,5 @@
+//go:build !goroutines
+
+package main
+
+func pipe(produce func(out func(int)), consume func(int)) { produce(consume) }
