@@ -40,11 +40,10 @@ func (f *Folder) integer(v ir.ID) ir.ID {
 	return ir.None
 }
 
-// dropSignCasts uses that these operations take operands of either signedness. Where values have
-// names, the output is for people to read, in a language that would need the casts back.
+// dropSignCasts uses that these operations take operands of either signedness.
 func (f *Folder) dropSignCasts(v ir.ID) {
 	m := f.M
-	if op := m.Op(v); op == spirv.OpUDiv || op == spirv.OpUMod || op.IsGLSL() || m.Traits&ir.NamedValues != 0 {
+	if op := m.Op(v); op == spirv.OpUDiv || op == spirv.OpUMod || op.IsGLSL() || !f.target.MixesSignedness() {
 		return
 	}
 	for i, arg := range m.Args(v) {

@@ -101,7 +101,7 @@ func (s *shrinker) joinPaths(v ir.ID) bool {
 // joiningPays weighs a path that each of its users would repeat against the one instruction that goes.
 func (s *shrinker) joiningPays(base ir.ID) bool {
 	users, steps := s.uses.Of(base), s.m.Words(base)-target.PathWords
-	if s.m.Traits&ir.NamedValues != 0 && users > 1 {
+	if s.c.Target.NestsExpressions() && users > 1 {
 		return false
 	}
 	return s.c.Goal != pass.Size || users*steps <= target.PathWords+steps

@@ -17,9 +17,12 @@ const (
 
 // value evaluates an expression that is not a pointer, and loads from it if it is a reference.
 func (r *Reader) value(id nodeID) ir.ID {
+	outer := r.b.Loc
+	r.b.Loc = r.locOf(id)
 	r.depth++
 	v := r.evaluate(id)
 	r.depth--
+	r.b.Loc = outer
 	return v
 }
 

@@ -26,6 +26,8 @@ func (r *Reader) function(f *check.Func) {
 	fn := r.begin(r.typeOf(f.Result))
 	r.symbols[f.Symbol].id = fn
 	r.name(fn, f.Node)
+	r.b.Loc = r.locOf(f.Node)
+	r.m.At(fn).Loc = r.b.Loc
 	for i := range check.SymbolID(f.NumParams) {
 		s := &r.src.Symbols[f.Params+i]
 		param := r.emit(ir.OpParam, r.typeOf(s.Type))

@@ -198,7 +198,7 @@ func (r *Reader) spill(v ir.ID) ir.ID {
 	case m.Parent(v) == ir.None:
 		return r.holding(r.b, v)
 	default:
-		r.spills[v] = r.holding(ir.Builder{M: m, At: m.AfterJoins(v)}, v)
+		r.spills[v] = r.holding(ir.Builder{M: m, At: m.AfterJoins(v), Loc: r.b.Loc}, v)
 	}
 	return r.spills[v]
 }

@@ -24,6 +24,7 @@ func (r *Reader) region(region ir.ID, stmt nodeID, then ir.ID) {
 
 // statement reports whether control goes on. If not, the current region has its terminator.
 func (r *Reader) statement(id nodeID) bool {
+	r.b.Loc = r.locOf(id)
 	switch n := &r.src.Nodes[id]; n.Kind {
 	case syntax.Let:
 		r.bind(r.src.SymbolOf(id), r.argument(n.C))
@@ -243,6 +244,12 @@ func (r *Reader) counted(start, end, step ir.ID, body func(i ir.ID)) {
 	r.b.At = outer
 }
 
+// locOf is the position that the instructions of a statement or an expression get.
+func (r *Reader) locOf(id nodeID) ir.Loc {
+	start, _ := r.src.Span(id)
+	return ir.TextLoc(start)
+}
+
 // cursor finds lines for places that mostly come in order.
 type cursor struct{ offset, line int }
 
@@ -250,6 +257,7 @@ type cursor struct{ offset, line int }
 func (r *Reader) newLoop(id nodeID) ir.ID {
 	var place ir.Place
 	if id != 0 {
+		place = r.m.Place(r.locOf(id))
 		place.Line = r.line(id)
 	}
 	r.loops++
