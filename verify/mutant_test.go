@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -102,30 +101,37 @@ func TestMutantsOfRandomShadersAreCaught(t *testing.T) {
 	}
 }
 
-var mutantFolder = flag.String("mutants", "",
-	"save the corpus's mutants in this folder, and run vkdiff on them unless its verdicts are there")
-
 func TestCatchesWhatADriverCatches(t *testing.T) {
-	if *mutantFolder == "" {
-		t.Skip("put vkdiff on PATH and add -mutants FOLDER to run this test")
+	vkdiff := testenv.Tool(t, "vkdiff")
+	type mutation struct {
+		path        string
+		file, round uint64
 	}
-	a, b, verdicts := filepath.Join(*mutantFolder, "a"), filepath.Join(*mutantFolder, "b"), filepath.Join(*mutantFolder, "vkdiff.txt")
+	var all []mutation
 	for i, path := range testenv.Corpus(t, "spirv", ".spv") {
-		original := testenv.Read(t, path)
 		for round := range uint64(3) {
-			if mutant := mutate(decode(t, original), rand.New(rand.NewPCG(uint64(i), round))); mutant != nil {
-				name := fmt.Sprintf("%d-%d-%s", i, round, filepath.Base(path))
-				write(t, filepath.Join(a, name), original)
-				write(t, filepath.Join(b, name), mutant)
-			}
+			all = append(all, mutation{path, uint64(i), round})
 		}
 	}
-	if _, err := os.Stat(verdicts); err != nil {
-		out, _ := exec.Command(testenv.Tool(t, "vkdiff"), "--timeout", "3", a, b).Output() // a difference is exit status 1
-		write(t, verdicts, out)
+	sample := testenv.Sample(all, 31)
+	// The share that is caught varies by chance in a sample, of which the driver catches only about fifty.
+	leastPercent := 95
+	if len(sample) < len(all) {
+		leastPercent = 88
 	}
+
+	a, b := t.TempDir(), t.TempDir()
+	for _, m := range sample {
+		original := testenv.Read(t, m.path)
+		if mutant := mutate(decode(t, original), rand.New(rand.NewPCG(m.file, m.round))); mutant != nil {
+			name := fmt.Sprintf("%d-%d-%s", m.file, m.round, filepath.Base(m.path))
+			write(t, filepath.Join(a, name), original)
+			write(t, filepath.Join(b, name), mutant)
+		}
+	}
+	verdicts, _ := exec.Command(vkdiff, "--timeout", "3", a, b).Output() // a difference is exit status 1
 	caught, total := 0, 0
-	for line := range strings.Lines(string(testenv.Read(t, verdicts))) {
+	for line := range strings.Lines(string(verdicts)) {
 		name, reason, different := strings.Cut(line, ": DIFFERENT")
 		if !different || strings.Contains(reason, "invalid") {
 			continue
@@ -140,8 +146,8 @@ func TestCatchesWhatADriverCatches(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d caught", caught, total)
-	if total == 0 || 100*caught < 95*total {
-		t.Error("want at least 95%")
+	if total == 0 || 100*caught < leastPercent*total {
+		t.Errorf("want at least %d%%", leastPercent)
 	}
 }
 
