@@ -136,7 +136,8 @@ func (e *EntryPoint) setWorkgroupSize(axis int, size uint32, from string) {
 	if e.WorkgroupSize == nil {
 		e.WorkgroupSize = []uint32{1, 1, 1}
 	}
-	if e.WorkgroupSize[axis] = size; from != "" {
+	e.WorkgroupSize[axis] = size
+	if from != "" {
 		if e.WorkgroupSizeFrom == nil {
 			e.WorkgroupSizeFrom = make([]string, 3)
 		}

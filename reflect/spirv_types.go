@@ -53,7 +53,8 @@ func (r *spirvReflector) typeName(t *spirv.Inst) (name string) {
 	case spirv.OpTypeInt:
 		name = [...]string{"u", "i"}[min(words[1], 1)] + decimal(words[0])
 	case spirv.OpTypeFloat:
-		if name = "f" + decimal(words[0]); len(words) > 1 {
+		name = "f" + decimal(words[0])
+		if len(words) > 1 {
 			name = spirv.KindFPEncoding.Name(words[1])
 		}
 	case spirv.OpTypeVector:

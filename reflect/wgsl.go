@@ -79,7 +79,8 @@ func (r *wgslReflector) layout(t check.Type) Layout {
 	if !r.spend(l.Type) || m.IsOpaque(t) {
 		return l
 	}
-	if l.Size = uint64(m.Types[t].Size); m.Types[t].Kind == check.Array {
+	l.Size = uint64(m.Types[t].Size)
+	if m.Types[t].Kind == check.Array {
 		l.ArrayStride = m.Stride(m.Types[t].Elem)
 	}
 	for m.Types[t].Kind == check.Array {
@@ -108,7 +109,8 @@ func (r *wgslReflector) entryPoint(f *check.Func) EntryPoint {
 		bits, known := r.constantBits(size)
 		from := ""
 		if !known {
-			if from = m.Text(size); m.Nodes[size].Kind == syntax.Ident {
+			from = m.Text(size)
+			if m.Nodes[size].Kind == syntax.Ident {
 				bits, _ = r.constantBits(m.Nodes[m.Symbols[m.SymbolOf(size)].Node].C)
 			}
 		}
@@ -130,7 +132,8 @@ func (r *wgslReflector) entryPoint(f *check.Func) EntryPoint {
 }
 
 func (r *wgslReflector) appendVariables(list []Variable, name string, declaration syntax.NodeID, t check.Type) []Variable {
-	if r.spend(name); r.m.Types[t].Kind == check.Struct {
+	r.spend(name)
+	if r.m.Types[t].Kind == check.Struct {
 		for _, member := range r.m.Members(t) {
 			list = r.appendVariables(list, member.Name, member.Node, member.Type)
 		}

@@ -121,7 +121,8 @@ func (d *draft) inline(call *inst, _ site) {
 	callee, caller, before := d.defs[call.operands[0]], call.function, call.block
 	var parts, returns []*inst
 	for in := callee; in.function == callee; in = in.next {
-		if parts = append(parts, in); in.op == spirv.OpReturn || in.op == spirv.OpReturnValue {
+		parts = append(parts, in)
+		if in.op == spirv.OpReturn || in.op == spirv.OpReturnValue {
 			returns = append(returns, in)
 		}
 	}
@@ -129,7 +130,8 @@ func (d *draft) inline(call *inst, _ site) {
 		return
 	}
 	after := d.splitAfter(call)
-	if call.gone = true; returns[0].op == spirv.OpReturnValue {
+	call.gone = true
+	if returns[0].op == spirv.OpReturnValue {
 		d.replace(call, returns[0].operands[0])
 	}
 	returns[0].set(spirv.OpBranch, after.result)
@@ -138,7 +140,8 @@ func (d *draft) inline(call *inst, _ site) {
 		entry = entry.next
 	}
 	for _, in := range parts {
-		switch in.function = caller; {
+		in.function = caller
+		switch {
 		case in.gone:
 		case in.op == spirv.OpFunctionParameter:
 			d.replace(in, arguments[0])

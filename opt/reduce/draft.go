@@ -124,7 +124,8 @@ func (d *draft) resolve(id spirv.ID) *inst {
 
 // replace removes an instruction, and gives its users another id.
 func (d *draft) replace(in *inst, id spirv.ID) {
-	if in.gone = true; d.resolve(id) != in {
+	in.gone = true
+	if d.resolve(id) != in {
 		in.becomes = id
 	}
 }

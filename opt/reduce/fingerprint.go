@@ -30,7 +30,8 @@ func fingerprint(m *ir.Module, function, loop ir.ID) uint64 {
 		s.code = append(s.code, v)
 	}
 	s.need(m.Body(loop))
-	if s.run(); s.open {
+	s.run()
+	if s.open {
 		return fingerprintAll(m)
 	}
 	return s.hash
@@ -128,7 +129,8 @@ func (s *slicer) join(v ir.ID) {
 	m := s.m
 	label, index := m.JoinIndex(v)
 	s.open = s.open || m.Op(m.Owner(label)) == spirv.OpFunction
-	if s.need(label); m.Op(label) == ir.OpRegion && index < m.NumArgs(label) {
+	s.need(label)
+	if m.Op(label) == ir.OpRegion && index < m.NumArgs(label) {
 		s.need(m.Arg(label, index))
 	}
 	for _, exit := range m.Exits(nil, label) {

@@ -13,7 +13,8 @@ func (d *draft) headers(wanted func(block *inst) bool) []site {
 	sites := d.sites(func(in *inst) bool { return in.op == spirv.OpLabel && wanted(in) })
 	for i, s := range sites {
 		block := &d.original[s.at]
-		if sites[i].value = block.result; block.merge != nil {
+		sites[i].value = block.result
+		if block.merge != nil {
 			sites[i].gain = d.defs[block.merge.operands[0]].index - s.at
 		}
 	}
@@ -45,7 +46,8 @@ func arms(index int) func(*draft) []site {
 			return block.last.op == spirv.OpBranchConditional || block.last.op == spirv.OpSwitch
 		}) {
 			for i, arm := range d.successors(&d.original[s.at]) {
-				if s.value = arm.result; min(i, 1) == index {
+				s.value = arm.result
+				if min(i, 1) == index {
 					sites = append(sites, s)
 				}
 			}
@@ -58,7 +60,8 @@ func (d *draft) takeArm(block *inst, s site) {
 	if block.last.op == spirv.OpBranch {
 		return
 	}
-	if d.jump(block, s.value); block.heads(spirv.OpSelectionMerge) {
+	d.jump(block, s.value)
+	if block.heads(spirv.OpSelectionMerge) {
 		block.dropMerge()
 	}
 }
@@ -140,7 +143,8 @@ func (d *draft) mergeBlocks(second *inst, _ site) {
 	first.last.gone, first.last = true, second.last
 	d.replace(second, first.result)
 	for in := second; in.block == second; in = in.next {
-		if in.block = first; in.op == spirv.OpPhi {
+		in.block = first
+		if in.op == spirv.OpPhi {
 			d.replace(in, in.operands[0])
 		}
 	}

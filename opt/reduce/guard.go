@@ -53,7 +53,8 @@ func (g *loopGuard) doubts() (fingerprints []uint64, ok bool) {
 				if m.Op(v) == spirv.OpLoopMerge { // in a function that could not be structured
 					fingerprints = append(fingerprints, fingerprintAll(m))
 				} else if m.Op(v) == ir.OpLoop {
-					if loop.Analyze(v); !loop.Ends || loop.Max > mostTrips {
+					loop.Analyze(v)
+					if !loop.Ends || loop.Max > mostTrips {
 						fingerprints = append(fingerprints, fingerprint(m, f, v))
 					}
 				}

@@ -15,7 +15,8 @@ func (d *draft) mendUses() (removed bool) {
 		}
 		for i, id := range in.ids {
 			def := d.resolve(id)
-			if in.operands[i] = def.result; !def.gone {
+			in.operands[i] = def.result
+			if !def.gone {
 				continue
 			}
 			if d.hasZero(def.typ) && def.op != spirv.OpFunction {
@@ -84,7 +85,8 @@ func (d *draft) markFrom(isRoot func(*inst) bool) map[*inst]bool {
 		stack = stack[:len(stack)-1]
 		need(d.defs[in.typ])
 		for _, id := range in.ids {
-			if need(d.defs[id]); in.op == spirv.OpEntryPoint {
+			need(d.defs[id])
+			if in.op == spirv.OpEntryPoint {
 				break // being listed in an interface is no use
 			}
 		}
@@ -132,7 +134,8 @@ func (d *draft) mendFlow() {
 			d.makeReturn(block.last) // reaching it would be undefined
 		}
 		for _, to := range d.successors(queue[i]) {
-			if parents[to] = append(parents[to], queue[i]); !reached[to] {
+			parents[to] = append(parents[to], queue[i])
+			if !reached[to] {
 				reached[to], queue = true, append(queue, to)
 			}
 		}
@@ -148,7 +151,8 @@ func (d *draft) mendFlow() {
 		for i, id := range header.merge.ids {
 			if target := d.resolve(id); target.gone {
 				target.gone, target.last.gone = false, false
-				if target.last.set(spirv.OpUnreachable); i == 1 {
+				target.last.set(spirv.OpUnreachable)
+				if i == 1 {
 					target.last.set(spirv.OpBranch, header.result)
 					parents[header] = append(parents[header], target)
 				}
@@ -179,7 +183,8 @@ func (d *draft) mendPhi(phi *inst, parents []*inst) {
 			pairs = append(pairs, d.constant(spirv.OpConstantNull, phi.typ), parent.result)
 		}
 	}
-	if phi.set(spirv.OpPhi, pairs...); len(parents) == 1 {
+	phi.set(spirv.OpPhi, pairs...)
+	if len(parents) == 1 {
 		d.replace(phi, pairs[0])
 	}
 }

@@ -152,7 +152,8 @@ func (s *Search) propose() (c candidate, ok bool) {
 	}
 	c.at = s.at
 	c.shader = s.language.apply(c.at.step, c.at.from, min(c.at.from+c.at.width, s.language.count(c.at.step)))
-	if c.size, ok = s.language.measure(c.shader); !ok || slices.Compare(c.size[:], s.best.size[:]) >= 0 {
+	c.size, ok = s.language.measure(c.shader)
+	if !ok || slices.Compare(c.size[:], s.best.size[:]) >= 0 {
 		return c, false
 	}
 	hash := fnv.New128a()

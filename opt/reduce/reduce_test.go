@@ -163,7 +163,8 @@ func TestParallelTestsGiveTheSameResult(t *testing.T) {
 		for candidates := must(r.Next(5)); len(candidates) > 0; candidates = must(r.Next(5)) {
 			var verdicts []bool
 			for _, candidate := range candidates {
-				if verdicts = append(verdicts, interesting(candidate)); seen[string(candidate)] {
+				verdicts = append(verdicts, interesting(candidate))
+				if seen[string(candidate)] {
 					t.Fatal("a candidate came twice")
 				}
 				seen[string(candidate)] = true
@@ -227,7 +228,8 @@ func TestAWrongPassIsCornered(t *testing.T) {
 	var m spirv.Module
 	must(0, m.Decode(result))
 	code := len(m.Insts) - slices.IndexFunc(m.Insts, func(in spirv.Inst) bool { return in.Op == spirv.OpFunction })
-	if t.Log(code, "instructions after", len(candidates), "tests"); code >= 40 {
+	t.Log(code, "instructions after", len(candidates), "tests")
+	if code >= 40 {
 		t.Errorf("%s", must(core.Disassemble(result, core.Options{})))
 	}
 }

@@ -21,7 +21,8 @@ func (d *draft) constant(op spirv.Op, typ spirv.ID) spirv.ID {
 	}
 	var literal []uint32
 	if op == spirv.OpConstant {
-		if literal = []uint32{1}; d.defs[typ].op == spirv.OpTypeFloat {
+		literal = []uint32{1}
+		if d.defs[typ].op == spirv.OpTypeFloat {
 			literal[0] = 0x3f800000
 		}
 	}
@@ -94,7 +95,8 @@ func (d *draft) sources(in *inst, n int) (found []spirv.ID) {
 			if def.function != in.function || def.typ == 0 || def.index > in.index || slices.Contains(queue, def) {
 				continue
 			}
-			if queue = append(queue, def); def.typ == in.typ && def.op != spirv.OpFunction {
+			queue = append(queue, def)
+			if def.typ == in.typ && def.op != spirv.OpFunction {
 				found = append(found, id)
 			}
 		}

@@ -123,7 +123,8 @@ func (t *text) keepBody(statement node) {
 		t.removeJumps(id)
 	case syntax.For, syntax.While:
 		t.keepBlock(statement, n.D)
-		if t.removeJumps(id); n.A != 0 {
+		t.removeJumps(id)
+		if n.A != 0 {
 			first, last := t.Nodes[n.A].First, t.Nodes[n.A].Last
 			if t.Tokens[last].Kind != syntax.Semicolon {
 				last++

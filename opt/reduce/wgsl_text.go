@@ -69,7 +69,8 @@ func (t *text) spell() (out []byte) {
 	end, depth, hasSpace := uint32(0), 0, false
 	for i, token := range t.Tokens {
 		edit, space, word := t.edits[i], t.Source[end:token.Start], t.Source[token.Start:token.End]
-		if end = token.End; edit.gone {
+		end = token.End
+		if edit.gone {
 			word = edit.instead
 		}
 		if token.Kind == syntax.RBrace {

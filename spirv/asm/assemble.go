@@ -25,7 +25,8 @@ func Assemble(text []byte, options Options) ([]uint32, error) {
 	}
 	if options.Version == 0 {
 		var err *Error
-		if options.Version, err = a.version(); err != nil {
+		options.Version, err = a.version()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +82,8 @@ func (a *assembler) instruction() *Error {
 			return expected(`"="`, t)
 		}
 	}
-	if a.opcode = a.next; result.text == "" && a.opcode.text[0] == '!' {
+	a.opcode = a.next
+	if result.text == "" && a.opcode.text[0] == '!' {
 		return a.rawOperands()
 	}
 	entry := opcodeNamed(a.take().text)
@@ -173,7 +175,8 @@ func (a *assembler) operand(kind spirv.Kind, t token, start int) *Error {
 			return errorAt(t, "the id before this is not an imported instruction set")
 		}
 		a.pattern.Set = spirv.SetNamed(spirv.Text(operands))
-		if value, ok = valueNamed(a.pattern.Set.Entries(), t.text); !ok {
+		value, ok = valueNamed(a.pattern.Set.Entries(), t.text)
+		if !ok {
 			value, ok = parseWord(t.text)
 		}
 	case kind == spirv.KindLiteralSpecConstantOpInteger:
@@ -236,7 +239,8 @@ func (a *assembler) number(t token, n numberType) *Error {
 	if !ok {
 		return expected(n.String(), t)
 	}
-	if a.words = append(a.words, uint32(bits)); n.width > 32 {
+	a.words = append(a.words, uint32(bits))
+	if n.width > 32 {
 		a.words = append(a.words, uint32(bits>>32))
 	}
 	return nil

@@ -60,7 +60,8 @@ func (p *printer) instruction(in *spirv.Inst) {
 		p.write(indent[min(len(p.scratch), len(indent)):])
 		p.text = append(p.text, p.scratch...)
 	}
-	if p.write(in.Op.Entry().Name()); in.Type != 0 {
+	p.write(in.Op.Entry().Name())
+	if in.Type != 0 {
 		p.id(in.Type)
 	}
 	words, kinds := p.m.Operands(in), p.m.OperandKinds(in)

@@ -24,7 +24,8 @@ func (t *idTable) place(name string) (n int) {
 	}
 	for i := 1; i < len(name); i++ {
 		digit := name[i] - '0'
-		if n = 10*n + int(digit); digit > 9 || n >= len(t.numbered) {
+		n = 10*n + int(digit)
+		if digit > 9 || n >= len(t.numbered) {
 			return 0
 		}
 	}

@@ -118,7 +118,8 @@ func (n numberType) parseHexFloat(text string) (uint64, bool) {
 	digits, power, _ := strings.Cut(strings.ToLower(text), "p")
 	whole, fraction, _ := strings.Cut(digits, ".")
 	exponent, err := strconv.ParseInt(power, 10, 24)
-	if digits = whole + fraction; err != nil || digits == "" || strings.Trim(digits, "0123456789abcdef") != "" {
+	digits = whole + fraction
+	if err != nil || digits == "" || strings.Trim(digits, "0123456789abcdef") != "" {
 		return 0, false
 	}
 	digits = strings.TrimLeft(digits, "0")
@@ -179,13 +180,15 @@ func (n numberType) appendFloat(text []byte, value uint64) []byte {
 		zeros := bits.LeadingZeros64(fraction)
 		exponent, fraction = exponent-zeros, fraction<<(zeros+1)
 	}
-	if text = append(text, "0x1"...); fraction != 0 {
+	text = append(text, "0x1"...)
+	if fraction != 0 {
 		text = append(text, '.')
 	}
 	for ; fraction != 0; fraction <<= 4 {
 		text = append(text, "0123456789abcdef"[fraction>>60])
 	}
-	if text = append(text, 'p'); exponent >= 0 {
+	text = append(text, 'p')
+	if exponent >= 0 {
 		text = append(text, '+')
 	}
 	return strconv.AppendInt(text, int64(exponent), 10)

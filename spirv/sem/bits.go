@@ -87,7 +87,8 @@ func fromHalf(lane uint64) float64 {
 
 func toHalf(x float64) uint64 {
 	sign := math.Float64bits(x) >> 63 << 15
-	switch x = math.Abs(x); {
+	x = math.Abs(x)
+	switch {
 	case x >= 65520:
 		return sign | infinity(16)
 	case x < 0x1p-14:

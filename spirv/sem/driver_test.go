@@ -137,7 +137,8 @@ func (p *probe) fill() {
 			kind, v := f.parse()
 			edges := map[byte][]uint64{'b': {0, 1}, 'u': integerEdges(v.Width), 'f': floatEdges(v.Width)}[kind]
 			for i := range v.Lanes {
-				if v.Lanes[i] = edges[random.IntN(len(edges))]; kind == 'f' && (!p.exact || random.IntN(4) == 0) {
+				v.Lanes[i] = edges[random.IntN(len(edges))]
+				if kind == 'f' && (!p.exact || random.IntN(4) == 0) {
 					v.Lanes[i] = FloatBits(float64(random.IntN(97)-48)/16, v.Width)
 				}
 			}
@@ -235,7 +236,8 @@ func (p *probe) store(f form, value string, column *int) {
 			zero := p.emit("OpBitcast", f, p.constant("u"+f[1:], 0))
 			value = p.emit("OpSelect", f, p.emit("OpFOrdEqual", "b1", value, zero), zero, value)
 		}
-		if value = p.emit("OpBitcast", "u"+f[1:], value); f[1:] != "64" {
+		value = p.emit("OpBitcast", "u"+f[1:], value)
+		if f[1:] != "64" {
 			value = p.emit("OpUConvert", "u64", value)
 		}
 	}
@@ -263,7 +265,8 @@ func (p probe) text(computes bool) string {
 		first := column
 		value := p.load(f, &column)
 		if computes {
-			if value = p.emit(op, resultType, operands...); len(p.results) == 2 {
+			value = p.emit(op, resultType, operands...)
+			if len(p.results) == 2 {
 				value = p.emit("OpCompositeExtract", f, value, fmt.Sprint(i))
 			}
 		}
@@ -354,7 +357,8 @@ func TestEveryOperationAgreesWithADriver(t *testing.T) {
 			folder := t.TempDir()
 			count := writeProbes(t, folder, exact)
 			out, _ := exec.Command(vkdiff, "--driver", "lavapipe", "--trials", "1", "--tolerance", "1e-3", filepath.Join(folder, "driver"), filepath.Join(folder, "ours")).CombinedOutput()
-			if t.Log(count, "probes"); !strings.Contains(string(out), fmt.Sprintf("\n%d same,", count)) {
+			t.Log(count, "probes")
+			if !strings.Contains(string(out), fmt.Sprintf("\n%d same,", count)) {
 				t.Error(strings.Join(slices.DeleteFunc(strings.Split(string(out), "\n"), func(line string) bool { return strings.Contains(line, ": same") }), "\n"))
 			}
 		})

@@ -39,7 +39,8 @@ func geometry(op spirv.Op, result Value, a, b, c *Value) Status {
 		determinant := p.minor(&x, a.Rows, 0, 0)
 		for i := range n {
 			row, column := i%a.Rows, i/a.Rows
-			if out[i] = p.minor(&x, a.Rows, 1<<column, 1<<row) / determinant; (row+column)%2 == 1 {
+			out[i] = p.minor(&x, a.Rows, 1<<column, 1<<row) / determinant
+			if (row+column)%2 == 1 {
 				out[i] = -out[i]
 			}
 		}
@@ -63,7 +64,8 @@ func geometry(op spirv.Op, result Value, a, b, c *Value) Status {
 			out[i] = p.mul(x[j], y[k]) - p.mul(y[j], x[k])
 		}
 	case spirv.GLSLFaceForward:
-		if out = x; !(p.dot(&z, &y, n) < 0) {
+		out = x
+		if !(p.dot(&z, &y, n) < 0) {
 			for i := range n {
 				out[i] = -x[i]
 			}

@@ -151,7 +151,8 @@ func extended(op spirv.Op, width int, a, b uint64) (low, high uint64) {
 	case spirv.OpISubBorrow:
 		return (a - b) & mask, bit(a < b)
 	}
-	if high, low = bits.Mul64(a, b); width < 64 {
+	high, low = bits.Mul64(a, b)
+	if width < 64 {
 		high = low >> uint(width)
 	}
 	if op == spirv.OpSMulExtended {

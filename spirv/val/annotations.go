@@ -14,7 +14,8 @@ func (v *Validator) checkPreamble() {
 		if n.op == spirv.OpName && v.m.DefIndex(v.operands(n)[0]) >= 0 {
 			continue
 		}
-		switch v.checkOperands(n); n.op {
+		v.checkOperands(n)
+		switch n.op {
 		case spirv.OpExtension:
 			v.require(v.since(uint32(spirv.ExtensionMinor(v.args))), "it needs a later version of SPIR-V")
 		case spirv.OpExtInstImport:
@@ -39,7 +40,8 @@ func (v *Validator) checkPreamble() {
 		case spirv.OpGroupDecorate, spirv.OpGroupMemberDecorate:
 			v.requireOf(v.arg(0), v.arg(0).op == spirv.OpDecorationGroup, "is not a decoration group")
 			for i := 1; i < len(v.args); i++ {
-				if v.requireOf(v.arg(i), v.arg(i).op != spirv.OpDecorationGroup, "is itself a group"); n.op == spirv.OpGroupMemberDecorate {
+				v.requireOf(v.arg(i), v.arg(i).op != spirv.OpDecorationGroup, "is itself a group")
+				if n.op == spirv.OpGroupMemberDecorate {
 					v.checkMember(i)
 					i++
 				}
@@ -110,7 +112,8 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 	case spirv.DecorationRowMajor, spirv.DecorationColMajor, spirv.DecorationMatrixStride:
 		ok = false
 	case spirv.DecorationBuiltIn:
-		if ok = target.isVariable(); v.args[2] == spirv.BuiltInWorkgroupSize && v.shader {
+		ok = target.isVariable()
+		if v.args[2] == spirv.BuiltInWorkgroupSize && v.shader {
 			ok = target.is(isConstant)
 			v.checkWorkgroupSize(target)
 		}

@@ -101,12 +101,14 @@ func (v *Validator) walkCalls(stage stages, root *function, stamp uint32) {
 	v.nodes[root.node].mark, root.nextUse = stamp, root.firstUse
 	for v.stack = append(v.stack[:0], v.nodes[root.node].count); len(v.stack) > 0; v.step(1) {
 		f := &v.functions[v.stack[len(v.stack)-1]]
-		if f.running = f.nextUse < f.endUse; !f.running {
+		f.running = f.nextUse < f.endUse
+		if !f.running {
 			v.stack = v.stack[:len(v.stack)-1]
 			continue
 		}
 		n := &v.nodes[v.uses[f.nextUse]]
-		switch f.nextUse++; {
+		f.nextUse++
+		switch {
 		case n.op == spirv.OpFunction:
 			callee := &v.functions[n.count]
 			if n.mark != stamp {

@@ -102,7 +102,8 @@ func (v *Validator) checkGLSL(t *node) {
 	case spirv.GLSLIMix:
 		v.fail("it is reserved")
 	default:
-		if v.match(float, sameType, sameType, sameType); op >= spirv.GLSLRadians && op <= spirv.GLSLLog2 {
+		v.match(float, sameType, sameType, sameType)
+		if op >= spirv.GLSLRadians && op <= spirv.GLSLLog2 {
 			v.match(float | bits16 | bits32)
 		}
 	}

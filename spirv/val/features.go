@@ -112,7 +112,8 @@ func (v *Validator) checkVersion(e *spirv.Entry) {
 	}
 	for _, x := range e.Extensions() {
 		if v.extensions[x] == unasked {
-			if v.extensions[x] = no; v.hasExtension(x.String()) {
+			v.extensions[x] = no
+			if v.hasExtension(x.String()) {
 				v.extensions[x] = yes
 			}
 		}

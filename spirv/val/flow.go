@@ -96,7 +96,8 @@ func (v *Validator) addEdges(from uint32) {
 			*last = uint32(len(v.edges) - 1)
 		}
 	}
-	switch v.visit(&v.nodes[b.end]); v.op {
+	v.visit(&v.nodes[b.end])
+	switch v.op {
 	case spirv.OpBranch:
 		branch(0)
 	case spirv.OpBranchConditional:
@@ -128,7 +129,8 @@ func (v *Validator) orderBlocks() {
 			continue
 		}
 		to := v.edges[b.rank].to
-		if b.rank++; v.blocks[to].rank == 0 {
+		b.rank++
+		if v.blocks[to].rank == 0 {
 			v.blocks[to].rank = v.blocks[to].firstEdge
 			v.stack = append(v.stack, to)
 		}
@@ -195,7 +197,8 @@ func (v *Validator) commonDominator(a, b uint32) uint32 {
 func (v *Validator) numberDominators() {
 	for i, at := range slices.Backward(v.order) {
 		if b := &v.blocks[at]; b.parent != 0 {
-			if b.size++; i > 0 {
+			b.size++
+			if i > 0 {
 				b.enter = v.blocks[b.parent].size + 1 // for now, relative to its parent's
 				v.blocks[b.parent].size += b.size
 			}
@@ -203,7 +206,8 @@ func (v *Validator) numberDominators() {
 	}
 	for _, at := range v.order[1:] {
 		if b := &v.blocks[at]; b.parent != 0 {
-			if b.enter += v.blocks[b.parent].enter; b.parent > at && v.shader {
+			b.enter += v.blocks[b.parent].enter
+			if b.parent > at && v.shader {
 				v.visit(&v.nodes[b.label])
 				v.failOn(&v.nodes[v.blocks[b.parent].label], "dominates this block, so it must come before it")
 			}

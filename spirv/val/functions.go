@@ -38,7 +38,8 @@ func (v *Validator) checkFunctions() {
 		hasBody := f.endBlock > f.firstBlock
 		v.checkSignature(f, hasBody)
 		v.require(hasBody || !defined, "functions without a body must come first")
-		if defined = hasBody; hasBody {
+		defined = hasBody
+		if hasBody {
 			v.analyzeFlow()
 		}
 		at++

@@ -123,10 +123,12 @@ func (v *Validator) checkImageQuery(m image, t *node) {
 	components, ok := uint32(1), true
 	switch v.op {
 	case spirv.OpImageQuerySizeLod, spirv.OpImageQuerySize:
-		if components = m.axes() + m.arrayed; m.dim == spirv.DimCube {
+		components = m.axes() + m.arrayed
+		if m.dim == spirv.DimCube {
 			components--
 		}
-		if ok = m.hasLevels() && m.multisampled == 0; v.op == spirv.OpImageQuerySize {
+		ok = m.hasLevels() && m.multisampled == 0
+		if v.op == spirv.OpImageQuerySize {
 			ok = m.dim <= spirv.DimBuffer && (!ok || m.sampled != 1)
 		}
 	case spirv.OpImageQueryLevels:
@@ -157,7 +159,8 @@ func (v *Validator) checkImageAccess(a access, texel *node) {
 	switch {
 	case a&(read|write) != 0:
 		v.checkStorageImage(&m)
-		if want, coordinate = numeric, numeric; m.dim == spirv.DimCube {
+		want, coordinate = numeric, numeric
+		if m.dim == spirv.DimCube {
 			axes = 3
 		}
 		if m.dim == spirv.DimSubpassData {
@@ -231,7 +234,8 @@ func (v *Validator) checkImageOperands(a access, m *image, i int) {
 	v.require(bits.OnesCount32(mask&offsets) <= 1 && (mask&offsets == 0 || m.dim != spirv.DimCube), "it takes at most one offset, and none for a cube")
 	v.require(a&explicit == 0 || bits.OnesCount32(mask&(spirv.ImageOperandsLod|spirv.ImageOperandsGrad)) == 1, "it needs either Lod or Grad")
 	takes := func(ok bool, r rule) {
-		if i++; !ok {
+		i++
+		if !ok {
 			v.fail("the operand " + spirv.KindImageOperands.Name(mask&-mask) + " does not suit this instruction or image")
 		}
 		v.matchArg(i, r)

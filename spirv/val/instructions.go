@@ -39,7 +39,8 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpIAddCarry, spirv.OpISubBorrow, spirv.OpUMulExtended, spirv.OpSMulExtended:
 		low, high := v.pair(t)
 		v.require(low == high && low == v.argType(0), "both members of its result must have its operands' type")
-		if v.match(anything, integer, likeFirst); v.op != spirv.OpSMulExtended {
+		v.match(anything, integer, likeFirst)
+		if v.op != spirv.OpSMulExtended {
 			v.matchArg(0, unsigned)
 		}
 	case spirv.OpDPdx, spirv.OpDPdy, spirv.OpFwidth, spirv.OpDPdxFine, spirv.OpDPdyFine, spirv.OpFwidthFine,
@@ -161,7 +162,8 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpControlBarrier:
 		v.checkScope(0)
 		v.checkMemoryScope(1)
-		if v.checkSemantics(2); !v.since(3) {
+		v.checkSemantics(2)
+		if !v.since(3) {
 			v.onlyIn(tessControl | workgroupStages | kernel)
 		}
 	case spirv.OpMemoryBarrier:

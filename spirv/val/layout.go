@@ -26,7 +26,8 @@ func (v *Validator) checkBlockLayout(storage uint32, data *node) {
 			return
 		}
 	case spirv.StorageClassWorkgroup:
-		if rules.scalar = o.WorkgroupScalarBlockLayout; !v.has(spirv.CapabilityWorkgroupMemoryExplicitLayoutKHR) {
+		rules.scalar = o.WorkgroupScalarBlockLayout
+		if !v.has(spirv.CapabilityWorkgroupMemoryExplicitLayoutKHR) {
 			return
 		}
 	default:
@@ -76,7 +77,8 @@ func (v *Validator) measure(t *node, member *decor.Set, rules layoutRules) (size
 		}
 		return component * uint64(min(count+count/3, 4))
 	}
-	switch alignment = 1; t.op {
+	alignment = 1
+	switch t.op {
 	case spirv.OpTypeInt, spirv.OpTypeFloat, spirv.OpTypeVector:
 		component := uint64(max(t.width()/8, 1))
 		return component * uint64(t.count), vectorAlignment(component, t.count)
@@ -89,7 +91,8 @@ func (v *Validator) measure(t *node, member *decor.Set, rules layoutRules) (size
 			size, alignment = stride*uint64(t.elem.count-1)+component*uint64(t.count), vectorAlignment(component, t.count)
 		}
 	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
-		if size, alignment = v.measure(t.elem, member, rules); t.count == 0 {
+		size, alignment = v.measure(t.elem, member, rules)
+		if t.count == 0 {
 			size = 0
 		} else {
 			size += uint64(t.count-1) * uint64(v.decorationsOf(t).Value(spirv.DecorationArrayStride))
@@ -110,7 +113,8 @@ func (v *Validator) measure(t *node, member *decor.Set, rules layoutRules) (size
 }
 
 func (v *Validator) measureMember(t *node, member *decor.Set, rules layoutRules) (size, alignment uint64) {
-	if size, alignment = v.measure(t, member, rules); rules.relaxed && t.op == spirv.OpTypeVector {
+	size, alignment = v.measure(t, member, rules)
+	if rules.relaxed && t.op == spirv.OpTypeVector {
 		alignment = size / uint64(t.count)
 	}
 	return size, alignment
@@ -148,7 +152,8 @@ func (v *Validator) checkOffsets(t *node, base uint64, rules layoutRules) {
 		if fault != "" {
 			v.fail("member " + number(i) + " of " + name(t.id) + ", at offset " + number(offsetOf(i)) + ", " + fault)
 		}
-		if free = offset + size; !rules.scalar && (member.op == spirv.OpTypeArray || member.op == spirv.OpTypeStruct) {
+		free = offset + size
+		if !rules.scalar && (member.op == spirv.OpTypeArray || member.op == spirv.OpTypeStruct) {
 			free = roundUp(free, alignment)
 		}
 	}

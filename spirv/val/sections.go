@@ -103,14 +103,16 @@ func (v *Validator) placeInstructions() {
 		if isAliasDeclaration(n.op) {
 			s = max(current, annotations)
 		}
-		if n.flags = flags; s < current {
+		n.flags = flags
+		if s < current {
 			v.visit(n)
 			v.fail("it stands later than its section of the module")
 		}
 		if s >= code {
 			break
 		}
-		if advance(s); n.op == spirv.OpExtInstImport {
+		advance(s)
+		if n.op == spirv.OpExtInstImport {
 			n.count = uint32(v.importedSet(n))
 		}
 	}
@@ -183,7 +185,8 @@ func (v *Validator) placeFunction(header *node) uint32 {
 	header.count, header.elem, header.typ = uint32(len(v.functions)), header.typ, v.none
 	for at := header.index + 1; int(at) < len(v.nodes); at++ {
 		n := &v.nodes[at]
-		switch n.block = f.firstBlock; {
+		n.block = f.firstBlock
+		switch {
 		case n.op == spirv.OpLabel:
 			at = v.placeBlock(n, int(f.firstBlock) == len(v.blocks))
 		case n.op == spirv.OpFunctionEnd:

@@ -38,7 +38,8 @@ func (v *Validator) checkStructure() {
 	}
 	for _, at := range v.order {
 		b := &v.blocks[at]
-		if v.visit(&v.nodes[b.end]); v.op == spirv.OpSwitch {
+		v.visit(&v.nodes[b.end])
+		if v.op == spirv.OpSwitch {
 			v.checkCaseOrder()
 		} else if b.continueTarget != 0 {
 			v.visit(&v.nodes[b.end-1])
@@ -64,12 +65,14 @@ func (v *Validator) enterBlock(at uint32) {
 		b.outer = parent.outer
 	default:
 		c := v.constructs[parent.inner]
-		if c.role = b.role; b.role == continueBlock {
+		c.role = b.role
+		if b.role == continueBlock {
 			c.continuing, c.anyContinuing = true, true
 		}
 		b.outer = v.open(c)
 	}
-	if b.inner = b.outer; b.merge == 0 {
+	b.inner = b.outer
+	if b.merge == 0 {
 		return
 	}
 

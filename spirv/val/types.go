@@ -177,7 +177,8 @@ func (v *Validator) checkNumberType(t *node) {
 	if width >= 8 && width <= 64 && bits.OnesCount32(width) == 1 {
 		size = bits8 * rule(width/8)
 	}
-	if t.shape |= scalar | size; !arithmetic && v.shader {
+	t.shape |= scalar | size
+	if !arithmetic && v.shader {
 		t.flags |= hasNarrow
 	}
 }
@@ -244,7 +245,8 @@ func (v *Validator) checkStructType(t *node) {
 }
 
 func (v *Validator) checkPointerType(t *node) {
-	if t.count = v.args[0]; t.op == spirv.OpTypePointer {
+	t.count = v.args[0]
+	if t.op == spirv.OpTypePointer {
 		t.elem = v.typeArg(1)
 	}
 	if t.storage() == spirv.StorageClassPhysicalStorageBuffer {
@@ -269,7 +271,8 @@ func (v *Validator) checkForwardPointer() {
 
 // matchLogically reports whether two types differ at most in the identity and decorations of arrays and structs.
 func (v *Validator) matchLogically(a, b *node) bool {
-	switch v.step(1); {
+	v.step(1)
+	switch {
 	case a == b:
 		return true
 	case a.op != b.op || a.count != b.count:

@@ -60,7 +60,8 @@ func (v *Validator) checkVulkanVariable(storage uint32, data *node, initialized 
 // checkVulkanUse checks a global variable that an entry point uses.
 func (v *Validator) checkVulkanUse(stage stages, n *node, pushConstants **node) {
 	n.count = v.at.index
-	switch v.checkBinding(n); n.typ.storage() {
+	v.checkBinding(n)
+	switch n.typ.storage() {
 	case spirv.StorageClassPushConstant:
 		v.requireOf(n, *pushConstants == v.none || *pushConstants == n || v.has(spirv.CapabilityPushConstantBanksNV),
 			"is the entry point's second block of push constants")

@@ -31,7 +31,8 @@ type set struct {
 
 func main() {
 	log.SetFlags(0)
-	if flag.Parse(); flag.NArg() == 0 {
+	flag.Parse()
+	if flag.NArg() == 0 {
 		log.Fatal("usage: bench [-all] [-speed] [-reduce N] [-reduce-only] [-growth N] FOLDER...")
 	}
 	if *runPredicate {

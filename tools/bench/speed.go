@@ -37,7 +37,8 @@ func timeEach(s *set, where, operation string, run func(i int)) timing {
 	for round := range 4 {
 		for i := range s.shaders {
 			start := time.Now()
-			if run(i); round > 0 {
+			run(i)
+			if round > 0 {
 				t.Milliseconds[i] = min(t.Milliseconds[i], float64(time.Since(start))/1e6)
 			}
 		}
@@ -104,7 +105,8 @@ func keepsHalf(input []byte) func([]byte) (bool, error) {
 	const mostTests = 20
 	tests := 0
 	return func(candidate []byte) (bool, error) {
-		if tests++; tests > mostTests {
+		tests++
+		if tests > mostTests {
 			return false, errors.New("enough")
 		}
 		return 2*len(candidate) > len(input), nil

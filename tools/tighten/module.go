@@ -55,7 +55,8 @@ func (r *reader) unsigned() int {
 func (r *reader) signed() (value int64) {
 	for shift := 0; ; shift += 7 {
 		b := r.byte()
-		if value |= int64(b&0x7f) << shift; b < 0x80 {
+		value |= int64(b&0x7f) << shift
+		if b < 0x80 {
 			unused := max(64-shift-7, 0)
 			return value << unused >> unused
 		}

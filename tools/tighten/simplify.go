@@ -59,7 +59,8 @@ func skipArguments(code []instruction, at int) int {
 func operandStart(code []instruction, end int) int {
 	for needed := 1; end > 0 && inputs(code[end-1].op) >= 0; {
 		end--
-		if needed += inputs(code[end].op) - 1; needed == 0 {
+		needed += inputs(code[end].op) - 1
+		if needed == 0 {
 			return end
 		}
 	}
@@ -99,10 +100,12 @@ func (f *flow) dropDeadCode() {
 		if in.op == opLabel && !named[in.n] {
 			continue
 		}
-		if reached = reached || in.op == opLabel; reached {
+		reached = reached || in.op == opLabel
+		if reached {
 			kept = append(kept, in)
 		}
-		if depth += nesting(in.op); depth == 0 && (in.op == opJump || in.op == opReturn || in.op == opUnreachable) {
+		depth += nesting(in.op)
+		if depth == 0 && (in.op == opJump || in.op == opReturn || in.op == opUnreachable) {
 			reached = false
 		}
 	}

@@ -39,7 +39,8 @@ func (m *module) start() {
 	for i := range count {
 		declaration, constant := globals.take(2), globals.instruction() // its type and mutability
 		globals.byte()                                                  // end
-		if constant.n = int64(started.ExportedGlobal(strconv.Itoa(i)).Get()); declaration[0] == typeI32 {
+		constant.n = int64(started.ExportedGlobal(strconv.Itoa(i)).Get())
+		if declaration[0] == typeI32 {
 			constant.n = int64(int32(constant.n))
 		}
 		content = append(content, function{declaration, list(constant, bare(opEnd))}.encode()...)

@@ -197,7 +197,8 @@ func (s *structurer) emitDispatch(r *region) {
 func (s *structurer) emitCode(label int) {
 	depth := 0
 	for _, in := range s.after[label] {
-		if depth += nesting(in.op); isJump(in.op) {
+		depth += nesting(in.op)
+		if isJump(in.op) {
 			in = s.branch(label, in, depth)
 		}
 		s.out = append(s.out, in)

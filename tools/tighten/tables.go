@@ -151,7 +151,8 @@ func decodePCTable(tables []byte, offset uint32) (values []int) {
 	r, value := reader(tables[offset:]), -1
 	for first := true; offset != 0; first = false {
 		change, n := binary.Varint(r)
-		if r.take(n); change == 0 && !first {
+		r.take(n)
+		if change == 0 && !first {
 			break
 		}
 		value += int(change)

@@ -33,7 +33,8 @@ func reduce(d *Dispatcher, input, verdicts []byte) (err error) {
 		reductions = slices.Delete(reductions, i, i+1)
 	} else {
 		r.input = slices.Clone(input)
-		if r.reducer, err = core.NewReducer(input, d.options); err == nil {
+		r.reducer, err = core.NewReducer(input, d.options)
+		if err == nil {
 			d.Code = r.input
 			_, err = r.reducer.Next(1)
 		}
@@ -45,7 +46,8 @@ func reduce(d *Dispatcher, input, verdicts []byte) (err error) {
 		return err
 	}
 	done := d.Code == nil
-	if d.JSON.Bool(done); done {
+	d.JSON.Bool(done)
+	if done {
 		d.Code = r.reducer.Best()
 	} else {
 		reductions = append(reductions[max(len(reductions)+1-mostReductions, 0):], r)

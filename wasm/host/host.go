@@ -44,7 +44,8 @@ func New(ctx context.Context, reactor []byte) (*Host, error) {
 
 func defaultCacheDir() string {
 	dir, err := os.UserCacheDir()
-	if dir = filepath.Join(dir, "shaderopt", "wazero"); err != nil || os.MkdirAll(dir, 0o700) != nil {
+	dir = filepath.Join(dir, "shaderopt", "wazero")
+	if err != nil || os.MkdirAll(dir, 0o700) != nil {
 		return ""
 	}
 	return dir
@@ -55,7 +56,8 @@ func NewWithConfig(ctx context.Context, reactor []byte, config Config) (_ *Host,
 	cores := runtime.GOMAXPROCS(0)
 	h := &Host{cache: wazero.NewCompilationCache(), busy: make(chan struct{}, cores), idle: make(chan *instance, cores)}
 	if config.CacheDir != "" {
-		if h.cache, err = wazero.NewCompilationCacheWithDir(config.CacheDir); err != nil {
+		h.cache, err = wazero.NewCompilationCacheWithDir(config.CacheDir)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,13 +73,16 @@ func NewWithConfig(ctx context.Context, reactor []byte, config Config) (_ *Host,
 }
 
 func (h *Host) start(ctx context.Context, reactor []byte) (err error) {
-	if _, err = wasi_snapshot_preview1.Instantiate(ctx, h.runtime); err != nil {
+	_, err = wasi_snapshot_preview1.Instantiate(ctx, h.runtime)
+	if err != nil {
 		return err
 	}
-	if _, err = h.runtime.NewHostModuleBuilder("shaderopt").NewFunctionBuilder().WithFunc(pollCancelled).Export("cancelled").Instantiate(ctx); err != nil {
+	_, err = h.runtime.NewHostModuleBuilder("shaderopt").NewFunctionBuilder().WithFunc(pollCancelled).Export("cancelled").Instantiate(ctx)
+	if err != nil {
 		return err
 	}
-	if h.compiled, err = h.runtime.CompileModule(ctx, reactor); err != nil {
+	h.compiled, err = h.runtime.CompileModule(ctx, reactor)
+	if err != nil {
 		return err
 	}
 	first, err := h.instantiate(ctx)

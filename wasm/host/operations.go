@@ -67,7 +67,8 @@ func (h *Host) Reduce(ctx context.Context, input []byte, options core.Options, i
 		if err != nil {
 			return best, err
 		}
-		if verdicts = append(verdicts, 0); verdict {
+		verdicts = append(verdicts, 0)
+		if verdict {
 			verdicts[len(verdicts)-1], best = 1, candidate
 		}
 	}

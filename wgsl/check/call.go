@@ -76,7 +76,8 @@ func (c *checker) argument(arg NodeID, t Type) {
 func (c *checker) noOverload(call NodeID) {
 	types := ""
 	for arg := range c.List(c.Nodes[call].B) {
-		if types += c.TypeName(c.Info[arg].Type); c.Nodes[arg].Next != 0 {
+		types += c.TypeName(c.Info[arg].Type)
+		if c.Nodes[arg].Next != 0 {
 			types += ", "
 		}
 		if len(types) > 200 {
@@ -127,7 +128,8 @@ func (c *checker) construct(id NodeID, t Type, count int) {
 	args := c.Nodes[id].B
 	switch info, first := c.Types[t], c.Info[args].Type; {
 	case t >= firstListed:
-		if c.checkCount(id, count, int(info.Count)); count > MaxArrayArgs {
+		c.checkCount(id, count, int(info.Count))
+		if count > MaxArrayArgs {
 			c.fail(id, "an array constructor takes at most "+plural(MaxArrayArgs, "argument"))
 		}
 		for i, arg := 0, args; arg != 0; i, arg = i+1, c.Nodes[arg].Next {

@@ -150,7 +150,8 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	case resolving:
 		c.failName(c.Symbols[symbol].Node, c.named(mention)+" depends on itself")
 	}
-	if c.declDepth += 1 + c.exprDepth; c.declDepth > maxDependencyDepth+MaxExpressionDepth {
+	c.declDepth += 1 + c.exprDepth
+	if c.declDepth > maxDependencyDepth+MaxExpressionDepth {
 		c.fail(mention, "too long a chain of declarations that are used before they are declared")
 	}
 	exprDepth, unevaluated, overrideDepth := c.exprDepth, c.unevaluated, c.overrideDepth

@@ -87,7 +87,8 @@ func (c *checker) checkReach(entry *Func) {
 		case s.Space == Workgroup && entry.Stage != wgsl.Compute, writable && entry.Stage == wgsl.Vertex:
 			forbid(mention)
 		case s.Space == Immediate:
-			if immediates++; immediates > 1 {
+			immediates++
+			if immediates > 1 {
 				c.failName(entry.Node, c.named(entry.Node)+" uses more than one immediate variable")
 			}
 		case s.IsResource() && c.seen.repeats(uint64(s.Group)<<32|uint64(s.Binding)):

@@ -30,11 +30,13 @@ func (c *checker) signature(f *Func) {
 		c.Symbols = append(c.Symbols, Symbol{Kind: syntax.Param, Node: param, Type: t, depth: 1})
 	}
 	if n.B != 0 {
-		if f.Result = c.signatureType(f, n.B); c.has(f.Result, notConstructible) {
+		f.Result = c.signatureType(f, n.B)
+		if c.has(f.Result, notConstructible) {
 			c.fail(c.Nodes[n.B].B, "a function cannot return "+c.quoted(f.Result))
 		}
 	}
-	if f.mustUse = attrs[attrMustUse] != 0; f.mustUse && n.B == 0 {
+	f.mustUse = attrs[attrMustUse] != 0
+	if f.mustUse && n.B == 0 {
 		c.fail(attrs[attrMustUse], "@must_use needs a function that returns a value")
 	}
 	if f.Stage != 0 {
@@ -75,7 +77,8 @@ func (c *checker) stageAttributes(f *Func, attrs *attributeSet) {
 		c.failName(f.Node, "a compute shader needs @workgroup_size")
 	}
 	c.workgroupSize(f, attrs[attrWorkgroupSize])
-	if f.SubgroupSize = c.arg(attrs[attrSubgroupSize]); f.SubgroupSize != 0 {
+	f.SubgroupSize = c.arg(attrs[attrSubgroupSize])
+	if f.SubgroupSize != 0 {
 		c.need(wgsl.SubgroupSizeControl, attrs[attrSubgroupSize])
 		if c.integerUpTo(f.SubgroupSize, Pipeline, "@subgroup_size") == Constant {
 			if n := c.atLeast(f.SubgroupSize, 1, "@subgroup_size"); n&(n-1) != 0 {
@@ -88,7 +91,8 @@ func (c *checker) stageAttributes(f *Func, attrs *attributeSet) {
 func (c *checker) workgroupSize(f *Func, attribute NodeID) {
 	t := AbstractInt
 	for arg := range c.List(c.arg(attribute)) {
-		if t = commonScalar(t, c.value(arg)); !integers.has(t) {
+		t = commonScalar(t, c.value(arg))
+		if !integers.has(t) {
 			c.fail(arg, "the arguments of @workgroup_size must be all i32 or all u32")
 		}
 		c.checkStage(arg, Pipeline, "@workgroup_size")
@@ -96,10 +100,12 @@ func (c *checker) workgroupSize(f *Func, attribute NodeID) {
 	total := uint64(1)
 	for i, arg := 0, c.arg(attribute); arg != 0; i, arg = i+1, c.Nodes[arg].Next {
 		f.WorkgroupSize[i] = arg
-		if c.convert(arg, c.concrete(t)); c.Info[arg].Stage != Constant {
+		c.convert(arg, c.concrete(t))
+		if c.Info[arg].Stage != Constant {
 			continue
 		}
-		if total *= uint64(c.atLeast(arg, 1, "@workgroup_size")); total > math.MaxUint32 {
+		total *= uint64(c.atLeast(arg, 1, "@workgroup_size"))
+		if total > math.MaxUint32 {
 			c.fail(arg, "the workgroup has more than 4294967295 invocations")
 		}
 	}

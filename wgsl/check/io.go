@@ -114,7 +114,8 @@ func (c *checker) checkLocations(fields NodeID) {
 	for field := range c.List(fields) {
 		io := c.IO(field)
 		if io.Location >= 0 {
-			if located++; c.seen.repeats(io.locationKey()) {
+			located++
+			if c.seen.repeats(io.locationKey()) {
 				c.fail(field, "another member has this location")
 			}
 		}

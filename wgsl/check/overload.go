@@ -106,7 +106,8 @@ func (c *checker) letterType(letter byte, m match, given Type) Type {
 	case 'B':
 		t = t.With(Bool)
 	case 'E':
-		if t = t.With(I32); m.scalar == AbstractFloat {
+		t = t.With(I32)
+		if m.scalar == AbstractFloat {
 			t = t.With(AbstractInt)
 		}
 	default:

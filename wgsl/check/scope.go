@@ -56,7 +56,8 @@ func (c *checker) lookup(id NodeID) *binding {
 		}
 	case !b.known:
 		b.known = true
-		if b.typ = simpleType(c.Word(id)); b.typ == Void {
+		b.typ = simpleType(c.Word(id))
+		if b.typ == Void {
 			b.builtin = BuiltinNamed(c.Word(id))
 		}
 	}

@@ -49,7 +49,8 @@ func (c *checker) statements(id NodeID) Behavior {
 
 // nest enters a statement. Chromium counts each block, case and else-if as a level too.
 func (c *checker) nest(id NodeID) {
-	if c.stmtDepth++; c.stmtDepth > MaxStatementDepth {
+	c.stmtDepth++
+	if c.stmtDepth > MaxStatementDepth {
 		c.failName(id, "statements nest more than "+strconv.Itoa(MaxStatementDepth)+" levels deep")
 	}
 }
@@ -281,11 +282,13 @@ func (c *checker) checkSelectors(id NodeID, t Type) {
 	}
 	defaults, count := 0, 0
 	each(func(selector NodeID) {
-		if count++; c.Nodes[selector].Kind == syntax.Default {
+		count++
+		if c.Nodes[selector].Kind == syntax.Default {
 			defaults++
 			return
 		}
-		if t = commonScalar(t, c.value(selector)); !integers.has(t) {
+		t = commonScalar(t, c.value(selector))
+		if !integers.has(t) {
 			c.fail(selector, "a case must have the type of the switch's selector")
 		}
 		c.checkStage(selector, Constant, "a case")
@@ -300,7 +303,8 @@ func (c *checker) checkSelectors(id NodeID, t Type) {
 		if c.Nodes[selector].Kind == syntax.Default {
 			return
 		}
-		if c.convert(selector, t); c.seen.repeats(uint64(c.Int(selector))) {
+		c.convert(selector, t)
+		if c.seen.repeats(uint64(c.Int(selector))) {
 			c.fail(selector, "another case has this value")
 		}
 	})
@@ -312,7 +316,8 @@ func (c *checker) loopStatement(id NodeID) Behavior {
 	body := n.A
 	var behavior Behavior
 	if n.Kind != syntax.Loop {
-		if body = n.D; n.A != 0 {
+		body = n.D
+		if n.A != 0 {
 			c.statement(n.A)
 		}
 		if n.B != 0 {

@@ -48,7 +48,8 @@ func (c *checker) indexMembers(id NodeID, count int) {
 		if b.memberOf == id {
 			c.failName(field, c.named(field)+" is already a member of "+c.named(id))
 		}
-		if b.memberOf = id; count > wideStructure {
+		b.memberOf = id
+		if count > wideStructure {
 			c.wideMembers[memberName{id, c.Name(field)}] = i
 		}
 	}
@@ -88,7 +89,8 @@ func (c *checker) field(id NodeID) (t Type, size, align uint32) {
 		size = c.constantAtLeast(arg, size, "@size")
 	}
 	if arg := c.arg(attrs[attrAlign]); arg != 0 {
-		if align = c.constantAtLeast(arg, align, "@align"); align&(align-1) != 0 {
+		align = c.constantAtLeast(arg, align, "@align")
+		if align&(align-1) != 0 {
 			c.fail(arg, "@align must be a power of two")
 		}
 	}

@@ -147,7 +147,8 @@ func (c *checker) textureType(id NodeID) Type {
 	case texture.Is(wgsl.StorageTexture):
 		args := c.templateArgs(id, 2, 2)
 		name := c.enumerant(args[0])
-		if info.Format = wgsl.FormatNamed(name); info.Format == 0 {
+		info.Format = wgsl.FormatNamed(name)
+		if info.Format == 0 {
 			c.fail(args[0], "'"+c.Text(args[0])+"' is not a texel format here")
 		}
 		if strings.HasSuffix(name, "uint") {
@@ -183,7 +184,8 @@ func (c *checker) extent(id NodeID) (uint32, NodeID) {
 	unevaluated := c.unevaluated
 	c.unevaluated = 0 // a type is needed even where its value is not
 	stage := c.integerUpTo(id, Pipeline, "a size")
-	if c.unevaluated = unevaluated; stage == Constant {
+	c.unevaluated = unevaluated
+	if stage == Constant {
 		return c.atLeast(id, 1, "a size"), 0
 	}
 	if name := c.Bare(id); c.Nodes[name].Kind == syntax.Ident {

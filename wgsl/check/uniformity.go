@@ -74,12 +74,14 @@ func (u *uniformity) function(f *Func, s *summary) {
 	for i := range f.NumParams {
 		param, source := f.Params+SymbolID(i), firstParam+vertex(2*i)
 		u.variables.set(param, source+1)
-		if u.of[param] = source; f.Stage != 0 {
+		u.of[param] = source
+		if f.Stage != 0 {
 			u.of[param] = u.input(u.Symbols[param].Node)
 		}
 	}
 	u.returns = u.newJoin()
-	if u.block(u.Nodes[f.Node].D); u.Behavior(u.Nodes[f.Node].D)&Next != 0 {
+	u.block(u.Nodes[f.Node].D)
+	if u.Behavior(u.Nodes[f.Node].D)&Next != 0 {
 		u.arrive(u.returns)
 	}
 	u.resume(u.returns)
@@ -103,7 +105,8 @@ func (u *uniformity) summarize(s *summary) {
 	s.result = u.reach(u.result, nil)
 	for i := range f.NumParams {
 		if u.Types[u.Symbols[f.Params+SymbolID(i)].Type].Space == Function {
-			if u.mark++; s.contents == nil {
+			u.mark++
+			if s.contents == nil {
 				s.contents = make([][]vertex, f.NumParams)
 			}
 			s.contents[i] = u.reach(u.variables.get(f.Params+SymbolID(i)), nil)
@@ -165,7 +168,8 @@ func (u *uniformity) under(condition NodeID, v vertex) vertex {
 
 func (u *uniformity) block(id NodeID) {
 	for stmt := u.Nodes[u.Bare(id)].A; stmt != 0; stmt = u.Nodes[stmt].Next {
-		if u.statement(stmt); u.Behavior(stmt)&Next == 0 {
+		u.statement(stmt)
+		if u.Behavior(stmt)&Next == 0 {
 			break
 		}
 	}
@@ -211,7 +215,8 @@ func (u *uniformity) assign(n *syntax.Node) {
 	if n.Op != syntax.Equal {
 		v = u.both(v, u.contents(n.A, u.Info[n.A].Space, ReadWrite))
 	}
-	if v = u.both(v, u.value(n.B)); u.Info[n.A].Space == Function {
+	v = u.both(v, u.value(n.B))
+	if u.Info[n.A].Space == Function {
 		u.store(n.A, u.Info[n.A].Type, v)
 	}
 }
@@ -238,7 +243,8 @@ func (u *uniformity) branch(id NodeID) {
 	arm := func(body NodeID) {
 		u.flow = condition
 		start := u.variables.now()
-		if u.statement(body); body == 0 || u.Behavior(body)&Next != 0 {
+		u.statement(body)
+		if body == 0 || u.Behavior(body)&Next != 0 {
 			u.arrive(after)
 		}
 		u.variables.rewind(start)
@@ -254,7 +260,8 @@ func (u *uniformity) branch(id NodeID) {
 		}
 	}
 	u.resume(after)
-	if u.flow, u.breaks = end, outerBreaks; u.Behavior(id) == Next {
+	u.flow, u.breaks = end, outerBreaks
+	if u.Behavior(id) == Next {
 		u.flow = outerFlow
 	}
 }
@@ -271,7 +278,8 @@ func (u *uniformity) loop(id NodeID) {
 	u.carryWritten(id, body)
 	breaks, continues := u.newJoin(), u.newJoin()
 	u.breaks, u.continues = breaks, continues
-	if u.flow = head; n.B != 0 {
+	u.flow = head
+	if n.B != 0 {
 		u.flow = u.under(n.B, u.value(n.B))
 		u.arrive(breaks)
 	}
@@ -296,7 +304,8 @@ func (u *uniformity) loop(id NodeID) {
 		}
 	}
 	u.carried, u.breaks, u.continues = u.carried[:outerCarried], outerBreaks, outerContinues
-	if u.resume(breaks); u.Behavior(id) == Next {
+	u.resume(breaks)
+	if u.Behavior(id) == Next {
 		u.flow = outerFlow
 	}
 }

@@ -40,7 +40,8 @@ func (g *graph) reach(v vertex, sources []vertex) []vertex {
 		if v == uniform || g.marks[v] == g.mark {
 			continue
 		}
-		if g.marks[v] = g.mark; v < g.sources {
+		g.marks[v] = g.mark
+		if v < g.sources {
 			sources = append(sources, v)
 		}
 		for e := g.heads[v]; e != 0; e = g.edges[e].next {

@@ -166,7 +166,8 @@ func (p *parser) elseClause() NodeID {
 	if p.kind != KwIf {
 		return p.block()
 	}
-	if p.elseIfs++; p.elseIfs > MaxNesting {
+	p.elseIfs++
+	if p.elseIfs > MaxNesting {
 		p.fail("the chain of 'else if' is longer than browsers accept")
 	}
 	clause := p.compound()

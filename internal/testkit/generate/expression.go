@@ -43,7 +43,8 @@ func (g *generator) expression(t *typ) id {
 func (g *generator) apply(op spirv.Op, t *typ, arity int) id {
 	operands := make([]id, arity)
 	for i := range operands {
-		if operands[i] = operands[0]; i == 0 || g.chance(92) {
+		operands[i] = operands[0]
+		if i == 0 || g.chance(92) {
 			operands[i] = g.expression(t)
 		}
 	}

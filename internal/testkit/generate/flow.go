@@ -81,7 +81,8 @@ func (b *body) open(next *block) {
 
 // start goes on in a block whose arrivals are all known, and reports whether it has any.
 func (b *body) start(next *block) bool {
-	if b.open(next); len(next.arrivals) == 0 {
+	b.open(next)
+	if len(next.arrivals) == 0 {
 		b.end(spirv.OpUnreachable, nil)
 		return false
 	}
@@ -126,7 +127,8 @@ func (b *body) startLoop(header *block, changes func(slot int) bool) (finish fun
 // finish adds the function's blocks to the module.
 func (b *body) finish() {
 	for i, block := range b.blocks {
-		if b.functions = spirv.AppendInst(b.functions, spirv.OpLabel, block.label); i == 0 {
+		b.functions = spirv.AppendInst(b.functions, spirv.OpLabel, block.label)
+		if i == 0 {
 			b.functions = append(b.functions, b.locals...)
 		}
 		for _, phi := range block.phis {

@@ -57,7 +57,8 @@ func (g *generator) define(f *function, fuel int, fill func()) {
 		t := g.anyType()
 		g.scope = append(g.scope, g.inMemory(t, g.literal(t)))
 	}
-	if fill(); g.current != nil {
+	fill()
+	if g.current != nil {
 		g.returnStatement()
 	}
 	g.finish()

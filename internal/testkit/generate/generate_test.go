@@ -56,7 +56,8 @@ func TestShadersEndAndAreWellDefined(t *testing.T) {
 
 func smallInputs(program *interp.Program, seed uint64) interp.Run {
 	next := func(s interp.Scalar) uint64 {
-		if seed = interp.Mix(seed); s.Kind == interp.Float {
+		seed = interp.Mix(seed)
+		if s.Kind == interp.Float {
 			return sem.FloatBits(float64(seed%64)/16-2, 32)
 		}
 		return seed % 12

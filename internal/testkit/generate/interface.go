@@ -129,7 +129,8 @@ func (g *generator) prologue() {
 		return
 	}
 	g.store(g.base.whole(), g.emit(spirv.OpIMul, g.unsigned, invocation, g.uint(bufferShare)))
-	if g.scope = append(g.scope, g.localIndex); g.meets {
+	g.scope = append(g.scope, g.localIndex)
+	if g.meets {
 		g.shared = g.globalVariable(spirv.StorageClassWorkgroup, g.repeat(spirv.OpTypeArray, g.unsigned, workgroupSize*sharedShare))
 		g.shared.typ, g.shared.window = &typ{op: spirv.OpTypeArray, element: g.unsigned, count: sharedShare}, g.sharedWindow(0)
 		for i := range sharedShare {

@@ -64,7 +64,8 @@ func (g *generator) newCount() *count {
 		c.position = pick(g, inHeader, afterHeader, afterHeader, afterHeader, inBody, atBottom)
 		switch roll := g.random.IntN(10); {
 		case roll < 3: // the usual one
-			if c.limit = g.newOperand(g.random.Uint32N(9)); c.typ == g.unsigned {
+			c.limit = g.newOperand(g.random.Uint32N(9))
+			if c.typ == g.unsigned {
 				c.compare = spirv.OpULessThan
 			}
 		case roll < 4:
@@ -106,7 +107,8 @@ func (c *count) simulate(most int) bool {
 				if trips > most || status != sem.Exact {
 					return false
 				}
-				if counter = next; !going {
+				counter = next
+				if !going {
 					break
 				}
 			}
@@ -136,7 +138,8 @@ func (g *generator) evaluator(c *count, o operand) func() id {
 	}
 	limit := pick(g, spirv.OpBitwiseAnd, spirv.GLSLUMin)
 	from := func(x id) id {
-		if x = g.emit(limit, c.typ, x, g.constant(c.typ, o.spread)); o.base != 0 {
+		x = g.emit(limit, c.typ, x, g.constant(c.typ, o.spread))
+		if o.base != 0 {
 			return g.emit(spirv.OpIAdd, c.typ, x, g.constant(c.typ, o.base))
 		}
 		return x
@@ -173,7 +176,8 @@ func (g *generator) loop(c *count, fill func(counter *variable)) {
 	finish := g.startLoop(l.header, func(slot int) bool {
 		return slices.ContainsFunc(g.scope, func(v *variable) bool { return v.pointer == 0 && v.slot == slot && (!v.readOnly || v == follower) })
 	})
-	if l.counter.readOnly = true; c.typ != g.float && c.trips > 0 && c.bounds.high-c.bounds.low < 64 {
+	l.counter.readOnly = true
+	if c.typ != g.float && c.trips > 0 && c.bounds.high-c.bounds.low < 64 {
 		l.counter.bounds = &c.bounds
 	}
 	g.nested(c.uniform, func() {
@@ -233,7 +237,8 @@ func (l *loopBuilder) body(fill func(counter *variable)) {
 	g.exits = append(g.exits, exit{to: l.merge, together: g.together})
 	switch l.position {
 	case inBody:
-		if fill(l.counter); g.current != nil {
+		fill(l.counter)
+		if g.current != nil {
 			holds := l.comparison()
 			if !l.negated {
 				holds = g.emit(spirv.OpLogicalNot, g.boolean, holds)
@@ -264,7 +269,8 @@ func (l *loopBuilder) continuing(follower *variable) {
 			g.jump(l.header)
 			return
 		}
-		if g.start(l.onwards); !g.onlyLinear && g.chance(10) {
+		g.start(l.onwards)
+		if !g.onlyLinear && g.chance(10) {
 			g.assign()
 		}
 	}
@@ -315,7 +321,8 @@ func (g *generator) adjacentLoops() {
 				g.scope = g.scope[:scope]
 			})
 		}
-		if g.scope, g.slots = g.scope[:scope], g.slots[:slots]; g.chance(20) {
+		g.scope, g.slots = g.scope[:scope], g.slots[:slots]
+		if g.chance(20) {
 			g.assign()
 		}
 	}

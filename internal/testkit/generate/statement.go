@@ -165,7 +165,8 @@ func (g *generator) test() (condition id, uniform bool) {
 	}
 	low, high := counter.bounds.low, counter.bounds.high
 	operands := []id{g.load(counter.whole()), g.constant(counter.typ, uint32(pick(g, low, low+1, high, high-1, (low+high)/2, high+1)))}
-	if g.onlyInvariant = true; g.chance(35) {
+	g.onlyInvariant = true
+	if g.chance(35) {
 		operands[1] = g.leaf(counter.typ)
 	}
 	if g.chance(25) {
@@ -196,7 +197,8 @@ func (g *generator) ifElse(condition id, uniform bool, yes, no func()) {
 		g.nested(uniform, fill)
 		g.jump(merge)
 	}
-	if arm(then, yes); no != nil {
+	arm(then, yes)
+	if no != nil {
 		arm(otherwise, no)
 	}
 	g.start(merge)
@@ -204,7 +206,8 @@ func (g *generator) ifElse(condition id, uniform bool, yes, no func()) {
 
 // arm is the statements of a branch, which may end by leaving.
 func (g *generator) arm() {
-	if g.statements(3); g.chance(12) {
+	g.statements(3)
+	if g.chance(12) {
 		g.leave()
 	}
 }
@@ -270,7 +273,8 @@ func (g *generator) switchStatement() {
 	g.onlyUniform, g.onlyInvariant = g.together && g.chance(50), g.chance(40)
 	t, uniform := g.integerType(), g.onlyUniform
 	selector := g.expression(t)
-	if g.restrictions = saved; g.chance(70) {
+	g.restrictions = saved
+	if g.chance(70) {
 		selector = g.emit(spirv.OpBitwiseAnd, t, selector, g.constant(t, pick(g, uint32(3), 7)))
 	}
 	merge := g.newBlock()
@@ -292,7 +296,8 @@ func (g *generator) switchStatement() {
 		g.exits = append(slices.DeleteFunc(slices.Clone(g.exits), func(e exit) bool { return e.ofSwitch }), exit{merge, g.together, true})
 		for i, target := range targets {
 			g.start(target)
-			if g.arm(); i+1 < len(targets) && g.chance(30) {
+			g.arm()
+			if i+1 < len(targets) && g.chance(30) {
 				g.jump(targets[i+1])
 			}
 			g.jump(merge)

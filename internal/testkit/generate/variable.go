@@ -176,7 +176,8 @@ func (g *generator) linearIndex(count int64) (index id, ok bool) {
 			break
 		}
 		term, a, b := g.load(counter.whole()), counter.bounds.low*factor, counter.bounds.high*factor
-		if t = counter.typ; factor != 1 {
+		t = counter.typ
+		if factor != 1 {
 			term = g.emit(spirv.OpIMul, t, term, g.constant(t, uint32(factor)))
 		}
 		if index != 0 {
