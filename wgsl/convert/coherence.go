@@ -56,6 +56,7 @@ type flowTracer struct {
 	// These follow the order of the code.
 	leftEarly channels // what decided whether the invocation got this far
 	written   channels // coherently or atomically
+	unfenced  channels // written plainly, which only a device's barrier is meant to publish
 	published channels // written in a way that a later signal makes visible
 	loop      *loopFlow
 
@@ -100,7 +101,8 @@ func traceEntryPoint(m *ir.Module, function ir.ID, racing map[ir.ID]bool) {
 		signals: map[channels]channels{}, reads: map[channels]channels{},
 	}
 	for t.changed = true; t.changed; {
-		t.changed, t.leftEarly, t.written, t.published, t.loads = false, 0, 0, 0, t.loads[:0]
+		t.changed, t.loads = false, t.loads[:0]
+		t.leftEarly, t.written, t.unfenced, t.published = 0, 0, 0, 0
 		t.loop = &loopFlow{readCells: map[cell]bool{}}
 		t.function(function, 0)
 	}
@@ -123,7 +125,7 @@ func traceEntryPoint(m *ir.Module, function ir.ID, racing map[ir.ID]bool) {
 	for signal, published := range t.signals {
 		for data, causes := range t.reads {
 			if signal&t.trusted&causes != 0 && data&published&^signal != 0 {
-				refuse("passing data between workgroups through coherent memory and a flag or counter")
+				refuse("passing data between workgroups through memory and a flag or counter")
 			}
 		}
 	}
@@ -149,6 +151,9 @@ func (t *flowTracer) bit(c cell, atomic bool) channels {
 	}
 	return t.bits[key]
 }
+
+// ownWorkgroup stands for the built-ins that tell workgroups apart.
+func (t *flowTracer) ownWorkgroup() channels { return t.bit(cell{}, false) }
 
 func (t *flowTracer) depend(v ir.ID, on channels) {
 	if on&^t.values[v] != 0 {
@@ -302,7 +307,7 @@ func (t *flowTracer) access(v ir.ID, causes channels) channels {
 			t.hasBarrier, t.loop.hasBarrier = true, true
 		}
 		if scope, _ := m.Bits(m.Arg(v, m.NumArgs(v)-2)); scope != spirv.ScopeWorkgroup && scope != spirv.ScopeSubgroup {
-			t.published |= t.written
+			t.published |= t.written | t.unfenced
 		}
 	}
 	return 0
@@ -328,7 +333,19 @@ func (t *flowTracer) betweenWorkgroups(p pointee) bool {
 func (t *flowTracer) read(v ir.ID, p pointee, atomic bool, causes channels) channels {
 	t.loop.readCells[p.cell] = true
 	result := t.contents[p.cell]
-	if !p.shared || !p.coherent && !atomic {
+	if !p.shared {
+		builtIn, _ := t.m.DecorationValue(p.variable, spirv.DecorationBuiltIn)
+		if builtIn == spirv.BuiltInWorkgroupId || builtIn == spirv.BuiltInGlobalInvocationId {
+			return t.ownWorkgroup()
+		}
+		return result
+	}
+	if !p.coherent && !atomic {
+		// Shaders that forget "coherent" work on many GPUs. Their reads are taken to be of the workgroup's own
+		// data if the address depends on which workgroup this is.
+		if t.betweenWorkgroups(p) && t.values[t.m.Arg(v, 0)]&t.ownWorkgroup() == 0 {
+			t.reads[t.bit(p.cell, false)] |= causes
+		}
 		return result
 	}
 	bit := t.bit(p.cell, atomic)
@@ -360,6 +377,7 @@ func (t *flowTracer) write(p pointee, atomic bool, causes channels) {
 		return
 	}
 	if !p.coherent && !atomic {
+		t.unfenced |= t.bit(p.cell, false)
 		return
 	}
 	// Whichever way a signal is written, it may be read in either.

@@ -31,6 +31,7 @@ func TestCoherentMemory(t *testing.T) {
 			body: "imageStore(picture, ivec2(id), uvec4(1)); if (isLast()) o[0] = imageLoad(picture, ivec2(0)).x;", refusal: refused},
 		{name: "it reads an atomic sum", body: "atomicAdd(total, id);" + fence + "if (isLast()) o[0] = atomicAdd(total, 0);",
 			refusal: refused},
+		{name: "it forgot coherent", body: "o[id] = id;" + fence + "if (isLast()) total = o[0] + o[4];", refusal: refused},
 		{name: "a lock", body: "while (atomicCompSwap(flag, 0, 1) != 0) {} total += 1; atomicExchange(flag, 0);", refusal: refused},
 		{name: "a message", body: "if (id == 0) { total = 1; flag = 1; } else { while (flag == 0) {} o[0] = total; }", refusal: refused},
 		{name: "a message without waiting", body: "if (id == 0) { total = 1; flag = 1; } else if (flag == 1) o[0] = total;",
@@ -48,6 +49,7 @@ func TestCoherentMemory(t *testing.T) {
 		{name: "a sort", body: "for (uint k = 1; k < 4; k *= 2) { uint x = part[id ^ k];" + fence + "if (x > part[id]) part[id] = x;" +
 			fence + "}"},
 		{name: "a bound", body: "if (me == 0) total = 3;" + fence + "for (uint i = 0; i < (total & 3); i++) o[id] += part[i];"},
+		{name: "appending a few", body: "o[id] = id;" + fence + "if (atomicAdd(count, 1) < 9) part[id] = o[id ^ 1];", has: "atomicAdd"},
 		{name: "appending", body: "part[id] = id;" + fence + "o[atomicAdd(count, 1)] = part[id ^ 1];", has: "atomicAdd"},
 		{name: "allocating", body: "if (me == 0) base = atomicAdd(count, 4); barrier(); part[base + me] = id;" + fence +
 			"o[id] = part[base + 3 - me];",
