@@ -85,7 +85,9 @@ func number(n uint32) string { return strconv.FormatUint(uint64(n), 10) }
 
 // decodeInst records the instruction at a word offset, or says what is wrong with it.
 func (m *Module) decodeInst(at int) string {
-	in := Inst{Op: Op(m.Words[at]), Len: uint16(m.Words[at] >> 16), Offset: uint32(at)}
+	m.Insts = append(m.Insts, Inst{}) // filled in place, which is much faster than copying it just after its fields were written
+	in := &m.Insts[len(m.Insts)-1]
+	in.Op, in.Len, in.Offset = Op(m.Words[at]), uint16(m.Words[at]>>16), uint32(at)
 	end := at + int(in.Len)
 	entry := in.Op.Entry()
 	switch {
@@ -118,17 +120,21 @@ func (m *Module) decodeInst(at int) string {
 		if m.defs[in.Result] != 0 {
 			return "%" + number(in.Result) + " is defined twice"
 		}
-		m.defs[in.Result] = uint32(len(m.Insts) + 1)
+		m.defs[in.Result] = uint32(len(m.Insts))
 		i++
 	}
-	m.Insts = append(m.Insts, in)
 
-	// Most instructions have only ids, which need no pattern.
+	// Most instructions have only ids and plain numbers, which need no pattern.
 	operands := entry.Operands()
-	for ; len(operands) > 0 && operands[0].Kind == KindIdRef && i < len(words); i++ {
-		if kinds[i] = KindIdRef; !m.inBound(words[i]) {
+	for ; len(operands) > 0 && i < len(words); i++ {
+		kind := operands[0].Kind
+		if kind != KindIdRef && kind != KindLiteralInteger {
+			break
+		}
+		if kind == KindIdRef && !m.inBound(words[i]) {
 			return m.outOfBound(words[i])
 		}
+		kinds[i] = kind
 		if operands[0].Quantifier != Variadic {
 			operands = operands[1:]
 		}
@@ -136,7 +142,7 @@ func (m *Module) decodeInst(at int) string {
 	if i == len(words) && (len(operands) == 0 || operands[0].Quantifier != One) {
 		return ""
 	}
-	return m.decodeOperands(&m.Insts[len(m.Insts)-1], operands, i)
+	return m.decodeOperands(in, operands, i)
 }
 
 func (m *Module) inBound(id ID) bool { return id != 0 && id < m.Bound }

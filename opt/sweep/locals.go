@@ -16,6 +16,9 @@ type local struct {
 	loopDepth int // of its declaration
 	stores    int
 	fate      fate
+	// copiedLeaves counts the leaves of the large aggregates that are loaded from it or stored in it, and
+	// branchedLeaves those that are stored in another region than that of its first use.
+	copiedLeaves, branchedLeaves int
 
 	startsFresh    bool // nothing that it held before the first use is ever seen
 	storedInBranch bool // it is written in another region than that of its first use
@@ -48,9 +51,15 @@ func (s *survey) use(index uint32, v ir.ID, operand int) {
 	switch {
 	case op == spirv.OpLoad && m.Effects(v)&ir.Ordered == 0, op == spirv.OpCopyMemory && operand == 1 && isPlainCopy(m, v):
 		l.readsAggregate = l.readsAggregate || m.IsAggregate(m.Pointee(pointer))
+		l.copiedLeaves += s.costlyLeaves(pointer)
 	case op == spirv.OpStore && operand == 0 && m.Effects(v)&ir.Ordered == 0 && m.Type(m.Arg(v, 1)) == m.Pointee(pointer),
 		op == spirv.OpCopyMemory && isPlainCopy(m, v):
 		s.written(l, v)
+		leaves := s.costlyLeaves(pointer)
+		l.copiedLeaves += leaves
+		if m.Parent(v) != m.Parent(l.firstUse) {
+			l.branchedLeaves += leaves
+		}
 	case op == spirv.OpCopyObject && !m.Has(v, ir.NonUniform|ir.Decorated), ir.IsAccessChain(op) && operand == 0:
 		s.localIndex.Set(v, index)
 		s.indexed(l, v)
@@ -59,6 +68,18 @@ func (s *survey) use(index uint32, v ir.ID, operand int) {
 	default:
 		l.escapes = true
 	}
+}
+
+// costlyLeaves is the number of leaves that a pointer leads to, or zero if they are too few to matter.
+func (s *survey) costlyLeaves(pointer ir.ID) int {
+	t := s.m.Pointee(pointer)
+	if !s.m.IsAggregate(t) {
+		return 0
+	}
+	if leaves := analysis.Leaves(s.m, t); leaves > target.FreelyCopiedLeaves {
+		return min(leaves, target.MostLeaves)
+	}
+	return 0
 }
 
 // locateUse keeps a local's first use and home up to date.
@@ -122,6 +143,7 @@ func (s *survey) passed(l *local, call ir.ID, operand int) {
 	l.accessedInPart = l.accessedInPart || inCallee.accessedInPart
 	l.dynamicIndex = l.dynamicIndex || inCallee.dynamicIndex
 	l.readsAggregate = l.readsAggregate || inCallee.readsAggregate
+	l.copiedLeaves = min(l.copiedLeaves+inCallee.copiedLeaves, target.MostCopiedLeaves+1)
 	if inCallee.stores > 0 {
 		s.written(l, call)
 		l.storedInBranch = true
@@ -147,20 +169,24 @@ func (s *survey) chooseFate(l *local) {
 	needsPhi := l.stores > 0 && (l.storedInBranch || !startsAtFirstUse)
 	// Legalization splits an aggregate of handles even if it is only ever copied whole, because no such value is legal.
 	wantsParts := m.IsAggregate(t) && (l.accessedInPart || s.PromoteHandles && hasHandles)
+	splittingPays := l.copiedLeaves == 0 || hasHandles ||
+		l.branchedLeaves <= target.MostBranchedLeaves && s.copiedLeaves+l.copiedLeaves <= target.MostCopiedLeaves
 
 	switch {
 	case hasHandles && needsPhi && !s.PromoteHandles:
 		// An image, a sampler or a pointer cannot pass through a phi.
 	case !l.dynamicIndex && !wantsParts:
 		l.fate = becomesValue
-	case !l.dynamicIndex && analysis.Leaves(m, t) <= target.MostLeaves:
+	case !l.dynamicIndex && analysis.Leaves(m, t) <= target.MostLeaves && splittingPays:
 		l.fate = becomesLeaves
+		s.copiedLeaves += l.copiedLeaves
 	case l.stores == 0 && initialized && m.IsConstant(m.Arg(l.root, 0)):
 		l.fate = neverStored
 	case l.stores == 1 && startsAtFirstUse && m.Op(l.firstUse) == spirv.OpStore && m.Arg(l.firstUse, 0) == l.root:
 		l.fate = storedOnce
-	case m.Op(t) == spirv.OpTypeStruct && m.Count(t) <= target.MostLeaves && !initialized:
+	case m.Op(t) == spirv.OpTypeStruct && m.Count(t) <= target.MostLeaves && !initialized && splittingPays:
 		l.fate = becomesVariables
+		s.copiedLeaves += l.copiedLeaves
 	}
 }
 

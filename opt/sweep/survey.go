@@ -20,7 +20,8 @@ type survey struct {
 	localIndex ir.Table[uint32]
 	loopIndex  ir.Table[uint32]
 
-	summary summary // of the latest function
+	summary      summary // of the latest function
+	copiedLeaves int     // of all locals that are to be split
 
 	// Where the walk is:
 	depth, loopDepth int
@@ -49,6 +50,7 @@ type loopFacts struct {
 
 func (s *survey) reset() {
 	s.locals, s.loops, s.writes = append(s.locals[:0], local{}), s.loops[:0], s.writes[:0]
+	s.copiedLeaves = 0
 	s.localIndex.Clear(s.m)
 	s.loopIndex.Clear(s.m)
 }

@@ -21,6 +21,14 @@ const (
 const (
 	// MostLeaves is the number of scalars, vectors and matrices that a variable may be split into. A larger one stays in memory.
 	MostLeaves = 160
+
+	// Once a variable is split, each copy of it costs an instruction for each leaf, and in a branch also a phi. Copies of up to
+	// FreelyCopiedLeaves are not counted. A variable stays in memory if its stores in branches would pass MostBranchedLeaves,
+	// or if its copies would take the whole module's past MostCopiedLeaves.
+	FreelyCopiedLeaves = 8
+	MostBranchedLeaves = 512
+	MostCopiedLeaves   = 1 << 14
+
 	// MostLeavesReturned is the size of an output parameter that becomes a function's result.
 	MostLeavesReturned = 4
 )
