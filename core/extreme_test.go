@@ -66,3 +66,21 @@ func TestPastALimitIsRefusedAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeStructuresDoNotMultiplyTheCode(t *testing.T) {
+	declarations := shapes.Buffer + "struct S {" + shapes.Repeat(100, "m$n: u32,") + "}" +
+		"@group(0) @binding(1) var<storage, read_write> b: array<S, 4>;"
+	for name, body := range map[string]string{
+		"copied in branches": shapes.Repeat(300, "if a[$n & 63] > $n { x = b[$n & 3]; } x.m1 += 1;"),
+		"many variables":     shapes.Repeat(3000, "{ var y = b[0]; if a[0] > $n { y = b[1]; } y.m1 = 1; b[2] = y; }"),
+		"many exits":         "loop {" + strings.Repeat(shapes.Repeat(100, "x.m$n++; if a[0] == x.m0 { break; }"), 30) + "}",
+	} {
+		source := declarations + shapes.Entry("var x = b[0];"+body+"b[3] = x;")
+		for _, level := range []core.Level{core.LevelSpeed, core.LevelSize} {
+			result, err := core.Optimize([]byte(source), core.Options{Level: level})
+			if err != nil || len(result.Code) > 4*len(source) {
+				t.Errorf("%s: %d bytes became %d, %v", name, len(source), len(result.Code), err)
+			}
+		}
+	}
+}

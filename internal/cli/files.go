@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -32,10 +33,21 @@ func (in *invocation) read(path string) ([]byte, core.Options, error) {
 	const limit = core.MaxInputBytes + 1
 	if path == standardStream {
 		data, err := io.ReadAll(io.LimitReader(in.Stdin, limit))
+		collectSoonerIfLarge(data)
 		return data, options, err
 	}
 	data, err := readStart(path, limit)
+	collectSoonerIfLarge(data)
 	return data, options, err
+}
+
+// collectSoonerIfLarge trades speed for memory. The program starts with a lazy collector, which suits small shaders,
+// but would let a large one take several times the memory that it needs.
+func collectSoonerIfLarge(shader []byte) {
+	const large = 512 << 10
+	if len(shader) > large {
+		debug.SetGCPercent(20)
+	}
 }
 
 func readStart(path string, limit int64) ([]byte, error) {

@@ -80,7 +80,7 @@ func (s *Simplifier) settle(f ir.ID, copies int) {
 				again = s.tails.merge(s.c, s.sweeper.Folder(), construct) || again
 			}
 		}
-		if !again {
+		if !again || s.c.M.Len() > target.LargestSweptAgain {
 			return
 		}
 	}

@@ -169,8 +169,7 @@ func (s *survey) chooseFate(l *local) {
 	needsPhi := l.stores > 0 && (l.storedInBranch || !startsAtFirstUse)
 	// Legalization splits an aggregate of handles even if it is only ever copied whole, because no such value is legal.
 	wantsParts := m.IsAggregate(t) && (l.accessedInPart || s.PromoteHandles && hasHandles)
-	splittingPays := l.copiedLeaves == 0 || hasHandles ||
-		l.branchedLeaves <= target.MostBranchedLeaves && s.copiedLeaves+l.copiedLeaves <= target.MostCopiedLeaves
+	splittingPays := hasHandles || s.splitsCheaply(l, needsPhi)
 
 	switch {
 	case hasHandles && needsPhi && !s.PromoteHandles:
@@ -188,6 +187,14 @@ func (s *survey) chooseFate(l *local) {
 		l.fate = becomesVariables
 		s.copiedLeaves += l.copiedLeaves
 	}
+}
+
+// splitsCheaply reports whether the code for a variable's parts would stay in proportion to the source.
+func (s *survey) splitsCheaply(l *local, needsPhi bool) bool {
+	if needsPhi && s.costlyLeaves(l.root)*min(s.summary.constructs, target.MostJoinedLeaves) > target.MostJoinedLeaves {
+		return false
+	}
+	return l.copiedLeaves == 0 || l.branchedLeaves <= target.MostBranchedLeaves && s.copiedLeaves+l.copiedLeaves <= target.MostCopiedLeaves
 }
 
 // narrowScope declares a variable as late as it may be, so that it needs no phi at the joins and loops outside.

@@ -35,7 +35,7 @@ type summary struct {
 	instructions, words   int
 	paramAccessWords      int // of the words, those that access memory through parameters, which inlining would remove
 	params, pointerParams int
-	returns               int
+	returns, constructs   int
 	deepest               int  // nesting of constructs, with the calls that will be inlined
 	joinsOpaque           bool // an image, sampler or pointer passes through a phi
 	takesHandles          bool // a parameter points to an image or a sampler
@@ -151,6 +151,7 @@ func (s *survey) regions(construct ir.ID) {
 	s.depth++
 	s.summary.deepest = max(s.summary.deepest, s.depth)
 	s.summary.words += target.ConstructWords
+	s.summary.constructs++
 	for _, region := range s.m.Regions(construct) {
 		s.operands(region)
 		s.code(region, s.m.Next(region))

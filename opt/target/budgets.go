@@ -28,6 +28,8 @@ const (
 	FreelyCopiedLeaves = 8
 	MostBranchedLeaves = 512
 	MostCopiedLeaves   = 1 << 14
+	// MostJoinedLeaves limits a large variable's leaves times its function's constructs, each of which may need a phi for each leaf.
+	MostJoinedLeaves = 1 << 18
 
 	// MostLeavesReturned is the size of an output parameter that becomes a function's result.
 	MostLeavesReturned = 4

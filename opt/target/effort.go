@@ -5,7 +5,8 @@ package target
 
 // Repetition.
 const (
-	MostSweeps         = 8 // of one function, while each opens new chances
+	MostSweeps         = 8         // of one function, while each opens new chances
+	LargestSweptAgain  = 2_000_000 // instructions that the module has made so far; each sweep adds a copy of the function
 	MostShrinkRounds   = 4
 	MostLoopRounds     = 6 // of a named loop transform that needs a sweep between its steps
 	MostLegalizeRounds = 8

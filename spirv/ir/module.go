@@ -238,18 +238,36 @@ func (m *Module) extend(operands int) (*Inst, []uint32) {
 }
 
 func (m *Module) grow(operands int) {
+	if len(m.insts) >= MaxInsts || len(m.pool)+operands > maxPool {
+		panic(LimitError("the shader is too large: working on it takes more than the limit of 10 million instructions"))
+	}
 	if len(m.insts) == cap(m.insts) {
-		m.insts = withRoom(m.insts, 2*len(m.insts)+1)
+		m.insts = withRoom(m.insts, min(roomAfter(len(m.insts))+1, MaxInsts))
 	}
 	if len(m.pool)+operands > cap(m.pool) {
-		m.pool = withRoom(m.pool, 2*len(m.pool)+operands)
+		m.pool = withRoom(m.pool, min(roomAfter(len(m.pool))+operands, maxPool))
 	}
+}
+
+// MaxInsts limits a module's Insts, with those that passes have replaced, and maxPool their operands. With the side
+// tables, that is as much as fits in the memory of a WebAssembly module.
+const (
+	MaxInsts = 10_000_000
+	maxPool  = 6 * MaxInsts
+)
+
+// roomAfter is the next capacity for a full slice. A large one grows by less, since every side table follows it.
+func roomAfter(length int) int {
+	if length > 1<<20 {
+		return length + length/2
+	}
+	return 2 * length
 }
 
 // Expect makes room for a module of about so many instructions and words, and for the usual sweeps over it.
 func (m *Module) Expect(insts, words int) {
 	const copies = 3
-	m.insts, m.pool = withRoom(m.insts, copies*insts), withRoom(m.pool, copies*words*2/3)
+	m.insts, m.pool = withRoom(m.insts, min(copies*insts, MaxInsts)), withRoom(m.pool, min(copies*words*2/3, maxPool))
 }
 
 // withRoom is not slices.Grow, which would touch all the new memory, and so make the system provide it.

@@ -61,9 +61,9 @@ func (w *Writer) allocate() {
 			if op == ir.OpLoop {
 				w.allocateJoins(v, m.Body(v))
 			}
-		case w.values[v].variable != ir.None:
-			w.hold(v, w.values[v].variable)
-		case op != ir.OpParam && op != ir.OpExit && op != spirv.OpVariable && w.values[v].mentions > 0:
+		case w.values.at(v).variable != ir.None:
+			w.hold(v, w.values.at(v).variable)
+		case op != ir.OpParam && op != ir.OpExit && op != spirv.OpVariable && w.values.at(v).mentions > 0:
 			w.allocateValue(v)
 		}
 	}
@@ -73,11 +73,11 @@ func (w *Writer) allocate() {
 func (w *Writer) appendLeaves(leaves []ir.ID, v ir.ID, whole bool) []ir.ID {
 	m := w.m
 	switch {
-	case w.values[v].role == statement && !whole:
+	case w.values.at(v).role == statement && !whole:
 		return append(leaves, v)
 	case m.Parent(v) == ir.None:
 		return leaves
-	case m.Op(v) == ir.OpResult && w.values[m.Prev(v)].role == circuit:
+	case m.Op(v) == ir.OpResult && w.values.at(m.Prev(v)).role == circuit:
 		_, right := w.circuitParts(m.Prev(v))
 		return w.appendLeaves(w.appendLeaves(leaves, m.Arg(m.Prev(v), 0), false), right, false)
 	}
@@ -92,9 +92,9 @@ func (w *Writer) recordUses(v ir.ID) {
 	a.leaves = w.appendLeaves(a.leaves[:0], v, true)
 	for _, leaf := range a.leaves {
 		// What a loop uses from outside must last until the loop ends.
-		info, pos := &w.values[leaf], w.values[v].pos
-		for loop := w.values[v].loop; w.values[loop].pos > info.pos; loop = w.values[loop].loop {
-			pos = w.values[loop].end
+		info, pos := w.values.at(leaf), w.values.at(v).pos
+		for loop := w.values.at(v).loop; w.values.at(loop).pos > info.pos; loop = w.values.at(loop).loop {
+			pos = w.values.at(loop).end
 		}
 		if a.uses[info.uses].pos != pos {
 			a.uses = append(a.uses, use{pos, info.uses})
@@ -105,15 +105,15 @@ func (w *Writer) recordUses(v ir.ID) {
 
 // connect notes which values would best share a variable with the joins of a label.
 func (w *Writer) connect(label ir.ID, args []ir.ID) {
-	m, start := w.m, w.values[w.m.Owner(label)].pos
+	m, start := w.m, w.values.at(w.m.Owner(label)).pos
 	join := label
 	for _, arg := range args {
 		join = m.Next(join)
-		info := &w.values[join]
-		if w.values[arg].feeds == ir.None || m.Op(join) == ir.OpResult && m.Op(arg) == ir.OpParam && m.Parent(m.Parent(arg)) == label {
-			w.values[arg].feeds = join
+		info := w.values.at(join)
+		if w.values.at(arg).feeds == ir.None || m.Op(join) == ir.OpResult && m.Op(arg) == ir.OpParam && m.Parent(m.Parent(arg)) == label {
+			w.values.at(arg).feeds = join
 		}
-		if w.values[arg].pos < start && info.fallback == ir.None && m.Op(arg) != spirv.OpUndef {
+		if w.values.at(arg).pos < start && info.fallback == ir.None && m.Op(arg) != spirv.OpUndef {
 			info.fallback = arg
 		}
 		if source := w.sourceOf(arg, start); source != ir.None && (info.origin == ir.None || source == arg && m.Op(join) == ir.OpResult) {
@@ -126,7 +126,7 @@ func (w *Writer) connect(label ir.ID, args []ir.ID) {
 func (w *Writer) sourceOf(v ir.ID, before uint32) ir.ID {
 	m, t := w.m, w.m.Type(v)
 	for range maxDepth {
-		info := &w.values[v]
+		info := w.values.at(v)
 		switch op := m.Op(v); {
 		case m.Type(v) != t || m.Parent(v) == ir.None:
 			return ir.None
@@ -155,24 +155,24 @@ type point struct {
 func (w *Writer) isLive(v ir.ID, at point) bool {
 	const patience = 32
 	m, uses := w.m, w.allocator.uses
-	for i, tried := w.values[v].uses, 0; uses[i].pos > at.pos; i, tried = uses[i].next, tried+1 {
+	for i, tried := w.values.at(v).uses, 0; uses[i].pos > at.pos; i, tried = uses[i].next, tried+1 {
 		region := at.region
-		for uses[i].pos > w.values[region].end && uses[i].pos >= w.values[m.Parent(region)].end {
+		for uses[i].pos > w.values.at(region).end && uses[i].pos >= w.values.at(m.Parent(region)).end {
 			region = m.Parent(m.Parent(region))
 		}
 		// Otherwise the use is in another arm.
-		if uses[i].pos <= w.values[region].end || tried == patience {
+		if uses[i].pos <= w.values.at(region).end || tried == patience {
 			return true
 		}
 	}
 	return false
 }
 
-func (w *Writer) inScope(v ir.ID, pos uint32) bool { return w.values[w.m.Parent(v)].end >= pos }
+func (w *Writer) inScope(v ir.ID, pos uint32) bool { return w.values.at(w.m.Parent(v)).end >= pos }
 
 // takeOver returns the variable of a value, made if it was a let, unless something in it is still needed.
 func (w *Writer) takeOver(from ir.ID, at point, label ir.ID) ir.ID {
-	m, info := w.m, &w.values[from]
+	m, info := w.m, w.values.at(from)
 	if from == ir.None || info.role != statement {
 		return ir.None
 	}
@@ -183,9 +183,9 @@ func (w *Writer) takeOver(from ir.ID, at point, label ir.ID) ir.ID {
 		w.newVariable(from, info.pos)
 		w.hold(from, from)
 	}
-	variable := &w.values[info.variable]
+	variable := w.values.at(info.variable)
 	for variable.holder != ir.None && !w.inScope(variable.holder, at.pos) {
-		variable.holder = w.values[variable.holder].previous
+		variable.holder = w.values.at(variable.holder).previous
 	}
 	if variable.claimed == label || variable.holder != ir.None && w.isLive(variable.holder, at) {
 		return ir.None
@@ -195,11 +195,11 @@ func (w *Writer) takeOver(from ir.ID, at point, label ir.ID) ir.ID {
 }
 
 func (w *Writer) newVariable(v ir.ID, declaredAt uint32) {
-	w.values[v].variable, w.values[v].since = v, declaredAt
+	w.values.at(v).variable, w.values.at(v).since = v, declaredAt
 }
 
 func (w *Writer) hold(v, variable ir.ID) {
-	info, holding := &w.values[v], &w.values[variable]
+	info, holding := w.values.at(v), w.values.at(variable)
 	info.variable, info.previous, holding.holder = variable, holding.holder, v
 	holding.until = max(holding.until, info.pos, w.allocator.uses[info.uses].pos)
 	if holding.title == ir.None && w.isNamed(v) {
@@ -210,36 +210,36 @@ func (w *Writer) hold(v, variable ir.ID) {
 // allocateJoins chooses the variables for the results of a construct, or the parameters of a loop's body.
 func (w *Writer) allocateJoins(construct, label ir.ID) {
 	m := w.m
-	at := point{w.values[construct].end, m.Parent(construct)}
+	at := point{w.values.at(construct).end, m.Parent(construct)}
 	if label != construct {
-		at = point{w.values[label].pos, label}
+		at = point{w.values.at(label).pos, label}
 	}
 	next := ir.None
 	if m.Op(construct) == ir.OpIf && m.IsJoin(m.Next(label)) {
 		next = w.nextStatement(m.Next(label))
 	}
 	for join := m.Next(label); m.IsJoin(join); join = m.Next(join) {
-		info := &w.values[join]
+		info := w.values.at(join)
 		choices := [2]ir.ID{info.origin, w.allocated(info.feeds)}
 		if label != construct && m.Prev(choices[1]) != ir.None && m.Parent(choices[1]) == m.Parent(construct) {
 			choices[0], choices[1] = choices[1], choices[0] // the loop's own result comes first
 		}
 		for _, choice := range choices {
-			if initial := w.values[w.values[choice].variable].initial; info.variable == ir.None && w.namesAgree(join, choice) {
+			if initial := w.values.at(w.values.at(choice).variable).initial; info.variable == ir.None && w.namesAgree(join, choice) {
 				info.variable = w.takeOver(choice, at, label)
 				if info.variable != ir.None && w.isPassedOn(join, next, choice) {
-					w.values[info.variable].initial = initial
+					w.values.at(info.variable).initial = initial
 				}
 			}
 		}
 		if info.variable == ir.None {
-			w.newVariable(join, w.values[construct].pos)
+			w.newVariable(join, w.values.at(construct).pos)
 			if info.claimed = label; label == construct {
 				info.initial = info.fallback
 			}
 		}
-		if label != construct && w.values[info.variable].since == w.values[construct].pos {
-			w.values[info.variable].entered = true
+		if label != construct && w.values.at(info.variable).since == w.values.at(construct).pos {
+			w.values.at(info.variable).entered = true
 		}
 	}
 }
@@ -259,23 +259,23 @@ func (w *Writer) isPassedOn(result, next, outer ir.ID) bool {
 	if m.Op(next) != ir.OpExit || !ir.IsConstruct(m.Op(m.Target(next))) {
 		return false
 	}
-	i := w.values[outer].pos - w.values[m.Target(next)].end - 1 // results come right after their construct
+	i := w.values.at(outer).pos - w.values.at(m.Target(next)).end - 1 // results come right after their construct
 	return i < uint32(m.NumArgs(next)) && m.Arg(next, int(i)) == result
 }
 
 // allocated is the first join that has its variable, among the one given and those that it is passed on to.
 func (w *Writer) allocated(join ir.ID) ir.ID {
 	for range maxDepth {
-		if join == ir.None || w.values[join].variable != ir.None {
+		if join == ir.None || w.values.at(join).variable != ir.None {
 			return join
 		}
-		join = w.values[join].feeds
+		join = w.values.at(join).feeds
 	}
 	return ir.None
 }
 
 func (w *Writer) allocateValue(v ir.ID) {
-	m, info := w.m, &w.values[v]
+	m, info := w.m, w.values.at(v)
 	at := point{info.pos, m.Parent(v)}
 	var variable ir.ID
 	if whole, _ := insertion(m, v); whole != ir.None {

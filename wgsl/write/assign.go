@@ -29,13 +29,13 @@ func (w *Writer) finish() {
 // declare starts the declaration of a let or a variable.
 func (w *Writer) declare(keyword string, v ir.ID) {
 	w.begin(keyword)
-	w.declareLocal(v, cmp.Or(w.values[v].title, v))
+	w.declareLocal(v, cmp.Or(w.values.at(v).title, v))
 	w.flow.last.declares, w.flow.newest = v, never
 }
 
 // define writes the statement that computes a value.
 func (w *Writer) define(v ir.ID) {
-	m, variable := w.m, w.values[v].variable
+	m, variable := w.m, w.values.at(v).variable
 	whole, part := insertion(m, v)
 	switch {
 	case variable == ir.None:
@@ -46,7 +46,7 @@ func (w *Writer) define(v ir.ID) {
 	case whole == ir.None:
 		w.assignVariable(variable, v, true)
 	default:
-		if w.values[whole].variable != variable {
+		if w.values.at(whole).variable != variable {
 			w.assignVariable(variable, whole, false)
 		}
 		w.begin("")
@@ -57,17 +57,17 @@ func (w *Writer) define(v ir.ID) {
 			w.index(m.Type(v), m.Arg(v, 2))
 		}
 		w.assignment(part, false, func(old ir.ID) bool {
-			return m.Op(old) == spirv.OpCompositeExtract && w.values[old].role == inline && m.Arg(old, 0) == whole && slices.Equal(m.Lits(old), m.Lits(v))
+			return m.Op(old) == spirv.OpCompositeExtract && w.values.at(old).role == inline && m.Arg(old, 0) == whole && slices.Equal(m.Lits(old), m.Lits(v))
 		})
 	}
 }
 
 // assignVariable writes an assignment, or a declaration if it is the first. If whole, it defines v.
 func (w *Writer) assignVariable(variable, v ir.ID, whole bool) {
-	if w.values[variable].declared {
+	if w.values.at(variable).declared {
 		w.begin("")
 		w.local(variable)
-		w.assignment(v, whole, func(old ir.ID) bool { return w.values[old].variable == variable })
+		w.assignment(v, whole, func(old ir.ID) bool { return w.values.at(old).variable == variable })
 		return
 	}
 	w.declare("var ", variable)
@@ -95,7 +95,7 @@ func (w *Writer) initializer(t, v ir.ID) {
 func (w *Writer) assignment(v ir.ID, whole bool, isTarget func(ir.ID) bool) {
 	m := w.m
 	token, change := syntax.Equal, ir.None
-	if m.Op(v) == opBinary && (whole || w.values[v].role == inline) && syntax.TokenKind(m.Lit(v, 0)) >= syntax.Plus {
+	if m.Op(v) == opBinary && (whole || w.values.at(v).role == inline) && syntax.TokenKind(m.Lit(v, 0)) >= syntax.Plus {
 		token = syntax.TokenKind(m.Lit(v, 0))
 		x, y := m.Arg(v, 0), m.Arg(v, 1)
 		hasMatrix := m.Op(m.Type(x)) == spirv.OpTypeMatrix || m.Op(m.Type(y)) == spirv.OpTypeMatrix
@@ -136,7 +136,7 @@ func (w *Writer) variable(v ir.ID) {
 	} else if m.NumArgs(v) > 0 {
 		initial = m.Arg(v, 0)
 	}
-	w.values[v].until = w.allocator.uses[w.values[v].uses].pos
+	w.values.at(v).until = w.allocator.uses[w.values.at(v).uses].pos
 	w.declare("var ", v)
 	w.initializer(m.Pointee(v), initial)
 	w.finish()
@@ -147,7 +147,7 @@ func (w *Writer) store(v ir.ID) {
 	w.begin("")
 	w.reference(pointer)
 	w.assignment(m.Arg(v, 1), false, func(old ir.ID) bool {
-		return m.Op(old) == spirv.OpLoad && w.values[old].role == inline && (m.Arg(old, 0) == pointer || w.isSameChain(m.Arg(old, 0), pointer))
+		return m.Op(old) == spirv.OpLoad && w.values.at(old).role == inline && (m.Arg(old, 0) == pointer || w.isSameChain(m.Arg(old, 0), pointer))
 	})
 }
 

@@ -52,8 +52,8 @@ func (w *Writer) types() {
 
 // need lists a declaration once.
 func (w *Writer) need(v ir.ID, list *[]ir.ID) {
-	if !w.values[v].declared {
-		w.values[v].declared, *list = true, append(*list, v)
+	if !w.values.at(v).declared {
+		w.values.at(v).declared, *list = true, append(*list, v)
 	}
 }
 
@@ -76,7 +76,7 @@ func (w *Writer) declarations() {
 
 	start = len(w.out)
 	for _, v := range w.m.Globals {
-		if w.m.Op(v) == spirv.OpVariable && !w.values[v].declared && !isTable(w.m, v) && (w.values[v].mentions > 0 || w.program.Library) {
+		if w.m.Op(v) == spirv.OpVariable && !w.values.at(v).declared && !isTable(w.m, v) && (w.values.at(v).mentions > 0 || w.program.Library) {
 			w.global(v)
 		}
 	}
@@ -109,7 +109,7 @@ func (w *Writer) override(o wgsl.Override) {
 
 func (w *Writer) global(v ir.ID) {
 	m := w.m
-	w.values[v].declared = true
+	w.values.at(v).declared = true
 	if group, ok := m.DecorationValue(v, spirv.DecorationDescriptorSet); ok {
 		binding, _ := m.DecorationValue(v, spirv.DecorationBinding)
 		w.attribute("@group(", group)

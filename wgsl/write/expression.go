@@ -22,7 +22,7 @@ const (
 
 // expression writes a mention of a value.
 func (w *Writer) expression(v ir.ID, how typing) level {
-	m, info := w.m, &w.values[v]
+	m, info := w.m, w.values.at(v)
 	switch {
 	case m.IsPointer(m.Type(v)) && m.Op(v) != ir.OpParam:
 		w.text("&")
@@ -42,9 +42,9 @@ func (w *Writer) expression(v ir.ID, how typing) level {
 
 // local writes the name of a let, a parameter or a variable.
 func (w *Writer) local(v ir.ID) {
-	declared := w.values[v].pos
-	if variable := w.values[v].variable; variable != ir.None {
-		v, declared = variable, w.values[variable].since
+	declared := w.values.at(v).pos
+	if variable := w.values.at(v).variable; variable != ir.None {
+		v, declared = variable, w.values.at(variable).since
 	}
 	w.flow.newest = max(w.flow.newest, declared)
 	w.name(v)
@@ -111,7 +111,7 @@ func (w *Writer) definition(v ir.ID, how typing) level {
 
 // condition writes a Boolean, or its opposite.
 func (w *Writer) condition(v ir.ID, when bool) level {
-	m, inlined := w.m, w.values[v].role == inline
+	m, inlined := w.m, w.values.at(v).role == inline
 	switch {
 	case when:
 		return w.expression(v, typed)

@@ -15,7 +15,7 @@ func (w *Writer) function(f ir.ID) {
 	scope := len(w.names.scope)
 
 	w.text("\n")
-	entry := int(w.values[f].entry) - 1
+	entry := int(w.values.at(f).entry) - 1
 	if entry >= 0 {
 		w.stage(&w.program.EntryPoints[entry])
 	}
@@ -24,7 +24,7 @@ func (w *Writer) function(f ir.ID) {
 	w.text("(")
 	for i, param := 0, m.Next(m.Body(f)); m.Op(param) == ir.OpParam; param = m.Next(param) {
 		// Merely declaring sample_index makes a shader run once for each sample.
-		if builtIn, ok := m.DecorationValue(param, spirv.DecorationBuiltIn); ok && w.Compact && w.values[param].mentions == 0 && builtIn != spirv.BuiltInSampleId {
+		if builtIn, ok := m.DecorationValue(param, spirv.DecorationBuiltIn); ok && w.Compact && w.values.at(param).mentions == 0 && builtIn != spirv.BuiltInSampleId {
 			continue
 		}
 		w.comma(i)

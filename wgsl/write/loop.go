@@ -31,7 +31,7 @@ func (w *Writer) loop(v ir.ID) (goesOn bool) {
 	update, continuing := w.loopBody(body, first)
 	w.names.leave(scope)
 	goesOn = tested || f.breaks > 0
-	hasUpdate := update.end > 0 && update.newest < w.values[body].pos && (tested || continuing > 0)
+	hasUpdate := update.end > 0 && update.newest < w.values.at(body).pos && (tested || continuing > 0)
 	var updateText []byte
 	if hasUpdate {
 		updateText = slices.Clone(clause(w.out[update.start:update.end]))
@@ -43,7 +43,7 @@ func (w *Writer) loop(v ir.ID) (goesOn bool) {
 	switch {
 	case hasUpdate:
 		w.line("for (")
-		hasInit := init.end == start && init.declares != ir.None && w.values[init.declares].until <= w.values[v].end && w.values[init.declares].until > 0
+		hasInit := init.end == start && init.declares != ir.None && w.values.at(init.declares).until <= w.values.at(v).end && w.values.at(init.declares).until > 0
 		if hasInit {
 			w.out = append(w.out, clause(w.out[init.start:init.end])...)
 		}
@@ -88,7 +88,7 @@ func (w *Writer) counterOf(condition, loop ir.ID) ir.ID {
 	w.allocator.leaves = w.appendLeaves(w.allocator.leaves[:0], condition, false)
 	for _, leaf := range w.allocator.leaves {
 		if w.m.Parent(leaf) == w.m.Body(loop) {
-			return w.values[leaf].variable
+			return w.values.at(leaf).variable
 		}
 	}
 	return ir.None

@@ -16,11 +16,11 @@ type move struct {
 }
 
 func (w *Writer) needsMove(join, arg ir.ID) bool {
-	variable := w.values[join].variable
-	if !w.values[variable].declared {
+	variable := w.values.at(join).variable
+	if !w.values.at(variable).declared {
 		return true
 	}
-	return w.values[arg].variable != variable && w.values[variable].initial != arg && w.m.Op(arg) != spirv.OpUndef
+	return w.values.at(arg).variable != variable && w.values.at(variable).initial != arg && w.m.Op(arg) != spirv.OpUndef
 }
 
 func (w *Writer) hasMoves(label ir.ID, args []ir.ID) bool {
@@ -41,13 +41,13 @@ func (w *Writer) pass(label ir.ID, args []ir.ID) {
 		if join = w.m.Next(join); !w.needsMove(join, arg) {
 			continue
 		}
-		next := move{variable: w.values[join].variable, from: arg}
+		next := move{variable: w.values.at(join).variable, from: arg}
 		next.reads[0] = len(w.read)
 		w.allocator.leaves = w.appendLeaves(w.allocator.leaves[:0], arg, false)
 		for _, leaf := range w.allocator.leaves {
-			if variable := w.values[leaf].variable; variable != next.variable {
+			if variable := w.values.at(leaf).variable; variable != next.variable {
 				w.read = append(w.read, variable)
-				w.values[variable].readers++
+				w.values.at(variable).readers++
 			}
 		}
 		next.reads[1] = len(w.read)
@@ -65,7 +65,7 @@ func (w *Writer) pass(label ir.ID, args []ir.ID) {
 func (w *Writer) orderMoves() {
 	w.ready = w.ready[:0]
 	for i := range w.moves {
-		if variable := &w.values[w.moves[i].variable]; variable.readers > 0 {
+		if variable := w.values.at(w.moves[i].variable); variable.readers > 0 {
 			variable.waiting = int32(i + 1)
 		} else {
 			w.move(&w.moves[i])
@@ -92,7 +92,7 @@ func (w *Writer) move(m *move) {
 
 func (w *Writer) stopReading(m *move) {
 	for _, v := range w.read[m.reads[0]:m.reads[1]] {
-		variable := &w.values[v]
+		variable := w.values.at(v)
 		if variable.readers--; variable.readers == 0 && variable.waiting != 0 {
 			w.ready, variable.waiting = append(w.ready, variable.waiting-1), 0
 		}
@@ -104,8 +104,8 @@ func (w *Writer) stopReading(m *move) {
 func (w *Writer) temporary(v ir.ID, when bool) ir.ID {
 	let := w.m.New(opLet, w.m.Type(v), nil, nil)
 	w.m.At(let).Parent = w.m.Parent(v)
-	w.values = ir.Fit(w.m, w.values)
-	w.values[let] = value{role: statement, pos: never}
+	w.values.fit(w.m)
+	*w.values.at(let) = value{role: statement, pos: never}
 	w.declare("let ", let)
 	w.text(" = ")
 	w.condition(v, when)

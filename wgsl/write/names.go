@@ -86,7 +86,7 @@ func (w *Writer) sourceName(v ir.ID) syntax.Name {
 func (w *Writer) spell(name syntax.Name) { w.out = append(w.out, w.names.Spelling(name)...) }
 
 //go:noinline
-func (w *Writer) name(v ir.ID) { w.spell(w.values[v].name) }
+func (w *Writer) name(v ir.ID) { w.spell(w.values.at(v).name) }
 
 // nameModule names all that is at module scope, starting with what must not change.
 func (w *Writer) nameModule() {
@@ -99,7 +99,7 @@ func (w *Writer) nameModule() {
 		}
 	}
 	for i, entry := range w.program.EntryPoints {
-		w.values[entry.Function].entry = uint32(i + 1)
+		w.values.at(entry.Function).entry = uint32(i + 1)
 		w.nameDeclaration(entry.Function, n.word(entry.Name), true)
 	}
 	for _, o := range w.program.Overrides {
@@ -107,7 +107,7 @@ func (w *Writer) nameModule() {
 	}
 	for _, list := range [...][]ir.ID{w.program.Resources, m.Globals, m.Functions} {
 		for _, v := range list {
-			if w.values[v].name == 0 && (m.Op(v) == spirv.OpFunction || m.Op(v) == spirv.OpVariable && !isTable(m, v)) {
+			if w.values.at(v).name == 0 && (m.Op(v) == spirv.OpFunction || m.Op(v) == spirv.OpVariable && !isTable(m, v)) {
 				w.nameDeclaration(v, w.sourceName(v), w.program.Library)
 			}
 		}
@@ -126,7 +126,7 @@ func (w *Writer) needStructs(t ir.ID) {
 	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
 		w.needStructs(w.m.Arg(t, 0))
 	case spirv.OpTypeStruct:
-		if w.values[t].declared {
+		if w.values.at(t).declared {
 			return
 		}
 		for _, member := range w.m.Args(t) {
@@ -144,7 +144,7 @@ func (w *Writer) nameDeclaration(v ir.ID, word syntax.Name, fixed bool) {
 	}
 	n := &w.names
 	name := n.unique(word, true, w.mayDeclare(word, fixed))
-	if w.values[v].name = name; name != word {
+	if w.values.at(v).name = name; name != word {
 		w.Renames = append(w.Renames, wgsl.Rename{From: string(n.Spelling(word)), To: string(n.Spelling(name))})
 	}
 }
@@ -160,12 +160,12 @@ func unnamed(op spirv.Op) string {
 }
 
 func (w *Writer) nameGlobal(v ir.ID, word string) {
-	w.values[v].name = w.names.unique(w.names.word(word), true, true)
+	w.values.at(v).name = w.names.unique(w.names.word(word), true, true)
 }
 
 func (w *Writer) nameMembers(t ir.ID) {
 	m, n, first := w.m, &w.names, len(w.names.members)
-	w.values[t].members = uint32(first)
+	w.values.at(t).members = uint32(first)
 	n.members = append(n.members, make([]syntax.Name, m.NumArgs(t))...)
 	for note := m.At(t).Notes; note != ir.None; note = m.Next(note) {
 		if m.Op(note) == spirv.OpMemberName {
@@ -175,16 +175,16 @@ func (w *Writer) nameMembers(t ir.ID) {
 }
 
 func (w *Writer) memberName(t ir.ID, member uint32) syntax.Name {
-	if w.values[t].members == 0 {
+	if w.values.at(t).members == 0 {
 		w.nameMembers(t)
 	}
-	return w.names.members[w.values[t].members+member]
+	return w.names.members[w.values.at(t).members+member]
 }
 
 // declareLocal writes a new name for v, after what the source called another value, if it can.
 func (w *Writer) declareLocal(v, after ir.ID) {
 	n, word := &w.names, syntax.Name(0)
-	if !w.Compact || w.m.Op(v) == ir.OpParam && w.values[v].variable == ir.None {
+	if !w.Compact || w.m.Op(v) == ir.OpParam && w.values.at(v).variable == ir.None {
 		word = w.suggestion(after)
 	}
 	allowed := word == 0 || w.mayDeclare(word, false)
@@ -194,7 +194,7 @@ func (w *Writer) declareLocal(v, after ir.ID) {
 	}
 	name := n.unique(word, false, allowed)
 	n.scope = append(n.scope, name)
-	w.values[v].name, w.values[v].declared = name, true
+	w.values.at(v).name, w.values.at(v).declared = name, true
 	w.spell(name)
 }
 

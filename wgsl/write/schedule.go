@@ -79,10 +79,10 @@ func (w *Writer) numberRegion(region, loop ir.ID, nesting uint16) {
 	m, s := w.m, &w.scheduler
 	for v := region; ; {
 		s.position++
-		info := &w.values[v]
+		info := w.values.at(v)
 		info.pos, info.loop, info.nesting = s.position, loop, nesting
 		for _, arg := range m.Args(v) {
-			w.values[arg].users++
+			w.values.at(arg).users++
 		}
 		if ir.IsConstruct(m.Op(v)) {
 			inner := loop
@@ -96,7 +96,7 @@ func (w *Writer) numberRegion(region, loop ir.ID, nesting uint16) {
 			info.end = s.position
 		}
 		if v = m.Next(v); v == region {
-			w.values[region].end = s.position
+			w.values.at(region).end = s.position
 			return
 		}
 	}
@@ -121,23 +121,23 @@ func (w *Writer) scheduleRegion(region ir.ID) {
 
 // makeStatement returns the site of the statement's operands.
 func (w *Writer) makeStatement(v ir.ID) site {
-	w.values[v].role = statement
+	w.values.at(v).role = statement
 	w.scheduler.statements = append(w.scheduler.statements, v)
 	return w.siteOf(v)
 }
 
 func (w *Writer) siteOf(v ir.ID) site {
-	info := &w.values[v]
+	info := w.values.at(v)
 	return site{pos: info.pos, nesting: info.nesting, loop: info.loop}
 }
 
 func (w *Writer) mention(v ir.ID, at site, times uint32) {
-	info := &w.values[v]
+	info := w.values.at(v)
 	worst := &info.site
 	if info.mentions == 0 {
 		*worst = at
 	}
-	if info.mentions = min(info.mentions+times, math.MaxUint16); w.values[at.loop].pos > w.values[worst.loop].pos {
+	if info.mentions = min(info.mentions+times, math.MaxUint16); w.values.at(at.loop).pos > w.values.at(worst.loop).pos {
 		worst.loop = at.loop
 	}
 	worst.pos, worst.nesting, worst.depth = max(worst.pos, at.pos), max(worst.nesting, at.nesting), max(worst.depth, at.depth)
@@ -177,7 +177,7 @@ func (w *Writer) scheduleRegions(v ir.ID) {
 	for i := len(regions) - 1; i >= 0; i-- {
 		w.scheduleRegion(regions[i])
 	}
-	s.nextConstruct, s.nextEffect = w.values[v].pos, w.values[v].pos
+	s.nextConstruct, s.nextEffect = w.values.at(v).pos, w.values.at(v).pos
 }
 
 // circuitParts matches `if a { yield b } else { yield false }` and `if a { yield true } else { yield b }`.
@@ -206,7 +206,7 @@ func (w *Writer) isCircuit(v ir.ID) bool {
 // scheduleCircuit makes an expression of an If, unless its arms turn out to need statements.
 func (w *Writer) scheduleCircuit(v ir.ID) {
 	s, result := &w.scheduler, w.m.Next(v)
-	info := &w.values[result]
+	info := w.values.at(result)
 	movable := w.goesNext(info) && !w.isNamed(result)
 	w.makeStatement(result)
 	before := len(s.statements)
@@ -216,7 +216,7 @@ func (w *Writer) scheduleCircuit(v ir.ID) {
 		return
 	}
 	at := w.siteOf(v)
-	if s.statements, w.values[v].role = s.statements[:before], circuit; movable {
+	if s.statements, w.values.at(v).role = s.statements[:before], circuit; movable {
 		s.statements, info.role, at.depth = s.statements[:before-1], inline, info.site.depth
 	}
 	w.mentionOperands(v, at, 1)
@@ -229,7 +229,7 @@ func (w *Writer) goesNext(info *value) bool {
 }
 
 func (w *Writer) scheduleInstruction(v ir.ID) {
-	m, s, info := w.m, &w.scheduler, &w.values[v]
+	m, s, info := w.m, &w.scheduler, w.values.at(v)
 	var effects ir.Effects
 	if m.Op(v) != ir.OpExit {
 		effects = effectsOf(m, v)
@@ -258,10 +258,10 @@ func (w *Writer) scheduleInstruction(v ir.ID) {
 }
 
 func (w *Writer) noteWrite(v ir.ID, effects ir.Effects) {
-	s, pos, variable := &w.scheduler, w.values[v].pos, ir.None
+	s, pos, variable := &w.scheduler, w.values.at(v).pos, ir.None
 	if w.m.Op(v) == spirv.OpStore {
 		variable = w.ownVariable(w.m.Arg(v, 0))
-		w.values[variable].nextWrite = pos
+		w.values.at(variable).nextWrite = pos
 	}
 	for mem := range ir.Memories {
 		if effects&mem.Writes() != 0 {
@@ -281,7 +281,7 @@ func (w *Writer) ownVariable(pointer ir.ID) ir.ID {
 }
 
 func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
-	m, s, info := w.m, &w.scheduler, &w.values[v]
+	m, s, info := w.m, &w.scheduler, w.values.at(v)
 	op, at := m.Op(v), &info.site
 	switch {
 	case op == spirv.OpVariable || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || w.translator.natures.Get(v)&bound != 0:
@@ -310,8 +310,8 @@ func (w *Writer) nextChange(v ir.ID, effects ir.Effects) uint32 {
 	if w.m.Op(v) == spirv.OpLoad {
 		if variable := w.ownVariable(w.m.Arg(v, 0)); variable != ir.None {
 			// A position that is not ahead was left by another function.
-			if writes = &s.nextUnknownWrite; w.values[variable].nextWrite > w.values[v].pos {
-				next = w.values[variable].nextWrite
+			if writes = &s.nextUnknownWrite; w.values.at(variable).nextWrite > w.values.at(v).pos {
+				next = w.values.at(variable).nextWrite
 			}
 		}
 	}
@@ -326,7 +326,7 @@ func (w *Writer) nextChange(v ir.ID, effects ir.Effects) uint32 {
 // worthRepeating reports whether a value is only a short path into something that has a name.
 func (w *Writer) worthRepeating(v ir.ID) bool {
 	const nameLength, declarationLength = 1, len("let a=;")
-	length, times := w.pathLength(v), int(w.values[v].mentions)
+	length, times := w.pathLength(v), int(w.values.at(v).mentions)
 	if w.Compact {
 		return length*times <= declarationLength+length+nameLength*times
 	}
@@ -349,7 +349,7 @@ func (w *Writer) pathLength(v ir.ID) (length int) {
 					return math.MaxInt16
 				}
 			}
-		case v != first && (w.values[v].users > 1 || w.isNamed(v)):
+		case v != first && (w.values.at(v).users > 1 || w.isNamed(v)):
 			return length + 1
 		case op == spirv.OpCompositeExtract:
 			length += len(".a") * len(m.Lits(v))

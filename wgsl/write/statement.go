@@ -43,7 +43,7 @@ func (w *Writer) close(scope int) {
 
 // nextStatement is v, or the first statement after it.
 func (w *Writer) nextStatement(v ir.ID) ir.ID {
-	for w.values[v].role != statement || w.m.IsJoin(v) && w.values[w.m.Prev(v)].role != circuit {
+	for w.values.at(v).role != statement || w.m.IsJoin(v) && w.values.at(w.m.Prev(v)).role != circuit {
 		v = w.m.Next(v)
 	}
 	return v
@@ -79,7 +79,7 @@ func (w *Writer) statement(v ir.ID) (goesOn bool) {
 		w.store(v)
 	case op == spirv.OpDemoteToHelperInvocation:
 		w.line("discard;\n")
-	case w.values[v].mentions > 0:
+	case w.values.at(v).mentions > 0:
 		w.define(v)
 	default:
 		w.line("")
@@ -102,8 +102,8 @@ func (w *Writer) mustUse(v ir.ID) bool {
 
 func (w *Writer) declareResults(construct ir.ID) {
 	for join := w.m.Next(construct); w.m.IsJoin(join); join = w.m.Next(join) {
-		if variable := w.values[join].variable; !w.values[variable].declared && !w.values[variable].entered {
-			w.assignVariable(variable, w.values[variable].initial, false)
+		if variable := w.values.at(join).variable; !w.values.at(variable).declared && !w.values.at(variable).entered {
+			w.assignVariable(variable, w.values.at(variable).initial, false)
 		}
 	}
 }
@@ -199,7 +199,7 @@ func (w *Writer) ifStatement(v ir.ID, opening string) (goesOn bool) {
 
 func (w *Writer) declaresResults(construct ir.ID) bool {
 	for join := w.m.Next(construct); w.m.IsJoin(join); join = w.m.Next(join) {
-		if !w.values[w.values[join].variable].declared {
+		if !w.values.at(w.values.at(join).variable).declared {
 			return true
 		}
 	}

@@ -25,7 +25,7 @@ type Writer struct {
 
 	m       *ir.Module
 	program *wgsl.Program
-	values  []value // by ID
+	values  valueTable
 	out     []byte
 	indent  int
 
@@ -50,7 +50,7 @@ func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	w.structs, w.constants, w.Renames = w.structs[:0], w.constants[:0], nil
 	w.translator.compact = w.Compact
 	w.translator.module(m, program)
-	w.values = ir.Fit(m, w.values[:0])
+	w.values.reset(m)
 	w.layout.reset(m)
 	w.nameModule()
 
