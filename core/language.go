@@ -24,6 +24,12 @@ func (l Language) Known() bool { return l == SPIRV || l == Assembly || l == WGSL
 // MaxInputBytes is the size of the largest shader that is read, in any language.
 const MaxInputBytes = spirv.MaxBytes
 
+// The largest shaders that are optimized or translated. Dense code of this size needs 1 to 2 GB of memory.
+const (
+	MaxWGSLBytes         = 2 << 20
+	MaxSPIRVInstructions = 1_500_000
+)
+
 // Detect tells the language of input from its first bytes. It fails for forms that are often
 // mistaken for one of ours: UTF-16 text, GLSL, HLSL and DXIL.
 func Detect(input []byte) (Language, error) {

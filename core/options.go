@@ -71,7 +71,6 @@ type Options struct {
 	Cancelled func() bool
 
 	isRetry   bool // the WGSL of the first try was not valid
-	isResult  bool // the input is being compared as an optimized shader, which may be longer than any input
 	passLimit int  // if not zero, the pipeline stops after this many steps
 }
 

@@ -35,6 +35,9 @@ func (w *workspace) readSPIRV() error {
 	if err := w.loadSPIRV(!w.options.SkipValidation); err != nil {
 		return err
 	}
+	if len(w.binary.Insts) > MaxSPIRVInstructions {
+		return NewError(BadInput, "the module has more than the limit of "+strconv.Itoa(MaxSPIRVInstructions)+" instructions for optimizing")
+	}
 	if err := w.reader.Read(&w.binary, &w.module); err != nil {
 		return w.locate(err)
 	}

@@ -73,7 +73,7 @@ func newSide(input []byte, options Options) (side, error) {
 	s := side{language: w.from, module: &spirv.Module{BoundLimit: options.Validation.MaxIDBound}}
 	plain := Options{
 		Level: LevelNone, Passes: specializing(options.Passes), From: w.from, To: SPIRV,
-		Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation, isResult: options.isResult,
+		Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation,
 	}
 	if w.from == WGSL {
 		if err := w.checkWGSL(); err != nil {
@@ -137,7 +137,6 @@ func (o *original) compareDerivedOverrides(candidate *Result, b *side, first Com
 func (o *original) compareWithPinned(candidate *Result, pins map[string]string) (Comparison, side) {
 	options := o.options
 	options.From, options.Constants, options.Passes = candidate.Language, pins, nil
-	options.isResult = true
 	b, err := newSide(candidate.Code, options)
 	if err != nil {
 		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, b

@@ -17,20 +17,17 @@ type wgslInput struct {
 	reader  wgslread.Reader
 }
 
-// MaxWGSLBytes is the size of the largest WGSL input. Dense code of this size needs about 1 GB of memory.
-const MaxWGSLBytes = 2 << 20
-
 // checkWGSL fills w.wgsl.checked, with the overrides pinned.
 func (w *workspace) checkWGSL() error {
-	if len(w.source) > MaxWGSLBytes && !w.options.isResult {
-		return NewError(BadInput, "the source is larger than the limit of "+strconv.Itoa(MaxWGSLBytes>>20)+" MiB for WGSL")
-	}
 	w.wgsl.checked.Pins = w.options.Constants
 	return w.wgslError(w.wgsl.checked.Check(string(w.source)))
 }
 
 // readWGSL fills w.module: for Vulkan if it will be written as SPIR-V, and otherwise in the WGSL form.
 func (w *workspace) readWGSL(to Language) error {
+	if len(w.source) > MaxWGSLBytes {
+		return NewError(BadInput, "the source is larger than the limit of "+strconv.Itoa(MaxWGSLBytes>>20)+" MiB for optimizing WGSL")
+	}
 	if err := w.checkWGSL(); err != nil {
 		return err
 	}

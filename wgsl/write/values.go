@@ -27,16 +27,22 @@ func (t *valueTable) fit(m *ir.Module) {
 	}
 }
 
-//go:noinline
 func (t *valueTable) at(v ir.ID) *value {
-	page := &t.pages[v/pageSize]
-	if *page == nil {
-		if t.used == len(t.made) {
-			t.made = append(t.made, new(valuePage))
-		}
-		*page = t.made[t.used]
-		**page = valuePage{}
-		t.used++
+	page := t.pages[v/pageSize]
+	if page == nil {
+		page = t.open(v)
 	}
-	return &(*page)[v%pageSize]
+	return &page[v%pageSize]
+}
+
+// open gives v a page of zeros.
+func (t *valueTable) open(v ir.ID) *valuePage {
+	if t.used == len(t.made) {
+		t.made = append(t.made, new(valuePage))
+	}
+	page := t.made[t.used]
+	*page = valuePage{}
+	t.pages[v/pageSize] = page
+	t.used++
+	return page
 }
