@@ -13,7 +13,9 @@ import (
 	"github.com/shaderopt/shaderopt/internal/cli"
 )
 
-func main() {
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(arguments []string) (status int) {
 	debug.SetGCPercent(400) // most runs then end before the first collection
 	// An interrupt lets files being written finish. A second one does not wait, nor does a blocked read for long.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -23,11 +25,11 @@ func main() {
 		os.Exit(cli.ExitInterrupted)
 	})
 	stderr, err := os.Stderr.Stat()
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.System{
+	return cli.Main(ctx, arguments, cli.System{
 		Stdin:    os.Stdin,
 		Stdout:   os.Stdout,
 		Stderr:   os.Stderr,
 		Terminal: err == nil && stderr.Mode()&os.ModeCharDevice != 0,
 		Succeeds: succeeds,
-	}))
+	})
 }

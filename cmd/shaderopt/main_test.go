@@ -4,11 +4,13 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
@@ -40,11 +42,24 @@ func TestFullDiskLeavesTheInputWhole(t *testing.T) {
 	}
 }
 
+func TestWritesToStandardOutput(t *testing.T) {
+	status := -1
+	printed := testenv.Printed(t, func() { status = run([]string{"--minify", "../../examples/shaders/blur.wgsl", "-o", "-"}) })
+	if status != 0 || !strings.Contains(printed, "@compute") {
+		t.Errorf("status %d: %s", status, printed)
+	}
+}
+
 func TestSucceeds(t *testing.T) {
 	for program, want := range map[string]bool{"true": true, "false": false} {
 		if got, err := succeeds(t.Context(), []string{program}); got != want || err != nil {
 			t.Errorf("%s: %v, %v", program, got, err)
 		}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if got, err := succeeds(ctx, []string{"sleep", "60"}); got || err != nil {
+		t.Errorf("past the time limit: %v, %v", got, err)
 	}
 	if _, err := succeeds(t.Context(), []string{"./no such program"}); err == nil {
 		t.Error("a missing program is no error")

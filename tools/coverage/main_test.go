@@ -22,3 +22,14 @@ func TestCountsEachBlockOnce(t *testing.T) {
 		t.Errorf("got %v and\n%s", err, &out)
 	}
 }
+
+func TestBadInputIsAnError(t *testing.T) {
+	if _, err := sum("mode: set\nnot a block\n"); err == nil {
+		t.Error("a malformed profile is no error")
+	}
+	for _, arguments := range [][]string{nil, {"no such file"}} {
+		if run(arguments, os.Stdout) == nil {
+			t.Errorf("%q is no error", arguments)
+		}
+	}
+}

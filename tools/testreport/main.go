@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -14,11 +15,13 @@ import (
 
 type event struct{ Action, Package, Test, Output string }
 
-func main() {
+func main() { condense(os.Stdin, os.Stdout) }
+
+func condense(in io.Reader, out io.Writer) {
 	printed := map[[2]string][]string{} // by package and test
 	skipped := map[string][]string{}    // by reason
 	counts := map[string]int{}          // by action
-	for decoder := json.NewDecoder(os.Stdin); ; {
+	for decoder := json.NewDecoder(in); ; {
 		var e event
 		if decoder.Decode(&e) != nil {
 			break
@@ -30,13 +33,13 @@ func main() {
 		}
 		switch {
 		case e.Action == "build-output":
-			fmt.Print(e.Output)
+			fmt.Fprint(out, e.Output)
 		case e.Action == "output" && !strings.HasPrefix(e.Output, "=== "):
 			printed[key] = append(lines, e.Output)
 		case e.Action == "fail":
-			fmt.Print(strings.Join(lines, ""), unfinished(printed, e))
+			fmt.Fprint(out, strings.Join(lines, ""), unfinished(printed, e))
 		case e.Action == "pass" && e.Test == "":
-			fmt.Print(lines[len(lines)-1])
+			fmt.Fprint(out, lines[len(lines)-1])
 		case e.Action == "skip" && e.Test != "":
 			_, reason, _ := strings.Cut(lines[max(len(lines)-2, 0)], ": ") // the last line is "--- SKIP"
 			name, _, _ := strings.Cut(e.Test, "/")
@@ -48,9 +51,9 @@ func main() {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
 		slices.Sort(skipped[reason])
-		fmt.Printf("Skipped: %s    %s\n", reason, strings.Join(slices.Compact(skipped[reason]), " "))
+		fmt.Fprintf(out, "Skipped: %s    %s\n", reason, strings.Join(slices.Compact(skipped[reason]), " "))
 	}
-	fmt.Printf("Go tests: %d passed, %d failed, %d skipped\n", counts["pass"], counts["fail"], counts["skip"])
+	fmt.Fprintf(out, "Go tests: %d passed, %d failed, %d skipped\n", counts["pass"], counts["fail"], counts["skip"])
 }
 
 // unfinished is the output of the tests that were still running when their package failed, as after a timeout.
