@@ -110,7 +110,7 @@ var ErrTooLarge = errors.New("the description of the shader's interface would be
 // A budget counts bytes of description, and steps of work, against MaxBytes.
 type budget struct{ spent int }
 
-// spend counts one item, and reports whether the work may go on.
+// spend counts one item with its text, and reports whether the description is still within the limit.
 func (b *budget) spend(text string) bool {
 	b.spent += 32 + len(text)
 	return b.spent <= MaxBytes

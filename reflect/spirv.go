@@ -19,7 +19,7 @@ type spirvReflector struct {
 	builtInSize *spirv.Inst              // the WorkgroupSize constant, which takes precedence
 }
 
-// A place is an id, or with a member above zero, that member (counted from 1) of a struct.
+// A place is something that can have a name: an id if member is zero, and otherwise a struct's member, counted from 1.
 type place struct {
 	id     spirv.ID
 	member uint32
@@ -91,7 +91,8 @@ func (r *spirvReflector) noteUses(function spirv.ID, in *spirv.Inst) {
 			continue
 		}
 		def := r.m.Def(words[i])
-		if def.Op == spirv.OpFunction || (def.Op == spirv.OpVariable || def.Op == spirv.OpUntypedVariableKHR) && r.decorations.Of(def.Result).Has(spirv.DecorationBinding) {
+		isVariable := def.Op == spirv.OpVariable || def.Op == spirv.OpUntypedVariableKHR
+		if def.Op == spirv.OpFunction || isVariable && r.decorations.Of(def.Result).Has(spirv.DecorationBinding) {
 			r.uses[function] = append(r.uses[function], def.Result)
 		}
 	}
@@ -122,7 +123,8 @@ func (r *spirvReflector) constant(in *spirv.Inst, id uint32) Constant {
 }
 
 func (r *spirvReflector) binding(variable *spirv.Inst, d *decor.Set) Binding {
-	b := Binding{Group: d.Value(spirv.DecorationDescriptorSet), Binding: d.Value(spirv.DecorationBinding), Name: r.name(variable.Result), Count: 1}
+	b := Binding{Group: d.Value(spirv.DecorationDescriptorSet), Binding: d.Value(spirv.DecorationBinding),
+		Name: r.name(variable.Result), Count: 1}
 	t := r.dataType(variable)
 	for ; isArray(t); t = r.part(t, 0) {
 		b.Count *= uint32(r.length(t))
@@ -143,7 +145,7 @@ func (r *spirvReflector) binding(variable *spirv.Inst, d *decor.Set) Binding {
 		b.Kind = OtherResource
 	case r.m.Operands(t)[1] == spirv.DimSubpassData:
 		b.Kind = InputAttachment
-	case r.m.Operands(t)[5] == 2:
+	case r.m.Operands(t)[5] == 2: // the operand Sampled says that it is used without a sampler
 		b.Kind, b.Access = StorageTexture, r.access(t, d)
 		b.Type = b.Type[:len(b.Type)-1] + ", " + b.Access + ">"
 	default:
@@ -153,6 +155,7 @@ func (r *spirvReflector) binding(variable *spirv.Inst, d *decor.Set) Binding {
 }
 
 func (r *spirvReflector) access(t *spirv.Inst, variable *decor.Set) string {
+	// A decoration counts if it is on the variable, or on every member of its block.
 	everywhere := func(decoration uint32) bool {
 		all := t.Op == spirv.OpTypeStruct
 		for i := 0; all && i < len(r.m.Operands(t)) && r.spend(""); i++ {
@@ -178,7 +181,8 @@ func stageName(model uint32) string {
 	case model == spirv.ExecutionModelMeshNV || model == spirv.ExecutionModelMeshEXT:
 		return "mesh"
 	}
-	return [...]string{"ray-generation", "intersection", "any-hit", "closest-hit", "miss", "callable"}[model-spirv.ExecutionModelRayGenerationKHR]
+	rayStages := [...]string{"ray-generation", "intersection", "any-hit", "closest-hit", "miss", "callable"}
+	return rayStages[model-spirv.ExecutionModelRayGenerationKHR]
 }
 
 func (r *spirvReflector) entryPoint(words []uint32) EntryPoint {
@@ -187,7 +191,8 @@ func (r *spirvReflector) entryPoint(words []uint32) EntryPoint {
 	seen := map[spirv.ID]bool{}
 	for todo := []spirv.ID{words[1]}; len(todo) > 0 && r.spend(""); todo = todo[1:] {
 		if id := todo[0]; !seen[id] {
-			seen[id], todo = true, append(todo, r.uses[id]...)
+			seen[id] = true
+			todo = append(todo, r.uses[id]...)
 			if index, ok := r.bindings[id]; ok {
 				e.Bindings = append(e.Bindings, index)
 			}
@@ -256,7 +261,8 @@ func (r *spirvReflector) appendVariables(list []Variable, variable *spirv.Inst) 
 
 func (r *spirvReflector) variable(name string, t *spirv.Inst, own, block *decor.Set) Variable {
 	r.spend(name)
-	v := Variable{Name: name, Type: r.typeName(t), Component: own.Value(spirv.DecorationComponent), BlendSource: own.Value(spirv.DecorationIndex)}
+	v := Variable{Name: name, Type: r.typeName(t), Component: own.Value(spirv.DecorationComponent),
+		BlendSource: own.Value(spirv.DecorationIndex)}
 	if own.Has(spirv.DecorationLocation) {
 		v.Location = new(own.Value(spirv.DecorationLocation))
 	}

@@ -25,7 +25,7 @@ func (r *spirvReflector) innermost(t *spirv.Inst) *spirv.Inst {
 	return t
 }
 
-// dataType is the type that a variable holds, or if it gives none, its untyped pointer.
+// dataType is the type that a variable holds, or the pointer's own type for an untyped variable that names none.
 func (r *spirvReflector) dataType(variable *spirv.Inst) *spirv.Inst {
 	pointer := r.m.Def(variable.Type)
 	switch {
@@ -111,7 +111,7 @@ func (r *spirvReflector) layout(t *spirv.Inst, member *decor.Set) Layout {
 	switch inner.Op {
 	case spirv.OpTypeMatrix:
 		l.MatrixStride, l.RowMajor = member.Value(spirv.DecorationMatrixStride), member.Has(spirv.DecorationRowMajor)
-		lines := inner
+		lines := inner // the type whose count is the number of strides: columns, or rows if it is row-major
 		if l.RowMajor {
 			lines = r.part(inner, 0)
 		}
@@ -120,7 +120,8 @@ func (r *spirvReflector) layout(t *spirv.Inst, member *decor.Set) Layout {
 		for i := 0; i < len(r.m.Operands(inner)) && r.spend(r.names[place{inner.Result, uint32(i + 1)}]); i++ {
 			d := r.decorations.Member(inner.Result, i)
 			m := Member{r.names[place{inner.Result, uint32(i + 1)}], d.Value(spirv.DecorationOffset), r.layout(r.part(inner, i), d)}
-			l.Members, l.Size = append(l.Members, m), max(l.Size, uint64(m.Offset)+m.Size)
+			l.Members = append(l.Members, m)
+			l.Size = max(l.Size, uint64(m.Offset)+m.Size)
 		}
 	default:
 		l.Size = r.bytes(inner)

@@ -60,7 +60,8 @@ func (m *Module) decodeHeader() error {
 	if len(m.Words) < HeaderWords {
 		return &Error{len(m.Words), "the module is truncated: its header is incomplete"}
 	}
-	if m.BigEndian = m.Words[0] != Magic; m.BigEndian {
+	m.BigEndian = m.Words[0] != Magic
+	if m.BigEndian {
 		for i, w := range m.Words {
 			m.Words[i] = bits.ReverseBytes32(w)
 		}
@@ -85,7 +86,8 @@ func number(n uint32) string { return strconv.FormatUint(uint64(n), 10) }
 
 // decodeInst records the instruction at a word offset, or says what is wrong with it.
 func (m *Module) decodeInst(at int) string {
-	m.Insts = append(m.Insts, Inst{}) // filled in place, which is much faster than copying it just after its fields were written
+	// Filling the instruction in place is much faster than copying it just after its fields were written.
+	m.Insts = append(m.Insts, Inst{})
 	in := &m.Insts[len(m.Insts)-1]
 	in.Op, in.Len, in.Offset = Op(m.Words[at]), uint16(m.Words[at]>>16), uint32(at)
 	end := at + int(in.Len)
@@ -105,7 +107,8 @@ func (m *Module) decodeInst(at int) string {
 		if i == len(words) {
 			return "its result type is missing"
 		}
-		if in.Type, kinds[i] = words[i], KindIdResultType; !m.inBound(in.Type) {
+		in.Type, kinds[i] = words[i], KindIdResultType
+		if !m.inBound(in.Type) {
 			return m.outOfBound(in.Type)
 		}
 		i++
@@ -114,7 +117,8 @@ func (m *Module) decodeInst(at int) string {
 		if i == len(words) {
 			return "its result id is missing"
 		}
-		if in.Result, kinds[i] = words[i], KindIdResult; !m.inBound(in.Result) {
+		in.Result, kinds[i] = words[i], KindIdResult
+		if !m.inBound(in.Result) {
 			return m.outOfBound(in.Result)
 		}
 		if m.defs[in.Result] != 0 {
@@ -165,11 +169,13 @@ func (m *Module) decodeOperands(in *Inst, operands []Operand, i int) string {
 				return m.outOfBound(words[i])
 			}
 		case kind == KindLiteralString:
-			if length = StringWords(words[i:]); length == 0 {
+			length = StringWords(words[i:])
+			if length == 0 {
 				return "a string has no terminating zero"
 			}
 		case kind == KindLiteralContextDependentNumber:
-			if length = m.numberWords(in); length == 0 {
+			length = m.numberWords(in)
+			if length == 0 {
 				return "the type of its literal is not a scalar integer or float defined before it"
 			}
 			if i+length > len(words) {

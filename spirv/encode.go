@@ -40,7 +40,8 @@ func AppendString(words []uint32, s string) []uint32 {
 	for i := range len(s) {
 		word |= uint32(s[i]) << (i % 4 * 8)
 		if i%4 == 3 {
-			words, word = append(words, word), 0
+			words = append(words, word)
+			word = 0
 		}
 	}
 	return append(words, word)
@@ -63,7 +64,8 @@ func AppendText(text []byte, words []uint32) []byte {
 			if byte(w) == 0 {
 				return text
 			}
-			text, w = append(text, byte(w)), w>>8
+			text = append(text, byte(w))
+			w = w >> 8
 		}
 	}
 	return text

@@ -59,7 +59,7 @@ type Operand struct {
 	Quantifier Quantifier
 }
 
-// NoVersion as an entry's Version means that only an extension offers it; as its LastVersion, that it still exists.
+// NoVersion in an entry's Version means that only an extension offers it. In its LastVersion it means that no version has removed it.
 const NoVersion = 0xff
 
 // An Entry describes an instruction, an extended instruction or an enumerant.
@@ -71,6 +71,7 @@ type Entry struct {
 	HasType, HasResult                       bool
 }
 
+// A span is a range of one of the generated pools. It takes the place of a slice, so that the tables hold no pointers.
 type span struct{ start, count uint16 }
 
 type alias struct {

@@ -79,7 +79,7 @@ func (p *Pattern) Accept(kind Kind, value uint32) bool {
 			p.push(anyIDs)
 			return p.Set == SetUnknown || p.Set.IsNonSemantic()
 		}
-		if p.Set.IsNonSemantic() { // a later version may have added operands
+		if p.Set.IsNonSemantic() { // a later version may have added operands, so any ids may follow the known ones
 			p.pending = append(p.pending, Operand{})
 			copy(p.pending[1:], p.pending)
 			p.pending[0] = anyIDs[0]

@@ -25,10 +25,10 @@ func (d *draft) findEntryPoints() []site {
 }
 
 func (d *draft) removeEntryPoint(entry *inst, _ site) {
-	entry.gone = true
+	entry.removed = true
 	for in := range d.all {
 		if (in.op == spirv.OpExecutionMode || in.op == spirv.OpExecutionModeId) && in.operands[0] == entry.operands[1] {
-			in.gone = true
+			in.removed = true
 		}
 	}
 }
@@ -39,7 +39,7 @@ func (d *draft) findUnused() []site {
 	for in := range d.all {
 		used[in.typ] = true
 		for i, id := range in.ids {
-			used[id] = used[id] || !in.describes() && (in.op != spirv.OpEntryPoint || i == 1)
+			used[id] = used[id] || !in.isNameOrDecoration() && (in.op != spirv.OpEntryPoint || i == 1)
 		}
 	}
 	return d.sites(func(in *inst) bool {
@@ -51,7 +51,8 @@ func (d *draft) findVariables() []site {
 	return d.sites(func(in *inst) bool { return in.op == spirv.OpVariable && in.function == nil })
 }
 
-// findAnnotations leaves the decorations that a pipeline needs, though only Vulkan's rules ask for them.
+// findAnnotations finds capabilities, extensions, modes and decorations. It spares those that a pipeline needs,
+// since validation would notice their loss only under Vulkan's rules.
 func (d *draft) findAnnotations() []site {
 	return d.sites(func(in *inst) bool {
 		switch in.op {
@@ -83,13 +84,14 @@ func (d *draft) findParameters() []site {
 }
 
 func (d *draft) removeParameter(parameter *inst, _ site) {
-	function, place := parameter.function, 1 // after a type's result, and after a call's callee
+	// The operands of a function type start with its result type, and those of a call with its callee.
+	function, place := parameter.function, 1
 	for in := function.next; in != parameter; in = in.next {
-		if !in.gone && in.op == spirv.OpFunctionParameter {
+		if !in.removed && in.op == spirv.OpFunctionParameter {
 			place++
 		}
 	}
-	parameter.gone = true
+	parameter.removed = true
 	signature := slices.Delete(slices.Clone(d.defs[function.operands[1]].operands), place, place+1)
 	var t *inst
 	for in := range d.all {
@@ -130,7 +132,7 @@ func (d *draft) inline(call *inst, _ site) {
 		return
 	}
 	after := d.splitAfter(call)
-	call.gone = true
+	call.removed = true
 	if returns[0].op == spirv.OpReturnValue {
 		d.replace(call, returns[0].operands[0])
 	}
@@ -142,12 +144,12 @@ func (d *draft) inline(call *inst, _ site) {
 	for _, in := range parts {
 		in.function = caller
 		switch {
-		case in.gone:
+		case in.removed:
 		case in.op == spirv.OpFunctionParameter:
 			d.replace(in, arguments[0])
 			arguments = arguments[1:]
 		case in.block == nil:
-			in.gone = true
+			in.removed = true
 		case in.op == spirv.OpVariable:
 			in.block = entry
 			d.move(in, entry)
@@ -169,7 +171,8 @@ func (d *draft) splitAfter(in *inst) *inst {
 	}
 	after.merge, after.last, before.merge, before.last = before.merge, before.last, nil, nil
 	for phi := range d.all {
-		if i := slices.Index(phi.operands, before.result); phi.op == spirv.OpPhi && i >= 0 {
+		i := slices.Index(phi.operands, before.result)
+		if phi.op == spirv.OpPhi && i >= 0 {
 			phi.operands[i] = after.result
 		}
 	}

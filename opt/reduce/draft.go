@@ -17,17 +17,18 @@ type inst struct {
 	function, block *inst // the OpFunction and OpLabel that it is in, or is
 	merge, last     *inst // of an OpLabel: its block's merge instruction and terminator
 	prev, next      *inst
-	gone            bool
-	becomes         spirv.ID // what stands for its result once it is gone
+	removed         bool
+	replacement     spirv.ID // the id that its users get once it is removed, or zero
 }
 
-// A draft is a copy of a module that is being edited. An edit only does its own part: finish mends the rest.
+// A draft is a copy of a module that is being edited. An edit may leave it broken, with uses of removed values or
+// blocks that nothing reaches; finish repairs those.
 type draft struct {
 	header    []uint32
 	original  []inst
 	wasNeeded []bool  // by index: what mark found before any edit
 	defs      []*inst // by id
-	head      inst    // of the ring of instructions
+	head      inst    // the sentinel of the circular list of instructions
 	lastType  *inst   // new constants and types go after it
 	constants map[constantKey]spirv.ID
 
@@ -52,7 +53,10 @@ func newDraft(m *spirv.Module, wasNeeded []bool) *draft {
 		case spirv.OpFunctionEnd:
 			block = nil
 		}
-		*in = inst{op: from.Op, typ: from.Type, result: from.Result, operands: words[start:end:end], kinds: kinds[start:end:end], index: i, function: function, block: block}
+		*in = inst{
+			op: from.Op, typ: from.Type, result: from.Result, operands: words[start:end:end], kinds: kinds[start:end:end],
+			index: i, function: function, block: block,
+		}
 		d.link(in, d.head.prev)
 		switch {
 		case function == nil:
@@ -94,16 +98,16 @@ func (d *draft) declare(op spirv.Op, typ spirv.ID, ids ...spirv.ID) *inst {
 	return d.lastType
 }
 
-// all yields the instructions that are not gone.
+// all yields the instructions that have not been removed.
 func (d *draft) all(yield func(*inst) bool) {
 	for in := d.head.next; in != &d.head; in = in.next {
-		if !in.gone && !yield(in) {
+		if !in.removed && !yield(in) {
 			return
 		}
 	}
 }
 
-// sites has one for each instruction that is wanted.
+// sites lists a site for each instruction that wanted accepts.
 func (d *draft) sites(wanted func(*inst) bool) (sites []site) {
 	for in := range d.all {
 		if wanted(in) {
@@ -113,20 +117,20 @@ func (d *draft) sites(wanted func(*inst) bool) (sites []site) {
 	return sites
 }
 
-// resolve is the definition of what now stands for an id.
+// resolve follows replacements from an id, and returns the definition that they end at.
 func (d *draft) resolve(id spirv.ID) *inst {
 	def := d.defs[id]
-	for def.becomes != 0 {
-		def = d.defs[def.becomes]
+	for def.replacement != 0 {
+		def = d.defs[def.replacement]
 	}
 	return def
 }
 
 // replace removes an instruction, and gives its users another id.
 func (d *draft) replace(in *inst, id spirv.ID) {
-	in.gone = true
+	in.removed = true
 	if d.resolve(id) != in {
-		in.becomes = id
+		in.replacement = id
 	}
 }
 
@@ -151,24 +155,25 @@ func (in *inst) cut(from, to int) {
 
 func (in *inst) class() spirv.Class { return in.op.Entry().Class }
 
-// isStructure reports whether in gives a function its shape, and is not code in it.
+// isStructure reports whether in is part of a function's frame: its header, parameters and end, or a label, merge or terminator.
 func (in *inst) isStructure() bool {
 	return in.function != nil && (in.block == nil || in == in.block || in == in.block.merge || in == in.block.last)
 }
 
 func (in *inst) isCode() bool { return in.function != nil && !in.isStructure() }
 
-// describes reports whether in is a name or a decoration of its first operand.
-func (in *inst) describes() bool {
-	return in.result == 0 && (in.op == spirv.OpName || in.op == spirv.OpMemberName || in.op == spirv.OpTypeForwardPointer || in.class() == spirv.ClassAnnotation)
+// isNameOrDecoration reports whether in is a name or a decoration of its first operand.
+func (in *inst) isNameOrDecoration() bool {
+	isName := in.op == spirv.OpName || in.op == spirv.OpMemberName
+	return in.result == 0 && (isName || in.op == spirv.OpTypeForwardPointer || in.class() == spirv.ClassAnnotation)
 }
 
-// finish mends what the edits have broken, drops what they have left unused, and returns the words.
+// finish repairs what the edits have broken, drops what they have left unused, and returns the words.
 func (d *draft) finish() []uint32 {
 	if d.rewired {
-		d.mendFlow()
+		d.repairFlow()
 	}
-	for d.mendUses() {
+	for d.repairUses() {
 	}
 	d.sweep()
 	words := slices.Clone(d.header)

@@ -9,16 +9,17 @@ import (
 
 // A slicer hashes all that decides whether a loop starts and when it ends, and nothing else.
 type slicer struct {
-	m      *ir.Module
-	code   []ir.ID          // what may run before the loop ends
-	number map[ir.ID]uint64 // by the order of discovery, which other code does not disturb
-	queue  []ir.ID
-	hash   uint64
-	open   bool // it depends on another function
+	m                *ir.Module
+	code             []ir.ID          // what may run before the loop ends
+	number           map[ir.ID]uint64 // counts up in order of discovery, so that edits to other code do not change the hash
+	queue            []ir.ID
+	hash             uint64
+	crossesFunctions bool // the slice reaches a call or a parameter, which it does not follow
 }
 
 func newSlicer(m *ir.Module) *slicer { return &slicer{m: m, number: map[ir.ID]uint64{}} }
 
+// fingerprint hashes a loop's slice. If a candidate's loop has the same one as a loop of the input, it ends when that does.
 func fingerprint(m *ir.Module, function, loop ir.ID) uint64 {
 	s, outermost := newSlicer(m), loop
 	for v := loop; v != function; v = m.Parent(v) {
@@ -31,13 +32,13 @@ func fingerprint(m *ir.Module, function, loop ir.ID) uint64 {
 	}
 	s.need(m.Body(loop))
 	s.run()
-	if s.open {
+	if s.crossesFunctions {
 		return fingerprintAll(m)
 	}
 	return s.hash
 }
 
-// fingerprintAll is for a loop whose dependences cannot be followed.
+// fingerprintAll hashes every function, for a loop whose dependences cannot be followed.
 func fingerprintAll(m *ir.Module) uint64 {
 	s := newSlicer(m)
 	for _, f := range m.Functions {
@@ -54,6 +55,7 @@ func (s *slicer) mix(word uint64) {
 	s.hash ^= s.hash >> 29
 }
 
+// need adds instructions to the slice, and mixes their numbers into the hash.
 func (s *slicer) need(ids ...ir.ID) {
 	for _, v := range ids {
 		if v != ir.None && s.number[v] == 0 {
@@ -95,7 +97,7 @@ func (s *slicer) visit(v ir.ID) {
 	case m.IsJoin(v):
 		s.join(v)
 	default:
-		s.open = s.open || op == spirv.OpFunctionCall
+		s.crossesFunctions = s.crossesFunctions || op == spirv.OpFunctionCall
 		s.need(m.Type(v))
 		s.need(m.Args(v)...)
 		s.literals(v)
@@ -103,17 +105,20 @@ func (s *slicer) visit(v ir.ID) {
 	}
 }
 
+// identifying are the decorations that tell one resource or input from another.
+var identifying = [...]uint32{spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLocation, spirv.DecorationBuiltIn}
+
 func (s *slicer) literals(v ir.ID) {
 	for _, word := range s.m.Lits(v) {
 		s.mix(uint64(word))
 	}
-	for _, decoration := range [...]uint32{spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLocation, spirv.DecorationBuiltIn} {
+	for _, decoration := range identifying {
 		value, _ := s.m.DecorationValue(v, decoration)
 		s.mix(uint64(value))
 	}
 }
 
-// jumps needs the terminators that skip the rest of a label, or that start it.
+// jumps adds the terminators that leave a construct, region or function early, and those that restart a loop.
 func (s *slicer) jumps(label ir.ID) {
 	m := s.m
 	for _, v := range s.code {
@@ -128,7 +133,7 @@ func (s *slicer) jumps(label ir.ID) {
 func (s *slicer) join(v ir.ID) {
 	m := s.m
 	label, index := m.JoinIndex(v)
-	s.open = s.open || m.Op(m.Owner(label)) == spirv.OpFunction
+	s.crossesFunctions = s.crossesFunctions || m.Op(m.Owner(label)) == spirv.OpFunction
 	s.need(label)
 	if m.Op(label) == ir.OpRegion && index < m.NumArgs(label) {
 		s.need(m.Arg(label, index))
@@ -138,7 +143,7 @@ func (s *slicer) join(v ir.ID) {
 	}
 }
 
-// writers needs what may write the memory that v reads.
+// writers adds to the slice what may write the memory that v reads.
 func (s *slicer) writers(v ir.ID) {
 	m := s.m
 	if m.Parent(v) == ir.None || m.Effects(v)&ir.ReadsAny == 0 {

@@ -8,7 +8,7 @@ import (
 
 // The reductions of control flow. Each site is a block.
 
-// headers has a site for each wanted block, whose gain is the distance to its merge block.
+// headers lists a site for each wanted block. Its gain is the number of instructions up to its merge block.
 func (d *draft) headers(wanted func(block *inst) bool) []site {
 	sites := d.sites(func(in *inst) bool { return in.op == spirv.OpLabel && wanted(in) })
 	for i, s := range sites {
@@ -23,7 +23,7 @@ func (d *draft) headers(wanted func(block *inst) bool) []site {
 
 func (in *inst) heads(merge spirv.Op) bool { return in.merge != nil && in.merge.op == merge }
 
-func (in *inst) dropMerge() { in.merge.gone, in.merge = true, nil }
+func (in *inst) dropMerge() { in.merge.removed, in.merge = true, nil }
 
 func (d *draft) jump(block *inst, to spirv.ID) {
 	block.last.set(spirv.OpBranch, to)
@@ -39,7 +39,7 @@ func (d *draft) skipConstruct(header *inst, _ site) {
 	header.dropMerge()
 }
 
-// arms finds the branches that have an arm with the given index, or for a switch also a later one.
+// arms finds the first target of each conditional branch or switch if index is 0, and every later target if it is 1.
 func arms(index int) func(*draft) []site {
 	return func(d *draft) (sites []site) {
 		for _, s := range d.headers(func(block *inst) bool {
@@ -93,7 +93,8 @@ func (d *draft) findLoops() []site {
 	return d.headers(func(block *inst) bool { return block.heads(spirv.OpLoopMerge) })
 }
 
-// unwrapLoop leaves a loop's body without its tests. One that is left from deeper inside needs loop.ToSelection.
+// unwrapLoop makes a loop's body run once, by removing the back edge and the tests that leave the loop. That fails for
+// a loop that is left from inside a nested construct, which the next step handles with loop.ToSelection.
 func (d *draft) unwrapLoop(header *inst, _ site) {
 	merge, latch := header.merge.operands[0], header.merge.operands[1]
 	header.dropMerge()
@@ -114,7 +115,7 @@ func (d *draft) unwrapLoop(header *inst, _ site) {
 	}
 }
 
-// findMerges finds the blocks that nothing but a branch from the block just before mentions.
+// findMerges finds the blocks that can join the block before them, because only its branch mentions them.
 func (d *draft) findMerges() []site {
 	mentions := make([]int, len(d.defs))
 	for in := range d.all {
@@ -140,7 +141,7 @@ func (d *draft) mergeBlocks(second *inst, _ site) {
 	if isLatch || first.merge != nil && (second.merge != nil || !branches) {
 		return
 	}
-	first.last.gone, first.last = true, second.last
+	first.last.removed, first.last = true, second.last
 	d.replace(second, first.result)
 	for in := second; in.block == second; in = in.next {
 		in.block = first
@@ -157,11 +158,12 @@ func (d *draft) mergeBlocks(second *inst, _ site) {
 
 func (d *draft) findEmptyBlocks() []site {
 	return d.sites(func(in *inst) bool {
-		return in.op == spirv.OpLabel && in.prev.block != nil && in.next.op == spirv.OpBranch && d.defs[in.next.operands[0]].next.op != spirv.OpPhi
+		return in.op == spirv.OpLabel && in.prev.block != nil && in.next.op == spirv.OpBranch &&
+			d.defs[in.next.operands[0]].next.op != spirv.OpPhi
 	})
 }
 
 func (d *draft) skipBlock(block *inst, _ site) {
 	d.replace(block, block.last.operands[0])
-	block.last.gone = true
+	block.last.removed = true
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// mostTrips is the highest count that is taken on proof alone. A loop that ends after four billion
+// maxProvedTrips is the highest count that is taken on proof alone. A loop that ends after four billion
 // trips hangs a GPU as well as one that never does.
-const mostTrips = 1 << 16
+const maxProvedTrips = 1 << 16
 
 // A loopGuard keeps out candidates that might hang. Each of a candidate's loops must be proved to end
 // soon, or else be decided by just the same code as a loop of the input.
@@ -24,22 +24,22 @@ type loopGuard struct {
 
 // trust accepts the loops of the shader that was last measured.
 func (g *loopGuard) trust() {
-	doubts, _ := g.doubts()
-	for _, fingerprint := range doubts {
+	unproved, _ := g.unproved()
+	for _, fingerprint := range unproved {
 		g.trusted[fingerprint] = true
 	}
 }
 
 // allows judges the shader that was last measured.
 func (g *loopGuard) allows() bool {
-	doubts, ok := g.doubts()
-	return ok && !slices.ContainsFunc(doubts, func(fingerprint uint64) bool { return !g.trusted[fingerprint] })
+	unproved, ok := g.unproved()
+	return ok && !slices.ContainsFunc(unproved, func(fingerprint uint64) bool { return !g.trusted[fingerprint] })
 }
 
-// doubts lists the fingerprints of the loops that are not proved to end soon.
-func (g *loopGuard) doubts() (fingerprints []uint64, ok bool) {
+// unproved lists the fingerprints of the loops that are not proved to end soon.
+func (g *loopGuard) unproved() (fingerprints []uint64, ok bool) {
 	m := &g.module
-	ok = survives(func() error {
+	ok = succeedsWithoutPanic(func() error {
 		if found, err := g.language.loops(m); !found || err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (g *loopGuard) doubts() (fingerprints []uint64, ok bool) {
 					fingerprints = append(fingerprints, fingerprintAll(m))
 				} else if m.Op(v) == ir.OpLoop {
 					loop.Analyze(v)
-					if !loop.Ends || loop.Max > mostTrips {
+					if !loop.Ends || loop.Max > maxProvedTrips {
 						fingerprints = append(fingerprints, fingerprint(m, f, v))
 					}
 				}

@@ -27,19 +27,19 @@ type language interface {
 
 // The traits of a step.
 type traits struct {
-	singly   bool // its opportunities cannot be combined
-	faithful bool // it keeps the shader's behaviour
+	oneAtATime     bool // its opportunities cannot be combined
+	keepsBehaviour bool // it keeps the shader's behaviour
 }
 
-// Sizes are ordered like words. Every candidate is smaller than the best so far, so a search ends.
+// Sizes are compared number by number, the first deciding. Every candidate is smaller than the best so far, so a search ends.
 type size [3]int
 
 // A cursor is a place in the search: a batch of one step's opportunities.
 type cursor struct {
-	step, from int
-	width      int // zero until the step has begun
-	round      int
-	quiet      int // how many steps have ended since the last success
+	step, from  int
+	width       int // of the batch; zero until the step has begun, and halved after each pass over the step
+	round       int
+	failedSteps int // how many steps have ended since the last success
 }
 
 type candidate struct {
@@ -83,17 +83,18 @@ func (s *Search) Best() []byte { return s.best.shader }
 // what would come next if those before it failed, so n does not change the result.
 func (s *Search) Next(n int) (shaders [][]byte) {
 	s.pending = s.pending[:0]
-	for len(s.pending) < n && s.settle() {
+	for len(s.pending) < n && s.advanceToBatch() {
 		c, ok := s.propose()
 		interesting, known := s.verdicts[c.digest]
 		switch {
 		case ok && interesting && len(shaders) > 0:
-			return shaders // it waits for the verdicts of those before it
+			return shaders // it can be accepted only once those before it have failed
 		case ok && interesting:
 			s.accept(c)
 			continue
 		case ok && !known && !slices.ContainsFunc(s.pending, func(p candidate) bool { return p.digest == c.digest }):
-			s.pending, shaders = append(s.pending, c), append(shaders, c.shader)
+			s.pending = append(s.pending, c)
+			shaders = append(shaders, c.shader)
 		}
 		s.at.from += s.at.width
 	}
@@ -112,24 +113,25 @@ func (s *Search) Report(interesting []bool) bool {
 	return first >= 0
 }
 
-// accept stays at the candidate's place, where other opportunities have taken the place of its own.
+// accept makes a candidate the best. The cursor stays at its batch: those opportunities are now gone, and later ones have moved up.
 func (s *Search) accept(c candidate) {
 	s.best, s.at = c, c.at
-	s.at.quiet = 0
-	if s.guard != nil && s.steps[c.at.step].faithful {
+	s.at.failedSteps = 0
+	if s.guard != nil && s.steps[c.at.step].keepsBehaviour {
 		s.language.measure(c.shader)
 		s.guard.trust()
 	}
 	s.language.load(c.shader)
 }
 
-// settle moves the cursor on until it is at a batch. It reports false once every step has failed on Best.
-func (s *Search) settle() bool {
-	// Few of this many opportunities are left to take after a round, so batches would only add tests.
+// advanceToBatch moves the cursor on until it is at a batch. It reports false once every step has failed on Best.
+func (s *Search) advanceToBatch() bool {
+	// After the first round most opportunities fail. With this few of them, halving batches that fail would take more
+	// tests than trying each alone.
 	const few = 24
-	for at := &s.at; at.quiet <= len(s.steps); {
+	for at := &s.at; at.failedSteps <= len(s.steps); {
 		switch count := s.language.count(at.step); {
-		case at.width == 0 && (s.steps[at.step].singly || at.round > 0 && count <= few):
+		case at.width == 0 && (s.steps[at.step].oneAtATime || at.round > 0 && count <= few):
 			at.width = 1
 		case at.width == 0:
 			at.width = max(count, 1)
@@ -139,7 +141,7 @@ func (s *Search) settle() bool {
 			at.from, at.width = 0, (min(at.width, count)+1)/2
 		default:
 			next := at.step + 1
-			*at = cursor{step: next % len(s.steps), round: at.round + next/len(s.steps), quiet: at.quiet + 1}
+			*at = cursor{step: next % len(s.steps), round: at.round + next/len(s.steps), failedSteps: at.failedSteps + 1}
 		}
 	}
 	return false
@@ -159,12 +161,12 @@ func (s *Search) propose() (c candidate, ok bool) {
 	hash := fnv.New128a()
 	hash.Write(c.shader)
 	hash.Sum(c.digest[:0])
-	return c, s.guard == nil || s.steps[c.at.step].faithful || s.guard.allows()
+	return c, s.guard == nil || s.steps[c.at.step].keepsBehaviour || s.guard.allows()
 }
 
-// survives reports whether work ended without a panic. The optimizer may have the very fault that
+// succeedsWithoutPanic reports whether work ended without a panic. The optimizer may have the very fault that
 // is being hunted, and that must not end the hunt.
-func survives(work func() error) (ok bool) {
+func succeedsWithoutPanic(work func() error) (ok bool) {
 	defer func() { _ = recover() }()
 	return work() == nil
 }

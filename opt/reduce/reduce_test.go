@@ -35,7 +35,8 @@ func reduce(t *testing.T, input []byte, options core.Options, interesting func([
 		if seen[string(candidate)] {
 			t.Error("a candidate came twice")
 		}
-		seen[string(candidate)], candidates = true, append(candidates, candidate)
+		seen[string(candidate)] = true
+		candidates = append(candidates, candidate)
 		return interesting(candidate), nil
 	})
 	if err != nil {
@@ -74,7 +75,8 @@ func spirvVal(t *testing.T, shaders [][]byte) {
 
 func TestKernels(t *testing.T) {
 	// For scale, spirv-reduce needs about 90 tests for an opcode.
-	limits := map[predicate.Kind]struct{ bytes, tests int }{predicate.Opcode: {400, 60}, predicate.NestedLoop: {400, 60}, predicate.Dependence: {1200, 250}}
+	limits := map[predicate.Kind]struct{ bytes, tests int }{predicate.Opcode: {400, 60}, predicate.NestedLoop: {400, 60},
+		predicate.Dependence: {1200, 250}}
 	var all [][]byte
 	for _, path := range testenv.Corpus(t, "spirv/kernels", ".spv") {
 		input := testenv.Read(t, path)
@@ -91,7 +93,8 @@ func TestKernels(t *testing.T) {
 
 func TestEverySPIRVCandidateIsValid(t *testing.T) {
 	var all [][]byte
-	for _, path := range testenv.Sample(slices.Concat(testenv.Corpus(t, "spirv/suites", ".spv"), testenv.Corpus(t, "spirv/traps", ".spv")), 40) {
+	paths := slices.Concat(testenv.Corpus(t, "spirv/suites", ".spv"), testenv.Corpus(t, "spirv/traps", ".spv"))
+	for _, path := range testenv.Sample(paths, 40) {
 		if input := testenv.Read(t, path); len(input) < 6<<10 && core.Validate(input, core.Options{}) == nil {
 			t.Run(filepath.Base(path), func(t *testing.T) {
 				_, candidates := reduce(t, input, core.Options{}, erratic(input))
@@ -253,7 +256,10 @@ func TestLoopToSelection(t *testing.T) {
 			result, err := core.Optimize(input, core.Options{Passes: passes, ValidateAfterAll: true})
 			if err != nil {
 				t.Errorf("%s: %v", path, err)
-			} else if results = append(results, result.Code); len(must(core.Loops(result.Code, core.Options{}))) > 0 {
+				continue
+			}
+			results = append(results, result.Code)
+			if len(must(core.Loops(result.Code, core.Options{}))) > 0 {
 				t.Errorf("%s still has a loop", path)
 			}
 		}
@@ -263,7 +269,8 @@ func TestLoopToSelection(t *testing.T) {
 
 func TestLoopToSelectionRunsTheBodyOnce(t *testing.T) {
 	const frame = "@group(0) @binding(0) var<storage, read_write> out: array<u32, 4>; @compute @workgroup_size(1) fn main() { %s }"
-	before := fmt.Sprintf(frame, "for (var i = out[0]; i < 9; i++) { loop { if out[1] > 3 { break; } out[2] += i; } if i == 2 { continue; } out[3]++; }")
+	before := fmt.Sprintf(frame,
+		"for (var i = out[0]; i < 9; i++) { loop { if out[1] > 3 { break; } out[2] += i; } if i == 2 { continue; } out[3]++; }")
 	after := fmt.Sprintf(frame, "let i = out[0]; if i < 9 { if out[1] <= 3 { out[2] += i; } if i != 2 { out[3]++; } }")
 	for _, to := range []core.Language{core.SPIRV, core.WGSL} {
 		got := must(core.Optimize([]byte(before), core.Options{Passes: []string{"loop-to-selection"}, To: to}))

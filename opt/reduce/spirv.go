@@ -22,12 +22,12 @@ func SPIRV(input *spirv.Module, rules val.Options, allowNontermination bool) *Se
 	return newSearch(l, spirv.AppendBytes(nil, input.Words, input.BigEndian), allowNontermination)
 }
 
-// A site is an opportunity in a draft.
+// A site is a place where a step could reduce the module. The step decides what operand and value mean.
 type site struct {
 	at      int // an instruction's index
 	operand int
 	value   spirv.ID
-	gain    int
+	gain    int // sites with a greater one are tried first
 }
 
 // A spirvStep edits words, and so leaves the rest of the module just as it was. Only a step with
@@ -44,7 +44,7 @@ func spirvSteps() []spirvStep {
 	unusedStep := spirvStep{find: (*draft).findUnused, edit: (*draft).removeSite}
 	constructStep := spirvStep{find: (*draft).findConstructs, edit: (*draft).skipConstruct}
 	return []spirvStep{
-		{traits: traits{faithful: true}, find: (*draft).findDebug, edit: (*draft).removeSite},
+		{traits: traits{keepsBehaviour: true}, find: (*draft).findDebug, edit: (*draft).removeSite},
 		{find: (*draft).findEntryPoints, edit: (*draft).removeEntryPoint},
 		optimizing([]string{"Os"}),
 		unusedStep,
@@ -59,15 +59,16 @@ func spirvSteps() []spirvStep {
 		{find: (*draft).findCases, edit: (*draft).removeCase},
 		{find: (*draft).findCalls, edit: (*draft).inline},
 		{find: (*draft).findParameters, edit: (*draft).removeParameter},
-		{traits: traits{faithful: true}, find: (*draft).findMerges, edit: (*draft).mergeBlocks},
+		{traits: traits{keepsBehaviour: true}, find: (*draft).findMerges, edit: (*draft).mergeBlocks},
 		{find: (*draft).findEmptyBlocks, edit: (*draft).skipBlock},
-		{find: dominating(0), edit: (*draft).replaceValue},
-		{find: dominating(1), edit: (*draft).replaceValue},
+		{find: findSources(0), edit: (*draft).replaceValue},
+		{find: findSources(1), edit: (*draft).replaceValue},
 		{find: (*draft).findScalars, edit: (*draft).replaceByOne},
 		{find: (*draft).findVariables, edit: (*draft).removeSite},
 		{find: (*draft).findConstants, edit: (*draft).zeroOperand},
 		{find: (*draft).findConstants, edit: (*draft).undefineOperand},
-		optimizing([]string{"eliminate-dead-members"}, []string{"inline-entry-points-exhaustive"}, []string{"private-to-local", "ssa-rewrite"}, []string{"if-conversion"}),
+		optimizing([]string{"eliminate-dead-members"}, []string{"inline-entry-points-exhaustive"},
+			[]string{"private-to-local", "ssa-rewrite"}, []string{"if-conversion"}),
 		unusedStep,
 		{find: (*draft).findAnnotations, edit: (*draft).removeSite},
 	}
@@ -76,7 +77,7 @@ func spirvSteps() []spirvStep {
 // optimizing makes a step that tries each of some pipelines.
 func optimizing(pipelines ...[]string) spirvStep {
 	return spirvStep{
-		traits: traits{singly: true, faithful: true},
+		traits: traits{oneAtATime: true, keepsBehaviour: true},
 		find: func(*draft) (sites []site) {
 			for i := range pipelines {
 				sites = append(sites, site{operand: i})
@@ -104,7 +105,7 @@ type spirvLanguage struct {
 	best, measured spirv.Module
 	needed         []bool // by index in best
 	table          []spirvStep
-	sites          map[int][]site // by step, once they have been sought
+	sites          map[int][]site // by step, filled when the step is first counted
 }
 
 func (l *spirvLanguage) steps() (all []traits) {
@@ -135,7 +136,7 @@ func (l *spirvLanguage) apply(index, from, to int) []byte {
 	}
 	d := newDraft(&l.best, l.needed)
 	for _, s := range sites {
-		if in := &d.original[s.at]; !in.gone {
+		if in := &d.original[s.at]; !in.removed {
 			step.edit(d, in, s)
 		}
 	}
@@ -144,7 +145,7 @@ func (l *spirvLanguage) apply(index, from, to int) []byte {
 
 // throughIR returns no words if the step fails.
 func (l *spirvLanguage) throughIR(step *spirvStep, sites []site) (words []uint32) {
-	survives(func() error {
+	succeedsWithoutPanic(func() error {
 		m := new(ir.Module)
 		if err := new(read.Reader).Read(&l.best, m); err != nil {
 			return err

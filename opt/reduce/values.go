@@ -13,7 +13,7 @@ type constantKey struct {
 	typ spirv.ID
 }
 
-// constant finds or adds an OpConstantNull, OpConstantTrue or OpUndef; or, for OpConstant, a 32-bit one.
+// constant finds or adds an OpConstantNull, OpConstantTrue or OpUndef, or an OpConstant of 32 bits whose value is 1.
 func (d *draft) constant(op spirv.Op, typ spirv.ID) spirv.ID {
 	key := constantKey{op, typ}
 	if id := d.constants[key]; id != 0 {
@@ -27,7 +27,7 @@ func (d *draft) constant(op spirv.Op, typ spirv.ID) spirv.ID {
 		}
 	}
 	def := d.defs[typ]
-	for def.function == nil && def != &d.head && (def.gone || def.op != op || def.typ != typ || !slices.Equal(def.operands, literal)) {
+	for def.function == nil && def != &d.head && (def.removed || def.op != op || def.typ != typ || !slices.Equal(def.operands, literal)) {
 		def = def.next
 	}
 	if def.function != nil || def == &d.head {
@@ -57,21 +57,21 @@ func (d *draft) hasZero(typ spirv.ID) bool {
 }
 
 func (d *draft) removeSite(in *inst, _ site) {
-	in.gone = true
+	in.removed = true
 	for part := in.next; in.op == spirv.OpFunction && part.function == in; part = part.next {
-		part.gone = true
+		part.removed = true
 	}
 }
 
 func (d *draft) findStatements() []site { return d.sites((*inst).isStatement) }
 
 // removeStatement also removes the values that only it used.
-func (d *draft) removeStatement(in *inst, _ site) { in.gone, d.sweepCode = true, true }
+func (d *draft) removeStatement(in *inst, _ site) { in.removed, d.sweepCode = true, true }
 
 func (d *draft) findInstructions() []site { return d.sites((*inst).isCode) }
 
-// dominating finds, for each value, another of its type that it is computed from: the first or a later one.
-func dominating(skip int) func(*draft) []site {
+// findSources finds, for each value, another of its type that it is computed from, after skipping the nearest few.
+func findSources(skip int) func(*draft) []site {
 	return func(d *draft) (sites []site) {
 		for in := range d.all {
 			if !in.isCode() || in.result == 0 {
@@ -87,9 +87,9 @@ func dominating(skip int) func(*draft) []site {
 
 // sources lists up to n computed values that have in's type and lead to it, nearest first.
 func (d *draft) sources(in *inst, n int) (found []spirv.ID) {
-	const mostVisited = 32
+	const maxVisited = 32
 	queue := []*inst{in}
-	for i := 0; i < min(len(queue), mostVisited) && len(found) < n; i++ {
+	for i := 0; i < min(len(queue), maxVisited) && len(found) < n; i++ {
 		for _, id := range queue[i].ids {
 			def := d.defs[id]
 			if def.function != in.function || def.typ == 0 || def.index > in.index || slices.Contains(queue, def) {
@@ -119,7 +119,7 @@ func (d *draft) findScalars() []site {
 	})
 }
 
-// replaceByOne is for the values that do not matter as long as they are not zero.
+// replaceByOne replaces a value by 1 or true. That removes the values that matter only in that they are not zero.
 func (d *draft) replaceByOne(in *inst, _ site) {
 	op := spirv.OpConstant
 	if d.defs[in.typ].op == spirv.OpTypeBool {

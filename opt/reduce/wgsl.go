@@ -55,7 +55,7 @@ type wgslLanguage struct {
 	best     source
 	measured check.Module
 	table    []wgslStep
-	sites    map[int][]node // by step, once they have been sought
+	sites    map[int][]node // by step, filled when the step is first counted
 }
 
 func (l *wgslLanguage) steps() []traits { return make([]traits, len(l.table)) }
@@ -78,7 +78,7 @@ func (l *wgslLanguage) count(step int) int {
 func (l *wgslLanguage) apply(step, from, to int) []byte {
 	t := &text{source: &l.best, edits: make([]tokenEdit, len(l.best.Tokens))}
 	for _, id := range l.sites[step][from:to] {
-		if t.stands(id) {
+		if t.isIntact(id) {
 			l.table[step].edit(t, id)
 		}
 	}

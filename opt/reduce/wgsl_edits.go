@@ -7,10 +7,10 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// remove takes out a statement, a declaration or a part of one, and mends what mentioned it.
+// remove takes out a statement, a declaration or a part of one, and repairs what mentioned it.
 func (t *text) remove(id node) {
 	n, parent := &t.Nodes[id], t.parent[id]
-	if !t.stands(id) {
+	if !t.isIntact(id) {
 		return
 	}
 	switch n.Kind {
@@ -30,13 +30,13 @@ func (t *text) remove(id node) {
 		}
 		t.cut(n.First, last+1)
 	}
-	t.mendUses(id)
+	t.repairUses(id)
 }
 
-// mendUses puts zero in place of each use of a declaration, or else removes the statement around it.
-func (t *text) mendUses(declaration node) {
+// repairUses puts zero in place of each use of a declaration, or else removes the statement around it.
+func (t *text) repairUses(declaration node) {
 	for _, id := range t.uses[declaration] {
-		if t.edits[t.Nodes[id].Token].gone {
+		if t.edits[t.Nodes[id].Token].removed {
 			continue
 		}
 		for !t.isValue(id) || !t.hasZero(t.Info[id].Type) {
@@ -85,14 +85,14 @@ func (t *text) removeResult(result node) {
 	t.cut(first, t.Nodes[result].Last+1)
 	for _, id := range t.order {
 		if n := &t.Nodes[id]; n.Kind == syntax.Return && t.enclosing(id, (*source).isFunction) == function {
-			t.edits[n.First] = tokenEdit{gone: true, instead: "_ ="}
+			t.edits[n.First] = tokenEdit{removed: true, instead: "_ ="}
 		}
 	}
 	for _, use := range t.uses[function] {
 		call, statement := t.parent[use], t.enclosing(use, (*source).isStatement)
-		if t.stands(statement) && t.kind(statement) != syntax.CallStmt {
+		if t.isIntact(statement) && t.kind(statement) != syntax.CallStmt {
 			t.replace(statement, t.Text(call)+";")
-			t.mendUses(statement)
+			t.repairUses(statement)
 		}
 	}
 }
@@ -150,7 +150,7 @@ func (t *text) removeJumps(construct node) {
 }
 
 func (t *text) keepCase(id node) {
-	if t.stands(t.parent[id]) {
+	if t.isIntact(t.parent[id]) {
 		t.keepBlock(t.parent[id], t.Nodes[id].B)
 		t.removeJumps(t.parent[id])
 	}
@@ -193,7 +193,7 @@ func (t *text) zero(id node) {
 	}
 }
 
-// one is for the values that do not matter as long as they are not zero.
+// one replaces a value by 1 or true. That removes the values that matter only in that they are not zero.
 func (t *text) one(id node) {
 	switch typ := t.Info[id].Type; {
 	case typ == check.Bool:
@@ -206,7 +206,7 @@ func (t *text) one(id node) {
 }
 
 // inline puts a value or a function's body in place of its one use. It copies text as it was before
-// any edit, so a candidate has room for one.
+// any edit, so each candidate may inline only once.
 func (t *text) inline(id node) {
 	n, use := &t.Nodes[id], t.uses[id][0]
 	if t.hasInline {

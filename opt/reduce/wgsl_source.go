@@ -24,7 +24,8 @@ func (s *source) load(code string) {
 		s.walk(decl)
 		for _, id := range s.order[start:] {
 			if used := s.declaration(id); used != 0 {
-				s.uses[used], mentions[decl] = append(s.uses[used], id), append(mentions[decl], used)
+				s.uses[used] = append(s.uses[used], id)
+				mentions[decl] = append(mentions[decl], used)
 			}
 		}
 	}
@@ -36,7 +37,8 @@ func (s *source) load(code string) {
 	}
 	for i := 0; i < len(needed); i++ {
 		if decl := needed[i]; !s.reachable[decl] {
-			s.reachable[decl], needed = true, append(needed, mentions[decl]...)
+			s.reachable[decl] = true
+			needed = append(needed, mentions[decl]...)
 		}
 	}
 }
@@ -59,7 +61,7 @@ func (s *source) children(id node) (children []node) {
 	return children
 }
 
-// declaration is that of what a name or a member access mentions, or zero.
+// declaration finds the declaration that a name or a member access refers to, or returns zero.
 func (s *source) declaration(id node) node {
 	switch n := &s.Nodes[id]; n.Kind {
 	case syntax.Ident:
@@ -108,7 +110,8 @@ func (s *source) isSimple(id node) bool     { return s.isStatement(id) && !s.isC
 
 func (s *source) isStatement(id node) bool {
 	parent := s.parent[id]
-	return parent != 0 && (s.kind(parent) == syntax.Block || s.kind(parent) == syntax.For && (s.Nodes[parent].A == id || s.Nodes[parent].C == id))
+	return parent != 0 &&
+		(s.kind(parent) == syntax.Block || s.kind(parent) == syntax.For && (s.Nodes[parent].A == id || s.Nodes[parent].C == id))
 }
 
 func (s *source) isCompound(id node) bool {

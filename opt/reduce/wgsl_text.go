@@ -15,21 +15,21 @@ type text struct {
 }
 
 type tokenEdit struct {
-	gone    bool
+	removed bool
 	instead string
 	// The space before a token goes with it, unless the next token is to move up into its place.
 	givesSpace bool
 }
 
-// stands reports whether no edit has touched either end of a node.
-func (t *text) stands(id node) bool {
-	return !t.edits[t.Nodes[id].First].gone && !t.edits[t.Nodes[id].Last].gone
+// isIntact reports whether no edit has touched either end of a node.
+func (t *text) isIntact(id node) bool {
+	return !t.edits[t.Nodes[id].First].removed && !t.edits[t.Nodes[id].Last].removed
 }
 
 // cut removes the tokens from first up to, but not including, end.
 func (t *text) cut(first, end syntax.TokenID) {
 	for i := first; i < end; i++ {
-		t.edits[i] = tokenEdit{gone: true}
+		t.edits[i] = tokenEdit{removed: true}
 	}
 }
 
@@ -58,7 +58,7 @@ func (t *text) tidy(node) {
 		case syntax.RParen:
 			parentheses--
 		case syntax.Semicolon:
-			t.edits[i].gone = parentheses == 0 && (previous == syntax.Semicolon || previous == syntax.LBrace || previous == syntax.RBrace)
+			t.edits[i].removed = parentheses == 0 && (previous == syntax.Semicolon || previous == syntax.LBrace || previous == syntax.RBrace)
 		}
 		previous = token.Kind
 	}
@@ -70,7 +70,7 @@ func (t *text) spell() (out []byte) {
 	for i, token := range t.Tokens {
 		edit, space, word := t.edits[i], t.Source[end:token.Start], t.Source[token.Start:token.End]
 		end = token.End
-		if edit.gone {
+		if edit.removed {
 			word = edit.instead
 		}
 		if token.Kind == syntax.RBrace {
@@ -82,13 +82,14 @@ func (t *text) spell() (out []byte) {
 		if token.Kind == syntax.LBrace {
 			depth++
 		}
-		if edit.gone && word == "" && !edit.givesSpace {
+		if edit.removed && word == "" && !edit.givesSpace {
 			continue
 		}
 		if !hasSpace && (len(out) > 0 || !t.relayout) {
 			out = append(out, space...)
 		}
-		out, hasSpace = append(out, word...), word == ""
+		out = append(out, word...)
+		hasSpace = word == ""
 	}
 	return out
 }

@@ -34,7 +34,7 @@ func Assemble(text []byte, options Options) ([]uint32, error) {
 	return a.words, nil
 }
 
-// Locate moves a fault in the module that text assembles to onto the instruction in the text.
+// Locate takes a fault in the module that text assembles to, and finds its instruction in the text.
 func Locate(text []byte, fault *spirv.Error) *Error {
 	a := assembler{stopAt: fault.Offset}
 	if err := a.run(text, Options{}); err != nil {
@@ -46,13 +46,13 @@ func Locate(text []byte, fault *spirv.Error) *Error {
 type assembler struct {
 	scanner
 	words   []uint32
-	stopAt  int   // a word offset, or -1
+	stopAt  int   // for Locate, the word offset of the last instruction to assemble; otherwise -1
 	opcode  token // of the current instruction
 	pattern spirv.Pattern
 
 	ids       idTable
 	preserved map[spirv.ID]bool
-	lastID    spirv.ID // the latest that a name was given
+	lastID    spirv.ID // the last id that was given to a name
 	defs      []uint32 // by id: the word offset of its instruction
 }
 
@@ -65,7 +65,8 @@ func (a *assembler) run(text []byte, options Options) *Error {
 			return err
 		}
 	}
-	for a.start(source); a.next.text != "" && (a.stopAt < 0 || len(a.words) <= a.stopAt); {
+	a.start(source)
+	for a.next.text != "" && (a.stopAt < 0 || len(a.words) <= a.stopAt) {
 		if err := a.instruction(); err != nil {
 			return err
 		}
@@ -193,7 +194,7 @@ func (a *assembler) operand(kind spirv.Kind, t token, start int) *Error {
 	return nil
 }
 
-// rawOperands takes everything up to the next instruction at face value. It starts at a word written as !N.
+// rawOperands assembles everything up to the next instruction without asking the grammar. spirv-as does so after a word written as !N.
 func (a *assembler) rawOperands() (err *Error) {
 	for err == nil && !a.atInstruction() {
 		switch t := a.take(); {

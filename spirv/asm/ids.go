@@ -49,7 +49,8 @@ func (t *idTable) set(name string, id spirv.ID) {
 
 func (a *assembler) preserveIDs(source string) *Error {
 	a.preserved = map[spirv.ID]bool{}
-	for a.start(source); a.next.text != ""; {
+	a.start(source)
+	for a.next.text != "" {
 		t := a.take()
 		if t.text[0] != '%' || len(t.text) == 1 || strings.Trim(t.text[1:], "0123456789") != "" {
 			continue
@@ -85,7 +86,8 @@ func (a *assembler) id(t token) *Error {
 		if !ok {
 			return expected("an id, which is % and then letters, digits or _", t)
 		}
-		for id = a.lastID + 1; a.preserved[id]; {
+		id = a.lastID + 1
+		for a.preserved[id] {
 			id++
 		}
 		if id >= spirv.MaxBound {

@@ -33,13 +33,13 @@ func decimal(n uint32) string { return strconv.FormatUint(uint64(n), 10) }
 type namer struct {
 	names
 	m       *spirv.Module
-	settled []bool
-	taken   map[string]uint32 // the next suffix to try
+	decided []bool            // by id: it has its name, or will go by its number
+	taken   map[string]uint32 // for each name in use, the next suffix to try
 	numeric bool              // some name starts with a digit, so it may clash with an id's number
 }
 
 func friendlyNames(m *spirv.Module) names {
-	n := namer{names: make(names, m.Bound), m: m, settled: make([]bool, m.Bound), taken: map[string]uint32{}}
+	n := namer{names: make(names, m.Bound), m: m, decided: make([]bool, m.Bound), taken: map[string]uint32{}}
 	for i := range m.Insts {
 		switch in := &m.Insts[i]; {
 		case in.Op == spirv.OpName:
@@ -49,13 +49,13 @@ func friendlyNames(m *spirv.Module) names {
 			if words := m.Operands(in); words[1] == spirv.DecorationBuiltIn && builtInName(words[2]) != "" {
 				n.suggest(words[0], builtInName(words[2]))
 			}
-		case in.Result != 0 && !n.settled[in.Result]:
+		case in.Result != 0 && !n.decided[in.Result]:
 			if name := n.describe(in); name != "" && len(name) <= maxNameBytes {
 				n.suggest(in.Result, name)
 			} else if n.numeric && n.isTaken(decimal(in.Result)) {
 				n.suggest(in.Result, decimal(in.Result))
 			}
-			n.settled[in.Result] = true
+			n.decided[in.Result] = true
 		}
 	}
 	return n.names
@@ -65,7 +65,7 @@ func (n *namer) isTaken(name string) bool {
 	if '0' <= name[0] && name[0] <= '9' {
 		n.numeric = true
 		id, err := strconv.ParseUint(name, 10, 32)
-		if err == nil && id < uint64(n.m.Bound) && n.names[id] == "" && (n.settled[id] || n.m.Def(uint32(id)) == nil) {
+		if err == nil && id < uint64(n.m.Bound) && n.names[id] == "" && (n.decided[id] || n.m.Def(uint32(id)) == nil) {
 			return true
 		}
 	}
@@ -74,7 +74,7 @@ func (n *namer) isTaken(name string) bool {
 }
 
 func (n *namer) suggest(id spirv.ID, suggestion string) {
-	if n.settled[id] || len(suggestion) > maxNameBytes {
+	if n.decided[id] || len(suggestion) > maxNameBytes {
 		return
 	}
 	clean := []byte(suggestion)
@@ -92,7 +92,7 @@ func (n *namer) suggest(id spirv.ID, suggestion string) {
 		name = base + "_" + decimal(n.taken[base])
 		n.taken[base]++
 	}
-	n.names[id], n.settled[id], n.taken[name] = name, true, 0
+	n.names[id], n.decided[id], n.taken[name] = name, true, 0
 }
 
 // describe names a type or a scalar constant after what it is.
@@ -144,8 +144,8 @@ var (
 
 func scalarName(op spirv.Op, t numberType) string {
 	switch named := int(t.width) < len(integerNames) && integerNames[t.width] != ""; {
-	case t.fraction != 0:
-		return floatNames[t.fraction]
+	case t.fractionBits != 0:
+		return floatNames[t.fractionBits]
 	case op == spirv.OpTypeFloat:
 		return "fp" + decimal(t.width)
 	case named && t.signed:

@@ -11,9 +11,9 @@ import (
 
 // A numberType says how a literal's bits are written as text.
 type numberType struct {
-	width    uint32
-	signed   bool
-	fraction uint32 // how many bits of a float are its fraction; zero for an integer
+	width        uint32
+	signed       bool
+	fractionBits uint32 // how many bits of a float are its fraction; zero for an integer
 }
 
 // numberTypeOf describes a type declaration. The width is zero if it is not a number.
@@ -35,24 +35,24 @@ func floatType(operands []uint32) numberType {
 	}
 	switch {
 	case encoded(16, spirv.FPEncodingBFloat16KHR):
-		n.fraction = 7
+		n.fractionBits = 7
 	case encoded(8, spirv.FPEncodingFloat8E4M3EXT):
-		n.fraction = 3
+		n.fractionBits = 3
 	case encoded(8, spirv.FPEncodingFloat8E5M2EXT):
-		n.fraction = 2
+		n.fractionBits = 2
 	case n.width == 16:
-		n.fraction = 10
+		n.fractionBits = 10
 	case n.width == 32:
-		n.fraction = 23
+		n.fractionBits = 23
 	case n.width == 64:
-		n.fraction = 52
+		n.fractionBits = 52
 	}
 	return n
 }
 
 func (n numberType) String() string {
 	kind := "an unsigned integer"
-	if n.fraction != 0 {
+	if n.fractionBits != 0 {
 		kind = "a float"
 	} else if n.signed {
 		kind = "a signed integer"
@@ -60,7 +60,7 @@ func (n numberType) String() string {
 	return kind + " of " + strconv.Itoa(int(n.width)) + " bits"
 }
 
-func (n numberType) bias() int { return 1<<(n.width-n.fraction-2) - 1 }
+func (n numberType) bias() int { return 1<<(n.width-n.fractionBits-2) - 1 }
 
 func parseWord(text string) (uint32, bool) {
 	value, ok := numberType{width: 32}.parse(text)
@@ -77,7 +77,7 @@ func (n numberType) parse(text string) (value uint64, ok bool) {
 		return 0, false
 	}
 	hex := strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0X")
-	if n.fraction != 0 {
+	if n.fractionBits != 0 {
 		if hex {
 			value, ok = n.parseHexFloat(text[2:])
 		} else {
@@ -92,7 +92,7 @@ func (n numberType) parse(text string) (value uint64, ok bool) {
 	switch unused := 64 - n.width; {
 	case negative:
 		return -value, err == nil && (value == 0 || n.signed && value <= 1<<(n.width-1))
-	case n.signed: // hexadecimal gives the bits, so it may reach the sign
+	case n.signed: // a hexadecimal literal spells the bits, so it may set the sign bit
 		return uint64(int64(value<<unused) >> unused), err == nil && (hex || value>>(n.width-1) == 0)
 	}
 	return value, err == nil
@@ -106,8 +106,8 @@ func (n numberType) parseDecimalFloat(text string) (uint64, bool) {
 	}
 	fraction, exponent := math.Frexp(f)
 	value, ok := n.pack(uint64(fraction*(1<<53)), exponent-53)
-	limit := uint64(2*n.bias()+1) << n.fraction
-	if n.fraction == 3 { // E4M3 has no infinity, and only its last value is a NaN
+	limit := uint64(2*n.bias()+1) << n.fractionBits
+	if n.fractionBits == 3 { // E4M3 has no infinity, and only its last value is a NaN
 		limit |= 7
 	}
 	return value, ok && value < limit
@@ -134,11 +134,11 @@ func (n numberType) pack(mantissa uint64, exponent int) (uint64, bool) {
 		return 0, true
 	}
 	biased := exponent + bits.Len64(mantissa) - 1 + n.bias()
-	mantissa = mantissa << bits.LeadingZeros64(mantissa) >> (63 - n.fraction)
+	mantissa = mantissa << bits.LeadingZeros64(mantissa) >> (63 - n.fractionBits)
 	if biased <= 0 {
 		return mantissa >> (1 - biased), true
 	}
-	return uint64(biased-1)<<n.fraction + mantissa, biased <= 2*n.bias()+1
+	return uint64(biased-1)<<n.fractionBits + mantissa, biased <= 2*n.bias()+1
 }
 
 // appendLiteral writes the number in words, low word first.
@@ -148,7 +148,7 @@ func (n numberType) appendLiteral(text []byte, words []uint32) []byte {
 		value |= uint64(words[1]) << 32
 	}
 	switch {
-	case n.fraction != 0:
+	case n.fractionBits != 0:
 		return n.appendFloat(text, value)
 	case n.signed && len(words) == 1:
 		return strconv.AppendInt(text, int64(int32(value)), 10)
@@ -160,8 +160,8 @@ func (n numberType) appendLiteral(text []byte, words []uint32) []byte {
 
 // appendFloat uses decimal for ordinary values of 32 or 64 bits, and exact hexadecimal for the rest.
 func (n numberType) appendFloat(text []byte, value uint64) []byte {
-	fraction := value & (1<<n.fraction - 1)
-	biased := int(value>>n.fraction) & (2*n.bias() + 1)
+	fraction := value & (1<<n.fractionBits - 1)
+	biased := int(value>>n.fractionBits) & (2*n.bias() + 1)
 	if n.width >= 32 && biased <= 2*n.bias() && (biased != 0 || fraction == 0) {
 		if n.width == 32 {
 			return strconv.AppendFloat(text, float64(math.Float32frombits(uint32(value))), 'g', 9, 32)
@@ -175,7 +175,7 @@ func (n numberType) appendFloat(text []byte, value uint64) []byte {
 		return append(text, "0x0p+0"...)
 	}
 	exponent := biased - n.bias()
-	fraction <<= 64 - n.fraction
+	fraction <<= 64 - n.fractionBits
 	if biased == 0 {
 		zeros := bits.LeadingZeros64(fraction)
 		exponent, fraction = exponent-zeros, fraction<<(zeros+1)

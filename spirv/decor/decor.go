@@ -10,28 +10,29 @@ import (
 // A Set holds the decorations of one id or member. It records the core decorations and a few from extensions.
 type Set struct {
 	present, repeated uint64
-	values            [len(valued)]uint32
+	values            [len(withValue)]uint32
 }
 
 // The decorations whose operand is kept, and those from extensions that are recorded.
 var (
-	valued = [...]uint32{
+	withValue = [...]uint32{
 		spirv.DecorationOffset, spirv.DecorationArrayStride, spirv.DecorationMatrixStride, spirv.DecorationBinding,
 		spirv.DecorationDescriptorSet, spirv.DecorationLocation, spirv.DecorationBuiltIn, spirv.DecorationComponent,
 		spirv.DecorationIndex, spirv.DecorationSpecId, spirv.DecorationInputAttachmentIndex, spirv.DecorationStream,
 	}
-	extended = [...]uint32{
+	fromExtensions = [...]uint32{
 		spirv.DecorationArrayStrideIdEXT, spirv.DecorationOffsetIdEXT, spirv.DecorationPassthroughNV,
 		spirv.DecorationPerPrimitiveEXT, spirv.DecorationPerViewNV, spirv.DecorationPerTaskNV, spirv.DecorationPerVertexKHR,
 		spirv.DecorationNonUniform, spirv.DecorationRestrictPointer, spirv.DecorationAliasedPointer,
 	}
 )
 
+// bit is a decoration's place in a Set, or zero if it is not recorded. Those from extensions count down from the top.
 func bit(decoration uint32) uint64 {
 	if decoration <= spirv.DecorationMaxByteOffsetId {
 		return 1 << decoration
 	}
-	if i := slices.Index(extended[:], decoration); i >= 0 {
+	if i := slices.Index(fromExtensions[:], decoration); i >= 0 {
 		return 1 << (63 - i)
 	}
 	return 0
@@ -44,20 +45,22 @@ func (s *Set) Has(decoration uint32) bool { return s.present&bit(decoration) != 
 func (s *Set) Repeats(decoration uint32) bool { return s.repeated&bit(decoration) != 0 }
 
 // Value is the operand of a decoration that places something, such as Offset or Binding. It is zero if absent.
-func (s *Set) Value(decoration uint32) uint32 { return s.values[slices.Index(valued[:], decoration)] }
+func (s *Set) Value(decoration uint32) uint32 {
+	return s.values[slices.Index(withValue[:], decoration)]
+}
 
 func (s *Set) add(words []uint32) {
 	b := bit(words[0])
 	s.repeated |= s.present & b
 	s.present |= b
-	if i := slices.Index(valued[:], words[0]); i >= 0 {
+	if i := slices.Index(withValue[:], words[0]); i >= 0 {
 		s.values[i] = words[1]
 	}
 }
 
 func (s *Set) merge(group *Set) {
 	s.present |= group.present
-	for i, decoration := range valued {
+	for i, decoration := range withValue {
 		if group.Has(decoration) {
 			s.values[i] = group.values[i]
 		}
@@ -70,7 +73,7 @@ type Table struct {
 	slots []uint32 // by instruction, an index in sets; for a struct, the start of its run in members
 	// A decorated struct has one index in sets for itself, then one for each member.
 	members []uint32
-	sets    []Set // the first is empty, and the second takes what has no target
+	sets    []Set // the first stays empty, and the second absorbs decorations whose target does not exist
 }
 
 // Build indexes m. It passes over decorations of ids and members that do not exist.
@@ -78,7 +81,8 @@ func (t *Table) Build(m *spirv.Module) {
 	t.m = m
 	t.slots = slices.Grow(t.slots[:0], len(m.Insts))[:len(m.Insts)]
 	clear(t.slots)
-	t.members, t.sets = append(t.members[:0], 0), append(t.sets[:0], Set{}, Set{})
+	t.members = append(t.members[:0], 0)
+	t.sets = append(t.sets[:0], Set{}, Set{})
 	for i := range m.Insts {
 		switch in := &m.Insts[i]; in.Op {
 		case spirv.OpDecorate, spirv.OpDecorateId:
@@ -93,7 +97,8 @@ func (t *Table) Build(m *spirv.Module) {
 				t.edit(target, Whole).merge(t.Of(words[0]))
 			}
 		case spirv.OpGroupMemberDecorate:
-			for words, j := m.Operands(in), 1; j < len(words); j += 2 {
+			words := m.Operands(in)
+			for j := 1; j < len(words); j += 2 {
 				t.edit(words[j], int64(words[j+1])).merge(t.Of(words[0]))
 			}
 		case spirv.OpFunction:
@@ -102,7 +107,7 @@ func (t *Table) Build(m *spirv.Module) {
 	}
 }
 
-// Whole as a member's number stands for the id itself.
+// Whole, in place of a member's number, stands for the id itself.
 const Whole = -1
 
 // slot is where the index of a Set is kept, or nil if there is no such place.

@@ -238,7 +238,8 @@ func TestFloatArithmeticAgreesWithMathBig(t *testing.T) {
 					continue
 				}
 				got, _ := Lane(op, width, width, a, b, 0)
-				if want := reference(new(big.Rat), x, y); want.Sign() == 0 && Float(got, width) != 0 || want.Sign() != 0 && got != nearest(want, width) {
+				want := reference(new(big.Rat), x, y)
+				if want.Sign() == 0 && Float(got, width) != 0 || want.Sign() != 0 && got != nearest(want, width) {
 					t.Fatalf("%v/%d(%v, %v) = %v", op, width, x, y, Float(got, width))
 				}
 			}
@@ -270,7 +271,8 @@ func TestConversionsAgreeWithMathBig(t *testing.T) {
 				check(spirv.OpConvertFToS, integer, float, a, n.a.Uint64(), n.x.Cmp(whole) == 0)
 			}
 		}
-		for _, a := range append(floatEdges(64), math.Float64bits(65519.99), math.Float64bits(65520), math.Float64bits(0x1.0020000001p0), math.Float64bits(0x1.8p-24)) {
+		for _, a := range append(floatEdges(64), math.Float64bits(65519.99), math.Float64bits(65520), math.Float64bits(0x1.0020000001p0),
+			math.Float64bits(0x1.8p-24)) {
 			if x := rational(a, 64); x != nil && x.Sign() != 0 {
 				check(spirv.OpFConvert, float, 64, a, nearest(x, float), true)
 			}

@@ -151,7 +151,8 @@ func (p *probe) fill() {
 		keep(kind, Value{Width: result.Width, Lanes: result.Lanes[:len(result.Lanes)/len(p.results)]})
 		row = append(row, result.Lanes[len(result.Lanes)/len(p.results):]...)
 		if portable && status == approximateIf(!p.exact) && !p.driversMayDiffer(args, result) && len(p.table) < 450 {
-			p.table, p.rows = append(p.table, row...), p.rows+1
+			p.table = append(p.table, row...)
+			p.rows = p.rows + 1
 		}
 	}
 }
@@ -356,10 +357,12 @@ func TestEveryOperationAgreesWithADriver(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			folder := t.TempDir()
 			count := writeProbes(t, folder, exact)
-			out, _ := exec.Command(vkdiff, "--driver", "lavapipe", "--trials", "1", "--tolerance", "1e-3", filepath.Join(folder, "driver"), filepath.Join(folder, "ours")).CombinedOutput()
+			out, _ := exec.Command(vkdiff, "--driver", "lavapipe", "--trials", "1", "--tolerance", "1e-3", filepath.Join(folder, "driver"),
+				filepath.Join(folder, "ours")).CombinedOutput()
 			t.Log(count, "probes")
 			if !strings.Contains(string(out), fmt.Sprintf("\n%d same,", count)) {
-				t.Error(strings.Join(slices.DeleteFunc(strings.Split(string(out), "\n"), func(line string) bool { return strings.Contains(line, ": same") }), "\n"))
+				t.Error(strings.Join(slices.DeleteFunc(strings.Split(string(out), "\n"),
+					func(line string) bool { return strings.Contains(line, ": same") }), "\n"))
 			}
 		})
 	}

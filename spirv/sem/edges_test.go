@@ -8,11 +8,13 @@ import (
 
 func integerEdges(width int) []uint64 {
 	mask, sign := Mask(width), SignBit(width)
-	return []uint64{0, 1, 2, 3, 7, uint64(width - 1), uint64(width), 100, sign - 1, sign, sign + 1, 0x9e3779b97f4a7c15 & mask, mask - 6, mask - 1, mask}
+	return []uint64{0, 1, 2, 3, 7, uint64(width - 1), uint64(width), 100, sign - 1, sign, sign + 1, 0x9e3779b97f4a7c15 & mask,
+		mask - 6, mask - 1, mask}
 }
 
 func floatEdges(width int) (edges []uint64) {
-	for _, x := range []float64{0, 0.1, 0.5, 1, 1.5, 2.5, 3, 127, 128, 255.5, 256, 2049, 32768, 1 << 31, 1 << 32, 1 << 63, 1 << 64, math.Inf(1)} {
+	for _, x := range []float64{0, 0.1, 0.5, 1, 1.5, 2.5, 3, 127, 128, 255.5, 256, 2049, 32768, 1 << 31, 1 << 32, 1 << 63, 1 << 64,
+		math.Inf(1)} {
 		edges = append(edges, FloatBits(x, width))
 	}
 	one, smallestNormal := FloatBits(1, width), infinity(width)&-infinity(width)

@@ -11,7 +11,7 @@ import (
 
 func elementary(op spirv.Op, x, y float64) (float64, Status) {
 	var result float64
-	outside := false
+	outsideDomain := false
 	switch op {
 	case spirv.GLSLRadians:
 		result = mul(x, math.Pi/180)
@@ -24,13 +24,13 @@ func elementary(op spirv.Op, x, y float64) (float64, Status) {
 	case spirv.GLSLTan:
 		result = sine(x, 0) / sine(x, 1)
 	case spirv.GLSLAsin:
-		result, outside = atan2(x, math.Sqrt(mul(1-x, 1+x))), math.Abs(x) > 1
+		result, outsideDomain = atan2(x, math.Sqrt(mul(1-x, 1+x))), math.Abs(x) > 1
 	case spirv.GLSLAcos:
-		result, outside = atan2(math.Sqrt(mul(1-x, 1+x)), x), math.Abs(x) > 1
+		result, outsideDomain = atan2(math.Sqrt(mul(1-x, 1+x)), x), math.Abs(x) > 1
 	case spirv.GLSLAtan:
 		result = atan2(x, 1)
 	case spirv.GLSLAtan2:
-		result, outside = atan2(x, y), x == 0 && y == 0
+		result, outsideDomain = atan2(x, y), x == 0 && y == 0
 	case spirv.GLSLSinh:
 		result = sinh(x)
 	case spirv.GLSLCosh:
@@ -41,28 +41,28 @@ func elementary(op spirv.Op, x, y float64) (float64, Status) {
 	case spirv.GLSLAsinh:
 		result = math.Copysign(asinh(math.Abs(x)), x)
 	case spirv.GLSLAcosh:
-		result, outside = asinh(mul(math.Sqrt(x-1), math.Sqrt(x+1))), x < 1
+		result, outsideDomain = asinh(mul(math.Sqrt(x-1), math.Sqrt(x+1))), x < 1
 	case spirv.GLSLAtanh:
 		a := math.Abs(x)
-		result, outside = math.Copysign(log1p((a+a)/(1-a))/2, x), a >= 1
+		result, outsideDomain = math.Copysign(log1p((a+a)/(1-a))/2, x), a >= 1
 	case spirv.GLSLPow:
-		result, outside = pow(x, y), x < 0 || x == 0 && y <= 0
+		result, outsideDomain = pow(x, y), x < 0 || x == 0 && y <= 0
 	case spirv.GLSLExp:
 		result = exp(x)
 	case spirv.GLSLExp2:
 		result = exp2(x)
 	case spirv.GLSLLog:
-		result, outside = log(x), x <= 0
+		result, outsideDomain = log(x), x <= 0
 	case spirv.GLSLLog2:
-		result, outside = log2(x), x <= 0
+		result, outsideDomain = log2(x), x <= 0
 	case spirv.GLSLSqrt:
-		result, outside = math.Sqrt(x), x < 0
+		result, outsideDomain = math.Sqrt(x), x < 0
 	case spirv.GLSLInverseSqrt:
-		result, outside = 1/math.Sqrt(x), x <= 0
+		result, outsideDomain = 1/math.Sqrt(x), x <= 0
 	default:
 		return 0, Unsupported
 	}
-	return result, undefinedIf(outside, Approximate)
+	return result, undefinedIf(outsideDomain, Approximate)
 }
 
 // factorialSeries sums square^i * first! / (first+2i)! over i. With x*x or its negation as square, and
@@ -138,7 +138,7 @@ func sinh(x float64) float64 {
 
 func cosh(x float64) float64 { return (exp(x) + exp(-x)) / 2 }
 
-// asinh is for x that is not negative.
+// asinh requires that x is not negative.
 func asinh(x float64) float64 {
 	if x > 0x1p28 {
 		return log(x) + math.Ln2

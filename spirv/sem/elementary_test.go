@@ -39,7 +39,8 @@ func TestElementaryFunctionsAgreeWithPackageMath(t *testing.T) {
 }
 
 func TestWholePowersAreExact(t *testing.T) {
-	if got := [...]float64{pow(10, 3), pow(2, -3), exp2(100), log2(1024), exp(0), log(1)}; got != [...]float64{1000, 0.125, 0x1p100, 10, 1, 0} {
+	got := [...]float64{pow(10, 3), pow(2, -3), exp2(100), log2(1024), exp(0), log(1)}
+	if got != [...]float64{1000, 0.125, 0x1p100, 10, 1, 0} {
 		t.Errorf("got %v", got)
 	}
 }

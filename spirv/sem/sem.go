@@ -14,7 +14,7 @@ type Status uint8
 const (
 	// Exact is the one result that the specification and IEEE 754 allow.
 	Exact Status = iota
-	// Approximate is one of several allowed results. Every NaN is, as its bits are not specified.
+	// Approximate is one of several allowed results. Every NaN is approximate, because its bits are not specified.
 	Approximate
 	// Undefined means that the operands are outside the operation's domain. The result is then what
 	// the usual formula gives, or zero.

@@ -71,7 +71,8 @@ func isOnlyForIDs(decoration uint32) bool {
 
 // checkCompatible checks a decoration against the others on its target.
 func (v *Validator) checkCompatible(others *decor.Set, decoration uint32) {
-	v.require(!others.Repeats(decoration) || decoration == spirv.DecorationFuncParamAttr || v.op == spirv.OpDecorateId, "the decoration is applied more than once")
+	v.require(!others.Repeats(decoration) || decoration == spirv.DecorationFuncParamAttr || v.op == spirv.OpDecorateId,
+		"the decoration is applied more than once")
 	switch decoration {
 	case spirv.DecorationBlock, spirv.DecorationRowMajor, spirv.DecorationRestrict, spirv.DecorationRestrictPointer:
 		v.require(!others.Has(decoration+1), "its target also has the opposite decoration") // each one's opposite follows it
@@ -134,7 +135,8 @@ func (v *Validator) checkDecoration(target *node, decoration uint32) {
 	case spirv.DecorationUniform, spirv.DecorationUniformId:
 		ok = target.typ != v.none && target.typ.op != spirv.OpTypeVoid || target.op == spirv.OpFunction
 	case spirv.DecorationNoSignedWrap, spirv.DecorationNoUnsignedWrap:
-		ok = slices.Contains([]spirv.Op{spirv.OpIAdd, spirv.OpISub, spirv.OpIMul, spirv.OpShiftLeftLogical, spirv.OpSNegate, spirv.OpExtInst}, target.op)
+		ok = slices.Contains([]spirv.Op{spirv.OpIAdd, spirv.OpISub, spirv.OpIMul, spirv.OpShiftLeftLogical, spirv.OpSNegate,
+			spirv.OpExtInst}, target.op)
 	}
 	if !ok {
 		v.failOn(target, "cannot have the decoration "+spirv.KindDecoration.Name(decoration))

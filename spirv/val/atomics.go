@@ -20,7 +20,8 @@ func (v *Validator) checkAtomic(data rule) {
 	v.require(pointer.elem == t || pointer.op != spirv.OpTypePointer, "its pointer must point to the type of its data")
 	v.require(!t.fits(integer|bits64) || v.has(spirv.CapabilityInt64Atomics), "it needs the capability Int64Atomics")
 	switch pointer.storage() {
-	case spirv.StorageClassUniformConstant, spirv.StorageClassInput, spirv.StorageClassOutput, spirv.StorageClassPrivate, spirv.StorageClassPushConstant:
+	case spirv.StorageClassUniformConstant, spirv.StorageClassInput, spirv.StorageClassOutput, spirv.StorageClassPrivate,
+		spirv.StorageClassPushConstant:
 		v.fail("atomics cannot use this storage class")
 	case spirv.StorageClassFunction:
 		v.require(!v.shader, "a shader's atomics cannot use this storage class")
@@ -41,7 +42,8 @@ func (v *Validator) controlArg(i int) (value uint32, known bool) {
 	v.matchArg(i, int32s)
 	arg := v.arg(i)
 	wide, known := v.integer(arg)
-	v.requireOf(arg, known || !v.shader || arg.is(isConstant) && v.hasAny(spirv.CapabilityCooperativeMatrixNV, spirv.CapabilityCooperativeMatrixKHR),
+	v.requireOf(arg,
+		known || !v.shader || arg.is(isConstant) && v.hasAny(spirv.CapabilityCooperativeMatrixNV, spirv.CapabilityCooperativeMatrixKHR),
 		"must be an OpConstant")
 	return uint32(wide), known
 }

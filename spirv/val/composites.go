@@ -46,7 +46,8 @@ func (v *Validator) checkConstruct(t *node) {
 		v.requireOf(part, part.typ.scalar() == t.elem, "must be a scalar or vector of the result's component type")
 		total += int(part.typ.count)
 	}
-	v.require(total == int(t.count) && (len(v.args) >= 2 || t.count == 1), "it needs two or more operands, with as many components as its result")
+	v.require(total == int(t.count) && (len(v.args) >= 2 || t.count == 1),
+		"it needs two or more operands, with as many components as its result")
 }
 
 // partAt is the type that literal indexes select in a composite.
@@ -132,6 +133,7 @@ func (v *Validator) checkBitcast(t *node) {
 		v.require(other.isPointer() || other.fits(integer), "a pointer can be cast only to or from a pointer or integers")
 	default:
 		v.match(numeric, numeric)
-		v.require(t.width()*t.count == from.width()*from.count || (t.shape|from.shape)&bitsOther != 0, "its operand and result must have the same number of bits")
+		v.require(t.width()*t.count == from.width()*from.count || (t.shape|from.shape)&bitsOther != 0,
+			"its operand and result must have the same number of bits")
 	}
 }

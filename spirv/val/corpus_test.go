@@ -58,7 +58,8 @@ func rareInst(r *rand.Rand, m *spirv.Module) *spirv.Inst {
 	var distinct []*spirv.Inst
 	for _, i := range r.Perm(len(m.Insts)) {
 		if in := &m.Insts[i]; !first[in.Op] {
-			first[in.Op], distinct = true, append(distinct, in)
+			first[in.Op] = true
+			distinct = append(distinct, in)
 		}
 	}
 	slices.SortFunc(distinct, func(a, b *spirv.Inst) int { return int(b.Op) - int(a.Op) })
@@ -200,7 +201,8 @@ func TestMutantsAgainstSPIRVVal(t *testing.T) {
 			var sources []string
 			for i, m := range modules {
 				if words := c.mutate(r, m); words != nil {
-					mutants, sources = append(mutants, words), append(sources, paths[i])
+					mutants = append(mutants, words)
+					sources = append(sources, paths[i])
 				}
 			}
 			faults, caught := peerFaults(t, mutants, c.env), 0

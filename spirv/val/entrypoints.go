@@ -19,7 +19,8 @@ func (v *Validator) entryOperands() []uint32 {
 func (v *Validator) checkEntryPoints() {
 	entries, modeList := v.section(entryPoints), v.section(executionModes)
 	v.at = v.none
-	v.require(len(entries) > 0 || v.hasAny(spirv.CapabilityLinkage, spirv.CapabilityGraphARM), "the module needs an OpEntryPoint, or the capability Linkage")
+	v.require(len(entries) > 0 || v.hasAny(spirv.CapabilityLinkage, spirv.CapabilityGraphARM),
+		"the module needs an OpEntryPoint, or the capability Linkage")
 	for i := range entries {
 		v.visit(&entries[i])
 		v.args = v.entryOperands()

@@ -59,7 +59,8 @@ func (v *Validator) checkGLSL(t *node) {
 	case spirv.GLSLDeterminant, spirv.GLSLMatrixInverse:
 		m := v.argType(0)
 		v.require(m.op == spirv.OpTypeMatrix && m.count == m.elem.count, "its operand must be a square matrix")
-		v.require(op == spirv.GLSLDeterminant && t == m.elem.elem || op == spirv.GLSLMatrixInverse && t == m, "its result type does not fit its operand")
+		v.require(op == spirv.GLSLDeterminant && t == m.elem.elem || op == spirv.GLSLMatrixInverse && t == m,
+			"its result type does not fit its operand")
 	case spirv.GLSLModf:
 		v.match(float, sameType)
 		v.require(v.pointerArg(1).elem == t || v.argType(1).elem == v.none, "its second operand must point to the result's type")

@@ -120,12 +120,14 @@ func (v *Validator) orderBlocks() {
 	// Until the walk ends, a block's rank is the next edge to follow from it.
 	first := v.function.firstBlock
 	v.blocks[first].rank = v.blocks[first].firstEdge
-	v.order, v.stack = v.order[:0], append(v.stack[:0], first)
+	v.order = v.order[:0]
+	v.stack = append(v.stack[:0], first)
 	for len(v.stack) > 0 {
 		top := v.stack[len(v.stack)-1]
 		b := &v.blocks[top]
 		if b.rank == b.endEdge {
-			v.order, v.stack = append(v.order, top), v.stack[:len(v.stack)-1]
+			v.order = append(v.order, top)
+			v.stack = v.stack[:len(v.stack)-1]
 			continue
 		}
 		to := v.edges[b.rank].to

@@ -66,7 +66,8 @@ func (v *Validator) checkFunctions() {
 // parameterTypes lists the ids of a function's parameter types.
 func (v *Validator) parameterTypes(header *node) []uint32 {
 	signature := v.node(v.operands(header)[1])
-	v.requireOf(header, signature.op == spirv.OpTypeFunction && signature.elem == header.elem, "must have a function type that returns its result type")
+	v.requireOf(header, signature.op == spirv.OpTypeFunction && signature.elem == header.elem,
+		"must have a function type that returns its result type")
 	return v.operands(signature)[1:]
 }
 

@@ -42,7 +42,8 @@ func (v *Validator) checkImageType(t *node) {
 	m := v.imageOf(t)
 	v.requireOf(m.texel, m.texel.fits(numeric|scalar) || m.texel.op == spirv.OpTypeVoid, "is not a scalar number type or void")
 	v.require(!m.texel.fits(integer|bits64) || v.has(spirv.CapabilityInt64ImageEXT), "it needs the capability Int64ImageEXT")
-	v.require(m.depth <= 2 && m.arrayed <= 1 && m.multisampled <= 1 && m.sampled <= 2, "Depth and Sampled go up to 2, and Arrayed and MS up to 1")
+	v.require(m.depth <= 2 && m.arrayed <= 1 && m.multisampled <= 1 && m.sampled <= 2,
+		"Depth and Sampled go up to 2, and Arrayed and MS up to 1")
 	v.require(m.dim != spirv.DimSubpassData || m.sampled == 2 && m.format == spirv.ImageFormatUnknown,
 		"subpass data must have Sampled 2 and an unknown format")
 	v.require(m.sampled != 0 || !v.options.Env.vulkan, "in Vulkan Sampled must be 1 or 2")
@@ -186,7 +187,8 @@ func (v *Validator) checkImageAccess(a access, texel *node) {
 		next++
 	}
 	if a&proj != 0 {
-		v.require(m.dim != spirv.DimCube && m.dim <= spirv.DimRect && m.arrayed == 0, "a projection needs a 1D, 2D, 3D or rectangle image without layers")
+		v.require(m.dim != spirv.DimCube && m.dim <= spirv.DimRect && m.arrayed == 0,
+			"a projection needs a 1D, 2D, 3D or rectangle image without layers")
 		axes++
 	}
 	if a&implicit != 0 {
@@ -231,7 +233,8 @@ func (v *Validator) checkImageOperands(a access, m *image, i int) {
 		mask = v.args[i]
 	}
 	v.require((mask&spirv.ImageOperandsSample != 0) == (m.multisampled != 0), "multisampled images, and only they, take a Sample operand")
-	v.require(bits.OnesCount32(mask&offsets) <= 1 && (mask&offsets == 0 || m.dim != spirv.DimCube), "it takes at most one offset, and none for a cube")
+	v.require(bits.OnesCount32(mask&offsets) <= 1 && (mask&offsets == 0 || m.dim != spirv.DimCube),
+		"it takes at most one offset, and none for a cube")
 	v.require(a&explicit == 0 || bits.OnesCount32(mask&(spirv.ImageOperandsLod|spirv.ImageOperandsGrad)) == 1, "it needs either Lod or Grad")
 	takes := func(ok bool, r rule) {
 		i++
@@ -239,7 +242,8 @@ func (v *Validator) checkImageOperands(a access, m *image, i int) {
 			v.fail("the operand " + spirv.KindImageOperands.Name(mask&-mask) + " does not suit this instruction or image")
 		}
 		v.matchArg(i, r)
-		v.requireOf(v.arg(i), r&kinds == 0 || r&scalar != 0 || v.argType(i).count == m.axes(), "must have a component for each of the image's axes")
+		v.requireOf(v.arg(i), r&kinds == 0 || r&scalar != 0 || v.argType(i).count == m.axes(),
+			"must have a component for each of the image's axes")
 	}
 	gatherLod := a&gather != 0 && v.has(spirv.CapabilityImageGatherBiasLodAMD)
 	for grad := mask&spirv.ImageOperandsGrad != 0; mask != 0; mask &= mask - 1 {
@@ -264,7 +268,8 @@ func (v *Validator) checkImageOperands(a access, m *image, i int) {
 		case spirv.ImageOperandsConstOffsets:
 			takes(a&gather != 0, constant)
 			t := v.argType(i)
-			v.requireOf(v.arg(i), t.op == spirv.OpTypeArray && t.count == 4 && t.elem.fits(integer|vec2), "must be an array of 4 integer vectors of 2")
+			v.requireOf(v.arg(i), t.op == spirv.OpTypeArray && t.count == 4 && t.elem.fits(integer|vec2),
+				"must be an array of 4 integer vectors of 2")
 		case spirv.ImageOperandsSample:
 			takes(true, integer|scalar)
 		case spirv.ImageOperandsMinLod:
@@ -280,7 +285,8 @@ func (v *Validator) checkTexelPointer(t *node) {
 	pointee := v.pointerArg(0).elem
 	v.requireOf(v.arg(0), pointee.op == spirv.OpTypeImage, "does not point to an image")
 	m := v.imageOf(pointee)
-	v.require(t.isPointer() && t.storage() == spirv.StorageClassImage && (t.elem == m.texel || t.elem == v.none || t.elem.fits(float|bits16|vector)),
+	v.require(t.isPointer() && t.storage() == spirv.StorageClassImage &&
+		(t.elem == m.texel || t.elem == v.none || t.elem.fits(float|bits16|vector)),
 		"its result must be an Image pointer to the image's sampled type")
 	v.match(anything, anything, integer, integer|scalar)
 	v.require(v.argType(1).count == min(m.axes()+m.arrayed, 3), "its coordinate has the wrong number of components")

@@ -117,7 +117,8 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpAssumeTrueKHR:
 		v.match(anything, bool1)
 	case spirv.OpCopyLogical:
-		v.require(t != v.argType(0) && v.matchLogically(t, v.argType(0)), "its result must have another type of the same structure as its operand")
+		v.require(t != v.argType(0) && v.matchLogically(t, v.argType(0)),
+			"its result must have another type of the same structure as its operand")
 	case spirv.OpUndef:
 		v.require(t.op != spirv.OpTypeVoid && !t.is(hasNarrow), "its result cannot be void, or of a type that is only for storage")
 

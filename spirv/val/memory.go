@@ -40,7 +40,8 @@ func (v *Validator) checkPointerUse(pointer *node) {
 		v.requireOf(pointer, !pointer.typ.is(hasPointer) || v.options.RelaxLogicalPointer || v.mayVary(pointer.typ),
 			"is a logical pointer, which this instruction takes only as the capabilities for variable pointers allow")
 	case spirv.OpCompositeConstruct, spirv.OpCompositeInsert, spirv.OpBitcast, spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
-		v.requireOf(pointer, !pointer.typ.is(hasPointer) || v.options.RelaxLogicalPointer, "is a logical pointer, which this instruction cannot take")
+		v.requireOf(pointer, !pointer.typ.is(hasPointer) || v.options.RelaxLogicalPointer,
+			"is a logical pointer, which this instruction cannot take")
 	}
 }
 
@@ -57,21 +58,28 @@ func (v *Validator) checkVariable() {
 	data, initializer := v.variableType(n), v.args[1:]
 	if v.op == spirv.OpVariable {
 		v.require(n.typ.op == spirv.OpTypePointer && n.typ.index < n.index, "its result type must be a pointer")
-	} else if v.require(n.typ.op == spirv.OpTypeUntypedPointerKHR, "its result type must be an untyped pointer"); len(initializer) > 0 {
-		v.typeArg(1)
-		initializer = initializer[1:]
+	} else {
+		v.require(n.typ.op == spirv.OpTypeUntypedPointerKHR, "its result type must be an untyped pointer")
+		if len(initializer) > 0 { // the data's type comes first
+			v.typeArg(1)
+			initializer = initializer[1:]
+		}
 	}
 	v.require(storage == n.typ.storage(), "its storage class must be that of its result type")
-	v.require((storage == spirv.StorageClassFunction) == (n.block != 0), "the storage class is Function exactly for variables inside functions")
-	v.require(storage != spirv.StorageClassGeneric && storage != spirv.StorageClassPhysicalStorageBuffer, "no variable can have this storage class")
+	v.require((storage == spirv.StorageClassFunction) == (n.block != 0),
+		"the storage class is Function exactly for variables inside functions")
+	v.require(storage != spirv.StorageClassGeneric && storage != spirv.StorageClassPhysicalStorageBuffer,
+		"no variable can have this storage class")
 	if len(initializer) > 0 {
 		value := v.node(initializer[0])
 		v.requireOf(value, value.is(isConstant) || value.isVariable() && value.block == 0, "is not a constant or a global variable")
 		v.requireOf(value, value.typ == data, "does not have the variable's type")
-		v.require(storage != spirv.StorageClassInput && storage != spirv.StorageClassTaskPayloadWorkgroupEXT, "this storage class takes no initializer")
+		v.require(storage != spirv.StorageClassInput && storage != spirv.StorageClassTaskPayloadWorkgroupEXT,
+			"this storage class takes no initializer")
 	}
 	if data.is(hasPointer) && !v.options.RelaxLogicalPointer {
-		v.require(v.variablePointers && (!data.isPointer() || v.mayVary(data)) && (storage == spirv.StorageClassFunction || storage == spirv.StorageClassPrivate),
+		v.require(v.variablePointers && (!data.isPointer() || v.mayVary(data)) &&
+			(storage == spirv.StorageClassFunction || storage == spirv.StorageClassPrivate),
 			"only a Function or Private variable may hold a logical pointer, and only with variable pointers")
 	}
 	switch storage {
@@ -91,7 +99,8 @@ func (v *Validator) checkVariable() {
 func (v *Validator) checkLoad(t *node) {
 	pointer := v.pointerArg(0)
 	v.require(pointer.elem == t || pointer.op != spirv.OpTypePointer, "its result must have the type that its pointer points to")
-	v.require(t.op != spirv.OpTypeVoid && (!t.is(hasRuntimeArray) || v.options.BeforeHLSLLegalization), "void and runtime arrays cannot be loaded")
+	v.require(t.op != spirv.OpTypeVoid && (!t.is(hasRuntimeArray) || v.options.BeforeHLSLLegalization),
+		"void and runtime arrays cannot be loaded")
 	v.checkAccess(pointer, t, 1, spirv.MemoryAccessMakePointerAvailable)
 }
 
@@ -105,7 +114,8 @@ func (v *Validator) checkStore() {
 		v.fail("its pointer's storage class is read-only")
 	case spirv.StorageClassUniform:
 		if v.options.Env.vulkan {
-			v.require(!v.decorationsOf(v.rootOf(v.arg(0)).typ.elem.withoutArrays()).Has(spirv.DecorationBlock), "in Vulkan a uniform block is read-only")
+			v.require(!v.decorationsOf(v.rootOf(v.arg(0)).typ.elem.withoutArrays()).Has(spirv.DecorationBlock),
+				"in Vulkan a uniform block is read-only")
 		}
 	case spirv.StorageClassHitAttributeKHR:
 		v.onlyIn(^(anyHit | closestHit))
@@ -130,7 +140,8 @@ func (v *Validator) checkCopyMemory() {
 // checkAccess checks a load or store of type t whose memory operands start at args[i].
 func (v *Validator) checkAccess(pointer, t *node, i int, forbidden uint32) {
 	const scoped = spirv.MemoryAccessMakePointerAvailable | spirv.MemoryAccessMakePointerVisible
-	v.require(!t.is(hasNarrow) || t.shape != 0 || t.op == spirv.OpTypeMatrix, "8- and 16-bit data must be accessed as scalars, vectors or matrices")
+	v.require(!t.is(hasNarrow) || t.shape != 0 || t.op == spirv.OpTypeMatrix,
+		"8- and 16-bit data must be accessed as scalars, vectors or matrices")
 	mask := uint32(0)
 	if i < len(v.args) {
 		mask = v.args[i]
@@ -142,7 +153,8 @@ func (v *Validator) checkAccess(pointer, t *node, i int, forbidden uint32) {
 		v.require(pointer.storage() != spirv.StorageClassPhysicalStorageBuffer, "an access through a physical pointer must be Aligned")
 	}
 	switch pointer.storage() {
-	case spirv.StorageClassUniformConstant, spirv.StorageClassInput, spirv.StorageClassOutput, spirv.StorageClassPrivate, spirv.StorageClassFunction:
+	case spirv.StorageClassUniformConstant, spirv.StorageClassInput, spirv.StorageClassOutput, spirv.StorageClassPrivate,
+		spirv.StorageClassFunction:
 		v.require(mask&spirv.MemoryAccessNonPrivatePointer == 0, "NonPrivatePointer needs a storage class that invocations share")
 	}
 	if mask&scoped != 0 {
@@ -192,13 +204,15 @@ func (v *Validator) checkAccessChain(result *node, base, first int) {
 func (v *Validator) checkArrayLength(block *node) {
 	v.match(unsigned | scalar | bits32 | bits64)
 	last := v.args[len(v.args)-1]
-	v.require(block.op == spirv.OpTypeStruct && uint64(last)+1 == uint64(block.count) && v.member(block, int(last)).op == spirv.OpTypeRuntimeArray,
+	v.require(block.op == spirv.OpTypeStruct && uint64(last)+1 == uint64(block.count) &&
+		v.member(block, int(last)).op == spirv.OpTypeRuntimeArray,
 		"it must select a runtime array that is the last member of a struct")
 }
 
 func (v *Validator) checkPointerComparison(result rule) {
 	v.match(result)
 	a, b := v.pointerArg(0), v.pointerArg(1)
-	v.require(a == b || a.storage() == b.storage() && (a.elem == v.none || b.elem == v.none) && v.op != spirv.OpPtrDiff, "its operands must have the same type")
+	v.require(a == b || a.storage() == b.storage() && (a.elem == v.none || b.elem == v.none) && v.op != spirv.OpPtrDiff,
+		"its operands must have the same type")
 	v.require(!a.is(hasPointer) || v.mayVary(a), "comparing logical pointers needs the capabilities for variable pointers")
 }

@@ -15,13 +15,15 @@ const (
 	tileShading
 	interlock
 
-	origins       modes = 1<<spirv.ExecutionModeOriginUpperLeft | 1<<spirv.ExecutionModeOriginLowerLeft
-	depthBounds   modes = 1<<spirv.ExecutionModeDepthGreater | 1<<spirv.ExecutionModeDepthLess | 1<<spirv.ExecutionModeDepthUnchanged
-	spacings      modes = 1<<spirv.ExecutionModeSpacingEqual | 1<<spirv.ExecutionModeSpacingFractionalEven | 1<<spirv.ExecutionModeSpacingFractionalOdd
-	vertexOrders  modes = 1<<spirv.ExecutionModeVertexOrderCw | 1<<spirv.ExecutionModeVertexOrderCcw
-	domains       modes = 1<<spirv.ExecutionModeTriangles | 1<<spirv.ExecutionModeQuads | 1<<spirv.ExecutionModeIsolines
-	inputShapes   modes = 1<<(spirv.ExecutionModeInputTrianglesAdjacency+1) - 1<<spirv.ExecutionModeInputPoints
-	outputShapes  modes = 1<<spirv.ExecutionModeOutputPoints | 1<<spirv.ExecutionModeOutputLineStrip | 1<<spirv.ExecutionModeOutputTriangleStrip
+	origins     modes = 1<<spirv.ExecutionModeOriginUpperLeft | 1<<spirv.ExecutionModeOriginLowerLeft
+	depthBounds modes = 1<<spirv.ExecutionModeDepthGreater | 1<<spirv.ExecutionModeDepthLess | 1<<spirv.ExecutionModeDepthUnchanged
+	spacings    modes = 1<<spirv.ExecutionModeSpacingEqual | 1<<spirv.ExecutionModeSpacingFractionalEven |
+		1<<spirv.ExecutionModeSpacingFractionalOdd
+	vertexOrders modes = 1<<spirv.ExecutionModeVertexOrderCw | 1<<spirv.ExecutionModeVertexOrderCcw
+	domains      modes = 1<<spirv.ExecutionModeTriangles | 1<<spirv.ExecutionModeQuads | 1<<spirv.ExecutionModeIsolines
+	inputShapes  modes = 1<<(spirv.ExecutionModeInputTrianglesAdjacency+1) - 1<<spirv.ExecutionModeInputPoints
+	outputShapes modes = 1<<spirv.ExecutionModeOutputPoints | 1<<spirv.ExecutionModeOutputLineStrip |
+		1<<spirv.ExecutionModeOutputTriangleStrip
 	workgroupSize modes = 1<<spirv.ExecutionModeLocalSize | 1<<spirv.ExecutionModeLocalSizeId | tileShading
 )
 

@@ -83,7 +83,8 @@ func (v *Validator) mayLookAhead(i int, def *node) bool {
 	case spirv.OpBranch, spirv.OpBranchConditional, spirv.OpSwitch, spirv.OpSelectionMerge, spirv.OpLoopMerge:
 		return def.op == spirv.OpLabel
 	}
-	return def.op == spirv.OpFunction && (v.at.block != 0 || v.op == spirv.OpConstantFunctionPointerINTEL) || def.is(isForward) && v.at.is(isType)
+	return def.op == spirv.OpFunction && (v.at.block != 0 || v.op == spirv.OpConstantFunctionPointerINTEL) ||
+		def.is(isForward) && v.at.is(isType)
 }
 
 // takesNonValue reports whether an operand may be a type, a label, a function or a string.

@@ -120,5 +120,6 @@ func (r rule) String() string {
 		text = " an" + text[2:]
 	}
 	return text + list(sameType, "of the result's type") + list(sameCount, "with as many components as the result") +
-		list(sameWidth, "of the result's width") + list(component, "of the result's component type") + list(likeFirst, "of the first operand's type")
+		list(sameWidth, "of the result's width") + list(component, "of the result's component type") +
+		list(likeFirst, "of the first operand's type")
 }

@@ -164,7 +164,8 @@ func (v *Validator) isRemark(n *node) bool {
 
 // placeCode finds the functions from a node on, and returns where they end.
 func (v *Validator) placeCode(at uint32) uint32 {
-	v.functions, v.blocks = v.functions[:0], append(v.blocks[:0], block{})
+	v.functions = v.functions[:0]
+	v.blocks = append(v.blocks[:0], block{})
 	for ; int(at) < len(v.nodes); at++ {
 		switch n := &v.nodes[at]; n.op {
 		case spirv.OpFunction:

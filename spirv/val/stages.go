@@ -102,7 +102,8 @@ func (v *Validator) checkAccelerationStructure(i int) {
 
 func (v *Validator) checkPayload(i int, outgoing, incoming uint32) {
 	storage := v.pointerArg(i).storage()
-	v.requireOf(v.arg(i), v.arg(i).isVariable() && (storage == outgoing || storage == incoming), "is not a variable of the payload's storage class")
+	v.requireOf(v.arg(i), v.arg(i).isVariable() && (storage == outgoing || storage == incoming),
+		"is not a variable of the payload's storage class")
 }
 
 func (v *Validator) checkRayQuery(result rule, operands ...rule) {

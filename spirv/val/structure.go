@@ -139,7 +139,8 @@ func (v *Validator) mayBranch(from, to uint32, c *construct, loops bool) bool {
 	b, target := &v.blocks[from], &v.blocks[to]
 	if target.rank <= b.rank {
 		v.requireOf(v.labelOf(to), target.continueTarget != 0, "is the target of a back edge, but not a loop header")
-		v.require(c.role == continueBlock && c.header == to && (target.continueTarget != to || from == to), "a back edge must come from the loop's continue construct")
+		v.require(c.role == continueBlock && c.header == to && (target.continueTarget != to || from == to),
+			"a back edge must come from the loop's continue construct")
 		loop := &v.constructs[target.inner]
 		v.require(loop.backEdge == 0, "a loop has only one back edge")
 		loop.backEdge = from

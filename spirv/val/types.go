@@ -154,7 +154,8 @@ func (v *Validator) checkNumberType(t *node) {
 		spirv.CapabilityStorageInputOutput16, spirv.CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR)
 	switch isFloat := t.op == spirv.OpTypeFloat; {
 	case isFloat && len(v.args) > 1: // the encoding needs its own capability
-		arithmetic = width == 16 && v.args[1] == spirv.FPEncodingBFloat16KHR || width > 0 && width <= 8 && v.args[1] != spirv.FPEncodingBFloat16KHR
+		arithmetic = width == 16 && v.args[1] == spirv.FPEncodingBFloat16KHR ||
+			width > 0 && width <= 8 && v.args[1] != spirv.FPEncodingBFloat16KHR
 	case width == 32:
 		arithmetic = true
 	case width == 64:

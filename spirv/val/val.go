@@ -42,7 +42,8 @@ func ParseEnv(name string) (env Env, ok bool) {
 		return Env{}, true
 	}
 	for minor, names := range [...]string{
-		" spv1.0 vulkan1.0 opengl4.0 opengl4.1 opengl4.2 opengl4.3 opengl4.5 opencl1.2 opencl1.2embedded opencl2.0 opencl2.0embedded opencl2.1 opencl2.1embedded ",
+		" spv1.0 vulkan1.0 opengl4.0 opengl4.1 opengl4.2 opengl4.3 opengl4.5" +
+			" opencl1.2 opencl1.2embedded opencl2.0 opencl2.0embedded opencl2.1 opencl2.1embedded ",
 		" spv1.1 ", " spv1.2 opencl2.2 opencl2.2embedded ", " spv1.3 vulkan1.1 ", " spv1.4 vulkan1.1spv1.4 ",
 		" spv1.5 vulkan1.2 ", " spv1.6 vulkan1.3 vulkan1.4 ",
 	} {

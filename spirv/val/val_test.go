@@ -95,7 +95,8 @@ func vulkan(t *testing.T, name string) val.Env {
 func TestBlockLayoutOptions(t *testing.T) {
 	block := func(member string, offset, stride int) shader {
 		return shader{
-			decorations: fmt.Sprintf(`OpDecorate %%v Binding 0 OpDecorate %%v DescriptorSet 0 OpDecorate %%block Block OpDecorate %%array ArrayStride %d
+			decorations: fmt.Sprintf(`OpDecorate %%v Binding 0 OpDecorate %%v DescriptorSet 0 OpDecorate %%block Block
+				OpDecorate %%array ArrayStride %d
 				OpMemberDecorate %%block 0 Offset 0 OpMemberDecorate %%block 1 Offset %d`, stride, offset),
 			declarations: `%array = OpTypeArray %float %two %block = OpTypeStruct %float ` + member +
 				` %pointer = OpTypePointer Uniform %block %v = OpVariable %pointer Uniform`,
@@ -167,7 +168,8 @@ func TestTimeGrowsLinearly(t *testing.T) {
 				repeat(n, " %%b%d = OpLabel OpBranchConditional %%yes %%m %%b%d") + fmt.Sprintf("%%b%d", n) + flow(":goto %c %c:goto %h %m:")}
 		},
 		"types": func(n int) shader {
-			return shader{declarations: "%t0 = OpTypeSampler " + repeat(n, "%%t%[2]d = OpTypePointer Private %%t%[1]d %%f%[1]d = OpTypeFunction %%t%[1]d")}
+			return shader{declarations: "%t0 = OpTypeSampler " +
+				repeat(n, "%%t%[2]d = OpTypePointer Private %%t%[1]d %%f%[1]d = OpTypeFunction %%t%[1]d")}
 		},
 		"calls": func(n int) shader {
 			const function = "%%f%[1]d = OpFunction %%void None %%action %%l%[1]d = OpLabel "

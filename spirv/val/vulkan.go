@@ -7,13 +7,17 @@ import (
 )
 
 func isDescriptor(storage uint32) bool {
-	return storage == spirv.StorageClassUniformConstant || storage == spirv.StorageClassUniform || storage == spirv.StorageClassStorageBuffer ||
+	return storage == spirv.StorageClassUniformConstant || storage == spirv.StorageClassUniform ||
+		storage == spirv.StorageClassStorageBuffer ||
 		storage == spirv.StorageClassTileAttachmentQCOM
 }
 
 // checkVulkanFeatures checks for what belongs to other APIs.
 func (v *Validator) checkVulkanFeatures() {
-	for _, c := range [...]uint32{spirv.CapabilityLinkage, spirv.CapabilityKernel, spirv.CapabilityAddresses, spirv.CapabilityAtomicStorage, spirv.CapabilitySampledRect} {
+	forbidden := [...]uint32{
+		spirv.CapabilityLinkage, spirv.CapabilityKernel, spirv.CapabilityAddresses, spirv.CapabilityAtomicStorage, spirv.CapabilitySampledRect,
+	}
+	for _, c := range forbidden {
 		if v.has(c) {
 			v.fail("Vulkan forbids the capability " + spirv.KindCapability.Name(c))
 		}
@@ -23,16 +27,21 @@ func (v *Validator) checkVulkanFeatures() {
 // checkBinding checks a global variable that an entry point uses or lists.
 func (v *Validator) checkBinding(n *node) {
 	d := v.decorationsOf(n)
-	v.requireOf(n, !isDescriptor(n.typ.storage()) || d.Has(spirv.DecorationDescriptorSet) && d.Has(spirv.DecorationBinding) || d.Has(spirv.DecorationBuiltIn),
+	v.requireOf(n, !isDescriptor(n.typ.storage()) || d.Has(spirv.DecorationDescriptorSet) && d.Has(spirv.DecorationBinding) ||
+		d.Has(spirv.DecorationBuiltIn),
 		"needs a DescriptorSet and a Binding")
 }
 
 func (v *Validator) checkVulkanVariable(storage uint32, data *node, initialized bool) {
-	v.require(!initialized || storage == spirv.StorageClassOutput || storage == spirv.StorageClassPrivate || storage == spirv.StorageClassFunction ||
-		storage == spirv.StorageClassWorkgroup && v.arg(len(v.args)-1).op == spirv.OpConstantNull, "in Vulkan this storage class cannot have this initializer")
+	v.require(!initialized || storage == spirv.StorageClassOutput || storage == spirv.StorageClassPrivate ||
+		storage == spirv.StorageClassFunction ||
+		storage == spirv.StorageClassWorkgroup && v.arg(len(v.args)-1).op == spirv.OpConstantNull,
+		"in Vulkan this storage class cannot have this initializer")
 	own := v.decorationsOf(v.at)
-	v.require(isDescriptor(storage) || !own.Has(spirv.DecorationBinding) && !own.Has(spirv.DecorationDescriptorSet), "this storage class has no bindings")
-	v.require(!isDescriptor(storage) || own.Has(spirv.DecorationBuiltIn) || own.Has(spirv.DecorationBinding) == own.Has(spirv.DecorationDescriptorSet),
+	v.require(isDescriptor(storage) || !own.Has(spirv.DecorationBinding) && !own.Has(spirv.DecorationDescriptorSet),
+		"this storage class has no bindings")
+	v.require(!isDescriptor(storage) || own.Has(spirv.DecorationBuiltIn) ||
+		own.Has(spirv.DecorationBinding) == own.Has(spirv.DecorationDescriptorSet),
 		"it needs both a DescriptorSet and a Binding")
 	if data == v.none {
 		return
@@ -54,7 +63,8 @@ func (v *Validator) checkVulkanVariable(storage uint32, data *node, initialized 
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassInput, spirv.StorageClassOutput:
 		v.require(!data.is(hasRuntimeArray) || v.options.BeforeHLSLLegalization, "in Vulkan this storage class cannot hold a runtime array")
 	}
-	v.require(data.op != spirv.OpTypeRuntimeArray || v.has(spirv.CapabilityRuntimeDescriptorArray), "it needs the capability RuntimeDescriptorArray")
+	v.require(data.op != spirv.OpTypeRuntimeArray || v.has(spirv.CapabilityRuntimeDescriptorArray),
+		"it needs the capability RuntimeDescriptorArray")
 }
 
 // checkVulkanUse checks a global variable that an entry point uses.

@@ -9,7 +9,8 @@ import (
 func (v *Validator) checkStageVariable(stage stages, n *node) {
 	d, t, input := v.decorationsOf(n), v.variableType(n), n.typ.storage() == spirv.StorageClassInput
 	if stage == fragment && input && !d.Has(spirv.DecorationFlat) && !d.Has(spirv.DecorationPerVertexKHR) {
-		v.requireOf(n, !t.fits(integer) && !t.fits(bits64|scalar) || d.Has(spirv.DecorationBuiltIn), "is an integer or a double, so it must be Flat")
+		v.requireOf(n, !t.fits(integer) && !t.fits(bits64|scalar) || d.Has(spirv.DecorationBuiltIn),
+			"is an integer or a double, so it must be Flat")
 	}
 	if d.Has(spirv.DecorationBuiltIn) {
 		v.checkBuiltIn(stage, n, d.Value(spirv.DecorationBuiltIn), t)
@@ -18,7 +19,8 @@ func (v *Validator) checkStageVariable(stage stages, n *node) {
 	if t.withoutArrays().is(isBuiltIns) || stage&(vertex|tessellation|geometry|fragment) == 0 {
 		return
 	}
-	perVertex := !d.Has(spirv.DecorationPatch) && (stage == tessControl || input && stage&(tessEvaluation|geometry) != 0) || d.Has(spirv.DecorationPerVertexKHR)
+	perVertex := !d.Has(spirv.DecorationPatch) && (stage == tessControl || input && stage&(tessEvaluation|geometry) != 0) ||
+		d.Has(spirv.DecorationPerVertexKHR)
 	if perVertex && t.isArray() {
 		t = t.elem
 	}

@@ -82,11 +82,14 @@ func collect(folders []string, language core.Language, folder string) *set {
 		}
 		copied := filepath.Join(folder, fmt.Sprintf("%05d.%s", len(s.paths), language))
 		check(os.WriteFile(copied, shader, 0o600))
-		if _, err := core.Optimize(shader, core.Options{From: language}); err != nil || !*reduceOnly && s.hasPeer() && peerOutput(copied, "-O") == nil {
+		_, err = core.Optimize(shader, core.Options{From: language})
+		if err != nil || !*reduceOnly && s.hasPeer() && peerOutput(copied, "-O") == nil {
 			refused++
 			return os.Remove(copied)
 		}
-		s.paths, s.shaders, s.bytes = append(s.paths, copied), append(s.shaders, shader), s.bytes+len(shader)
+		s.paths = append(s.paths, copied)
+		s.shaders = append(s.shaders, shader)
+		s.bytes = s.bytes + len(shader)
 		return nil
 	}
 	for _, root := range folders {

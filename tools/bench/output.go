@@ -36,7 +36,8 @@ func reportOutput(s *set) {
 		if steps.shaders > 0 {
 			n := float64(steps.shaders)
 			ours, theirs := math.Exp(steps.ourLogs/n), math.Exp(steps.theirLogs/n)
-			rows = append(rows, fmt.Sprintf("%s\tsteps, geometric mean of %d\t%.0f\t%.0f\t%.3f (worst %.3f)", flags, steps.shaders, ours, theirs, ours/theirs, steps.worst))
+			rows = append(rows, fmt.Sprintf("%s\tsteps, geometric mean of %d\t%.0f\t%.0f\t%.3f (worst %.3f)", flags, steps.shaders, ours,
+				theirs, ours/theirs, steps.worst))
 		}
 	}
 	table(rows)

@@ -49,7 +49,8 @@ func reportReduction(s *set) {
 				fmt.Println(filepath.Base(s.paths[i]), p.Kind, our, their)
 			}
 			for _, kind := range []predicate.Kind{p.Kind, "all"} {
-				ours[kind], theirs[kind] = append(ours[kind], our), append(theirs[kind], their)
+				ours[kind] = append(ours[kind], our)
+				theirs[kind] = append(theirs[kind], their)
 			}
 		}
 	}
@@ -98,7 +99,8 @@ func peerReduce(path string, p predicate.Predicate) (o outcome, ok bool) {
 	}
 	folder := must(os.MkdirTemp("", "shaderopt-peer"))
 	defer os.RemoveAll(folder)
-	command := exec.Command("spirv-reduce", path, "-o", "out.spv", "--", must(os.Executable()), "-predicate", string(p.Kind), fmt.Sprint(p.Subject), "tally")
+	command := exec.Command("spirv-reduce", path, "-o", "out.spv", "--", must(os.Executable()), "-predicate", string(p.Kind),
+		fmt.Sprint(p.Subject), "tally")
 	command.Dir = folder
 	_ = command.Run() // at its step limit it fails, but still writes its best result
 	result, err := os.Stat(filepath.Join(folder, "out.spv"))

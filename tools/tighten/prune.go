@@ -8,11 +8,12 @@ import (
 // unusedRuntime starts the names of functions that run only for the execution tracer, for metrics, for
 // debugging settings, or to print stacks after the message of a fatal error.
 var unusedRuntime = []string{
-	"runtime.__trace", "runtime.traceAdvance", "runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.", "runtime.traceStack",
-	"runtime.initMetrics", "runtime.schedtrace", "runtime.__statAggregate", "runtime.__heapStatsAggregate", "runtime.__schedStatsAggregate",
-	"runtime.dopanic_m", "runtime.traceback1", "runtime.traceback2", "runtime.tracebackothers", "runtime.tracebacksomeothers", "runtime.tracebackHexdump",
-	"runtime.goroutineheader", "runtime.printArgs", "runtime.printAncestor", "runtime.printcreatedby", "runtime.printCgo", "runtime.printOneCgo",
-	"runtime.hexdump", "runtime.__hexdumper", "runtime.gcDumpObject", "runtime.__mspan_.reportZombies", "runtime.checkFinalizersAndCleanups",
+	"runtime.__trace", "runtime.traceAdvance", "runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.",
+	"runtime.traceStack", "runtime.initMetrics", "runtime.schedtrace", "runtime.__statAggregate", "runtime.__heapStatsAggregate",
+	"runtime.__schedStatsAggregate", "runtime.dopanic_m", "runtime.traceback1", "runtime.traceback2", "runtime.tracebackothers",
+	"runtime.tracebacksomeothers", "runtime.tracebackHexdump", "runtime.goroutineheader", "runtime.printArgs",
+	"runtime.printAncestor", "runtime.printcreatedby", "runtime.printCgo", "runtime.printOneCgo", "runtime.hexdump",
+	"runtime.__hexdumper", "runtime.gcDumpObject", "runtime.__mspan_.reportZombies", "runtime.checkFinalizersAndCleanups",
 	"runtime.findGoroutineLeaks", "runtime.doRecordGoroutineProfile", "runtime.runCheckmark", "runtime.printScavTrace",
 }
 

@@ -68,7 +68,8 @@ func instantiate(binary []byte) (started api.Module, stop func()) {
 	ctx := context.Background()
 	engine := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigInterpreter())
 	wasi_snapshot_preview1.MustInstantiate(ctx, engine)
-	_, err := engine.NewHostModuleBuilder("shaderopt").NewFunctionBuilder().WithFunc(func() uint32 { return 0 }).Export("cancelled").Instantiate(ctx)
+	never := func() uint32 { return 0 }
+	_, err := engine.NewHostModuleBuilder("shaderopt").NewFunctionBuilder().WithFunc(never).Export("cancelled").Instantiate(ctx)
 	if err == nil {
 		config := wazero.NewModuleConfig().WithStartFunctions("_initialize").WithNanotime(func() int64 { return 1 }, 1)
 		started, err = engine.InstantiateWithConfig(ctx, binary, collector.Tune(config))

@@ -16,13 +16,13 @@ type reduction struct {
 	reducer         *core.Reducer
 }
 
-// reductions has the latest ones, so that a few can take turns without starting again.
+// reductions caches the latest reductions, so that a few can take turns without replaying their verdicts.
 var reductions []*reduction
 
 const mostReductions = 8
 
 // reduce takes a shader and all verdicts so far, a byte each that is 1 for interesting. Its reply is
-// the next candidate with false, or the result with true. A request stands by itself, so a host may
+// the next candidate with false, or the result with true. A request holds all of the state, so a host may
 // replace an instance in the middle of a reduction.
 func reduce(d *Dispatcher, input, verdicts []byte) (err error) {
 	r := &reduction{header: d.header}

@@ -29,7 +29,7 @@ type Host struct {
 	idle     chan *instance // never full, since it has room for an instance for each token
 }
 
-// Config holds what New chooses by itself.
+// Config holds the settings for which New uses defaults.
 type Config struct {
 	// CacheDir keeps compiled code, which saves seconds at the next start. Empty means no cache.
 	CacheDir string
@@ -100,7 +100,8 @@ func (h *Host) Close(ctx context.Context) error {
 type cancelledKey struct{}
 
 func pollCancelled(ctx context.Context) uint32 {
-	if also, _ := ctx.Value(cancelledKey{}).(func() bool); ctx.Err() != nil || also != nil && also() {
+	cancelled, _ := ctx.Value(cancelledKey{}).(func() bool) // from core.Options
+	if ctx.Err() != nil || cancelled != nil && cancelled() {
 		return 1
 	}
 	return 0

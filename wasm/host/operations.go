@@ -52,7 +52,9 @@ func (h *Host) Disassemble(ctx context.Context, input []byte, options core.Optio
 }
 
 // Reduce is [core.Reduce]. It needs the full module.
-func (h *Host) Reduce(ctx context.Context, input []byte, options core.Options, interesting func(candidate []byte) (bool, error)) (best []byte, err error) {
+func (h *Host) Reduce(ctx context.Context, input []byte, options core.Options,
+	interesting func(candidate []byte) (bool, error),
+) (best []byte, err error) {
 	var verdicts []byte
 	for {
 		var done bool

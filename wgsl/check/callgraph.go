@@ -16,7 +16,8 @@ func (c *checker) orderFuncs() {
 	enter := func(fn int32) {
 		switch states[fn] {
 		case unresolved:
-			states[fn], stack = resolving, append(stack, frame{fn, c.Funcs[fn].calls.start})
+			states[fn] = resolving
+			stack = append(stack, frame{fn, c.Funcs[fn].calls.start})
 		case resolving:
 			c.failName(c.Funcs[fn].Node, c.named(c.Funcs[fn].Node)+" calls itself, and WGSL has no recursion")
 		}
@@ -25,7 +26,9 @@ func (c *checker) orderFuncs() {
 		for enter(int32(root)); len(stack) > 0; {
 			top := &stack[len(stack)-1]
 			if top.call == c.Funcs[top.fn].calls.end {
-				states[top.fn], c.Order, stack = resolved, append(c.Order, top.fn), stack[:len(stack)-1]
+				states[top.fn] = resolved
+				c.Order = append(c.Order, top.fn)
+				stack = stack[:len(stack)-1]
 				continue
 			}
 			top.call++

@@ -120,7 +120,8 @@ func randomFlow(random *rand.Rand) string {
 			forms = append(forms, "if $ > 1 { $ = 2; break; }", "if $ > 2 { $ = $; continue; }")
 		}
 		if depth > 0 {
-			forms = append(forms, "if $ > 3 { # } else { # }", "if $ > 4 { # return; }", "switch $ { case 1 { # break; } case 2 { # } default { # } }",
+			forms = append(forms, "if $ > 3 { # } else { # }", "if $ > 4 { # return; }",
+				"switch $ { case 1 { # break; } case 2 { # } default { # } }",
 				"for (; $ < 5; $ = $) { % }", "loop { % continuing { $ = $; break if $ > 6; } }")
 		}
 		var text strings.Builder

@@ -62,7 +62,9 @@ func (u *uniformity) run(m *Module, scope int) {
 	u.summaries = cleared(u.summaries, len(m.Funcs))
 	u.of = cleared(u.of, len(m.Symbols))
 	u.variables.reset(len(m.Symbols))
-	u.carried, u.joins, u.arrivals = u.carried[:0], u.joins[:0], append(u.arrivals[:0], arrival{})
+	u.carried = u.carried[:0]
+	u.joins = u.joins[:0]
+	u.arrivals = append(u.arrivals[:0], arrival{})
 	for _, i := range m.Order {
 		u.function(&m.Funcs[i], &u.summaries[i])
 	}

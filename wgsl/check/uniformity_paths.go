@@ -22,7 +22,9 @@ type change struct {
 }
 
 func (vs *variables) reset(symbols int) {
-	vs.current, vs.log, vs.noted = cleared(vs.current, symbols), append(vs.log[:0], change{}), 1
+	vs.current = cleared(vs.current, symbols)
+	vs.log = append(vs.log[:0], change{})
+	vs.noted = 1
 }
 
 func (vs *variables) get(symbol SymbolID) vertex { return vs.current[symbol].value }

@@ -20,7 +20,8 @@ const minSlots = 1024
 
 // Reset forgets all words.
 func (n *Names) Reset() {
-	n.text, n.words = n.text[:0], append(n.words[:0], word{})
+	n.text = n.text[:0]
+	n.words = append(n.words[:0], word{})
 	n.resize(minSlots)
 }
 

@@ -197,7 +197,8 @@ func (g *generator) integerExpression(t *typ) id {
 	case roll < 24:
 		return g.apply(pick(g, spirv.OpBitwiseAnd, spirv.OpBitwiseOr, spirv.OpBitwiseXor), t, 2)
 	case roll < 27:
-		return g.emit(pick(g, spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic), t, g.expression(t), g.bounded(t, 0, pick(g, uint32(3), 31)))
+		return g.emit(pick(g, spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic), t, g.expression(t),
+			g.bounded(t, 0, pick(g, uint32(3), 31)))
 	case roll < 30:
 		return g.emit(pick(g, divide, remainder), t, g.expression(t), g.bounded(t, 1, pick(g, uint32(3), 15)))
 	case roll < 31 && count == 1 && !g.onlyLinear: // a division that only its guard makes safe
@@ -212,7 +213,8 @@ func (g *generator) integerExpression(t *typ) id {
 	case roll < 36:
 		return g.emit(toInteger, t, g.emit(spirv.GLSLFClamp, floats, g.expression(floats), g.real(floats, 0), g.real(floats, 100)))
 	case roll < 37 && g.chance(40):
-		return g.emit(pick(g, spirv.OpBitFieldSExtract, spirv.OpBitFieldUExtract), t, g.expression(t), g.bounded(g.unsigned, 0, 15), g.bounded(g.unsigned, 1, 15))
+		return g.emit(pick(g, spirv.OpBitFieldSExtract, spirv.OpBitFieldUExtract), t, g.expression(t), g.bounded(g.unsigned, 0, 15),
+			g.bounded(g.unsigned, 1, 15))
 	case roll < 37 && !g.WGSL && count == 1:
 		return g.highProduct(t)
 	}
@@ -251,7 +253,8 @@ func (g *generator) floatExpression(t *typ) id {
 		return g.emit(pick(g, spirv.GLSLSqrt, spirv.GLSLInverseSqrt, spirv.GLSLLog2), t, g.positive(t))
 	case roll < 33:
 		integers := g.vector(g.integerType(), count)
-		return g.emit(pick(g, spirv.OpConvertSToF, spirv.OpConvertUToF), t, g.emit(spirv.OpBitwiseAnd, integers, g.expression(integers), g.constant(integers, 15)))
+		return g.emit(pick(g, spirv.OpConvertSToF, spirv.OpConvertUToF), t,
+			g.emit(spirv.OpBitwiseAnd, integers, g.expression(integers), g.constant(integers, 15)))
 	case roll < 36 && g.texture != nil && !g.onlyUniform:
 		return g.neighbourly(t)
 	case count == 1:
@@ -277,7 +280,8 @@ func (g *generator) neighbourly(t *typ) id {
 		return g.apply(pick(g, spirv.OpDPdxFine, spirv.OpDPdyFine, spirv.OpFwidthFine), t, 1)
 	}
 	coordinate, four := g.expression(g.vector(g.float, 2)), g.vector(g.float, 4)
-	sampled := g.emit(spirv.OpSampledImage, g.declare(spirv.OpTypeSampledImage, g.texture.id), g.load(g.texture.whole()), g.load(g.sampler.whole()))
+	sampled := g.emit(spirv.OpSampledImage, g.declare(spirv.OpTypeSampledImage, g.texture.id), g.load(g.texture.whole()),
+		g.load(g.sampler.whole()))
 	var texel id
 	if g.together {
 		texel = g.emit(spirv.OpImageSampleImplicitLod, four, sampled, coordinate)

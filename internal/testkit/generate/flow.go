@@ -76,7 +76,8 @@ func (b *body) branch(condition id, yes, no *block) {
 }
 
 func (b *body) open(next *block) {
-	b.blocks, b.current = append(b.blocks, next), next
+	b.blocks = append(b.blocks, next)
+	b.current = next
 }
 
 // start goes on in a block whose arrivals are all known, and reports whether it has any.

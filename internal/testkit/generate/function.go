@@ -47,7 +47,8 @@ func (g *generator) define(f *function, fuel int, fill func()) {
 		} else {
 			g.slots = append(g.slots, value{t, name})
 		}
-		signature, g.scope = append(signature, t.id), append(g.scope, v)
+		signature = append(signature, t.id)
+		g.scope = append(g.scope, v)
 		declarations = spirv.AppendInst(declarations, spirv.OpFunctionParameter, t.id, name)
 	}
 	g.functions = spirv.AppendInst(g.functions, spirv.OpFunction, f.result.id, f.id, 0, g.declare(spirv.OpTypeFunction, signature...).id)

@@ -71,7 +71,8 @@ func (g *generator) declareTypes() {
 	record := g.structure(g.valueType(), g.valueType(), pick(g, g.valueType(), array(g.signed, 3)))
 	g.aggregates = []*typ{
 		array(g.unsigned, pick(g, 4, 8, 12)), array(pick(g, g.signed, g.float), pick(g, 2, 3, 5, 8)), record,
-		pick(g, array(record, 2), array(array(g.unsigned, 3), 3), array(g.vector(g.float, 2), 3), g.repeat(spirv.OpTypeMatrix, g.vector(g.float, 3), 2)),
+		pick(g, array(record, 2), array(array(g.unsigned, 3), 3), array(g.vector(g.float, 2), 3),
+			g.repeat(spirv.OpTypeMatrix, g.vector(g.float, 3), 2)),
 	}
 }
 

@@ -72,7 +72,8 @@ func (g *generator) declareInterface() {
 	for range g.random.IntN(3) {
 		t := g.anyType()
 		v := g.globalVariable(spirv.StorageClassPrivate, t, g.literal(t))
-		v.readOnly, g.scope = g.chance(30), append(g.scope, v)
+		v.readOnly = g.chance(30)
+		g.scope = append(g.scope, v)
 	}
 	if g.model == spirv.ExecutionModelGLCompute {
 		g.declareBuffers()

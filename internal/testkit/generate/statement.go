@@ -288,7 +288,8 @@ func (g *generator) switchStatement() {
 	otherwise := merge
 	if len(targets) == 0 || g.chance(65) {
 		otherwise = g.newBlock()
-		operands[1], targets = otherwise.label, append(targets, otherwise)
+		operands[1] = otherwise.label
+		targets = append(targets, otherwise)
 	}
 	g.do(spirv.OpSelectionMerge, merge.label, 0)
 	g.end(spirv.OpSwitch, operands, append(targets, otherwise)...)

@@ -154,5 +154,6 @@ func (t *taint) store(pointer *spirv.Inst) {
 	}
 	t.add(pointer.Result)
 	class := t.m.Operands(t.m.Def(pointer.Type))[0]
-	t.escaped = t.escaped || class == spirv.StorageClassOutput || class == spirv.StorageClassStorageBuffer || class == spirv.StorageClassUniform
+	t.escaped = t.escaped || class == spirv.StorageClassOutput || class == spirv.StorageClassStorageBuffer ||
+		class == spirv.StorageClassUniform
 }

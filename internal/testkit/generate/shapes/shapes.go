@@ -27,24 +27,28 @@ var All = []struct {
 	Make func(n int) string
 }{
 	{"loops", func(n int) string {
-		return Buffer + Entry("var s = 1u;\n"+Repeat(n, "for (var i = 0u; i < a[$n & 63]; i++) { s = s * 3u + a[i & 63u]; a[s & 63u] = i; }")+"a[0] = s;")
+		return Buffer + Entry("var s = 1u;\n"+
+			Repeat(n, "for (var i = 0u; i < a[$n & 63]; i++) { s = s * 3u + a[i & 63u]; a[s & 63u] = i; }")+"a[0] = s;")
 	}},
 	{"branches", func(n int) string {
 		return Buffer + Entry(Repeat(n, "var x$n = a[$n & 63] + $nu;")+"var x"+fmt.Sprint(n)+" = 0u;\n"+
 			Repeat(n, "if (x$n > 9u) { x$m += a[x$n & 63u]; }")+Repeat(n, "a[0] ^= x$n;"))
 	}},
 	{"returns", func(n int) string {
-		return Buffer + "var<private> p: u32;\nfn f() -> u32 {\n" + Repeat(n, "p += a[$n & 63]; if (p == $nu) { return p + 1u; }") + "return 0u; }\n" + Entry("a[0] = f() + p;")
+		return Buffer + "var<private> p: u32;\nfn f() -> u32 {\n" + Repeat(n, "p += a[$n & 63]; if (p == $nu) { return p + 1u; }") +
+			"return 0u; }\n" + Entry("a[0] = f() + p;")
 	}},
 	{"variables", func(n int) string {
 		return Buffer + Entry(Repeat(n, "var x$n = 0u;")+
 			Repeat(n, "if (a[$n & 63] > 3u) { x$n = a[a[1] & 63u]; if (x$n == 7u) { return; } }")+Repeat(n, "a[0] ^= x$n;"))
 	}},
 	{"breaks", func(n int) string {
-		return Buffer + Entry("var s = 0u;\nfor (var i = 0u; i < a[0]; i++) {\n"+Repeat(n, "s += a[s & 63u]; if (s == $nu) { break; }")+"}\na[0] = s;")
+		return Buffer +
+			Entry("var s = 0u;\nfor (var i = 0u; i < a[0]; i++) {\n"+Repeat(n, "s += a[s & 63u]; if (s == $nu) { break; }")+"}\na[0] = s;")
 	}},
 	{"calls", func(n int) string {
-		return Buffer + Repeat(n, "fn f$n(x: u32) -> u32 { a[x & 63u] = x; return x * $nu + a[1]; }") + Entry("var s = a[0];\n"+Repeat(n, "s = f$n(s);")+"a[0] = s;")
+		return Buffer + Repeat(n, "fn f$n(x: u32) -> u32 { a[x & 63u] = x; return x * $nu + a[1]; }") +
+			Entry("var s = a[0];\n"+Repeat(n, "s = f$n(s);")+"a[0] = s;")
 	}},
 	{"chain", func(n int) string {
 		return Buffer + Repeat(n, "fn f$n(x: u32) -> u32 { a[x & 63u] = x; return f$m(x * 3u + a[1]); }") +

@@ -6,45 +6,46 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
-// mendUses gives each use of a removed value its replacement, or zero. Where there is neither, as for
+// repairUses gives each use of a removed value its replacement, or zero. Where there is neither, as for
 // a pointer, the user goes too. It reports whether one went.
-func (d *draft) mendUses() (removed bool) {
+func (d *draft) repairUses() (removed bool) {
 	for in := range d.all {
-		if in.describes() || in.op == spirv.OpEntryPoint {
+		if in.isNameOrDecoration() || in.op == spirv.OpEntryPoint {
 			continue
 		}
 		for i, id := range in.ids {
 			def := d.resolve(id)
 			in.operands[i] = def.result
-			if !def.gone {
+			if !def.removed {
 				continue
 			}
 			if d.hasZero(def.typ) && def.op != spirv.OpFunction {
 				in.operands[i] = d.constant(spirv.OpConstantNull, def.typ)
 			} else if !in.isStructure() {
-				in.gone, removed = true, true
+				in.removed, removed = true, true
 			}
 		}
 	}
 	return removed
 }
 
-// sweep removes what the edits have left unused. What was unused before may be the bug, so it stays.
+// sweep removes what the edits have left unused. What was unused before them stays, since it may be what triggers the bug.
 func (d *draft) sweep() {
 	needed := d.markFrom(func(in *inst) bool {
-		return in.index >= 0 && !d.wasNeeded[in.index] && in.result != 0 && !in.isStructure() ||
-			in.op == spirv.OpFunction && !d.wasNeeded[in.index] || in.isCode() && !d.sweepCode
+		wasUnused := in.index >= 0 && !d.wasNeeded[in.index]
+		hasResult := in.result != 0 && !in.isStructure() || in.op == spirv.OpFunction
+		return wasUnused && hasResult || in.isCode() && !d.sweepCode
 	})
 	for in := range d.all {
-		in.gone = !needed[in] && !in.describes()
+		in.removed = !needed[in] && !in.isNameOrDecoration()
 	}
 	for in := range d.all {
 		switch {
-		case in.describes():
-			in.gone = d.defs[in.operands[0]].gone
+		case in.isNameOrDecoration():
+			in.removed = d.defs[in.operands[0]].removed
 		case in.op == spirv.OpEntryPoint:
 			for i := len(in.operands) - 1; in.kinds[i].IsID(); i-- {
-				if d.defs[in.operands[i]].gone {
+				if d.defs[in.operands[i]].removed {
 					in.cut(i, i+1)
 				}
 			}
@@ -65,8 +66,9 @@ func (d *draft) mark() []bool {
 func (d *draft) markFrom(isRoot func(*inst) bool) map[*inst]bool {
 	needed, stack := make(map[*inst]bool, len(d.original)), []*inst{}
 	need := func(in *inst) {
-		if in != nil && !in.gone && !needed[in] {
-			needed[in], stack = true, append(stack, in)
+		if in != nil && !in.removed && !needed[in] {
+			needed[in] = true
+			stack = append(stack, in)
 		}
 	}
 	for in := range d.all {
@@ -75,7 +77,7 @@ func (d *draft) markFrom(isRoot func(*inst) bool) map[*inst]bool {
 			need(d.defs[in.operands[0]])
 		case in.op == spirv.OpDecorateId:
 			need(d.defs[in.operands[len(in.operands)-1]])
-		case in.describes():
+		case in.isNameOrDecoration():
 		case in.function == nil && (in.result == 0 || in.op == spirv.OpDecorationGroup), (in.function == nil || in.function == in) && isRoot(in):
 			need(in)
 		}
@@ -87,7 +89,7 @@ func (d *draft) markFrom(isRoot func(*inst) bool) map[*inst]bool {
 		for _, id := range in.ids {
 			need(d.defs[id])
 			if in.op == spirv.OpEntryPoint {
-				break // being listed in an interface is no use
+				break // the other ids are its interface, and being listed there does not count as a use
 			}
 		}
 		for part := in.next; in.op == spirv.OpFunction && part.function == in; part = part.next {
@@ -120,13 +122,14 @@ func (d *draft) successors(block *inst) (blocks []*inst) {
 	return blocks
 }
 
-// mendFlow removes the blocks that nothing reaches, and fits phis to the branches that are left.
-func (d *draft) mendFlow() {
+// repairFlow removes the blocks that nothing reaches, and fits phis to the branches that are left.
+func (d *draft) repairFlow() {
 	reached, parents := map[*inst]bool{}, map[*inst][]*inst{}
 	var queue []*inst
 	for in := range d.all {
 		if in.op == spirv.OpLabel && in.prev.block == nil {
-			reached[in], queue = true, append(queue, in)
+			reached[in] = true
+			queue = append(queue, in)
 		}
 	}
 	for i := 0; i < len(queue); i++ {
@@ -136,12 +139,13 @@ func (d *draft) mendFlow() {
 		for _, to := range d.successors(queue[i]) {
 			parents[to] = append(parents[to], queue[i])
 			if !reached[to] {
-				reached[to], queue = true, append(queue, to)
+				reached[to] = true
+				queue = append(queue, to)
 			}
 		}
 	}
 	for in := range d.all {
-		in.gone = in.block != nil && !reached[in.block]
+		in.removed = in.block != nil && !reached[in.block]
 	}
 	// A header must still have its merge block and its continue target, with nothing in them.
 	for _, header := range queue {
@@ -149,8 +153,8 @@ func (d *draft) mendFlow() {
 			continue
 		}
 		for i, id := range header.merge.ids {
-			if target := d.resolve(id); target.gone {
-				target.gone, target.last.gone = false, false
+			if target := d.resolve(id); target.removed {
+				target.removed, target.last.removed = false, false
 				target.last.set(spirv.OpUnreachable)
 				if i == 1 {
 					target.last.set(spirv.OpBranch, header.result)
@@ -161,11 +165,12 @@ func (d *draft) mendFlow() {
 	}
 	for in := range d.all {
 		if in.op == spirv.OpPhi {
-			d.mendPhi(in, parents[in.block])
+			d.repairPhi(in, parents[in.block])
 		}
 	}
 }
 
+// makeReturn turns a terminator into a return, of zero if the function has a result.
 func (d *draft) makeReturn(in *inst) {
 	if t := in.function.typ; d.defs[t].op == spirv.OpTypeVoid {
 		in.set(spirv.OpReturn)
@@ -174,7 +179,7 @@ func (d *draft) makeReturn(in *inst) {
 	}
 }
 
-func (d *draft) mendPhi(phi *inst, parents []*inst) {
+func (d *draft) repairPhi(phi *inst, parents []*inst) {
 	var pairs []spirv.ID
 	for _, parent := range parents {
 		if i := slices.Index(phi.operands, parent.result); i > 0 {
