@@ -75,7 +75,7 @@ func (v *Validator) checkCompatible(others *decor.Set, decoration uint32) {
 		"the decoration is applied more than once")
 	switch decoration {
 	case spirv.DecorationBlock, spirv.DecorationRowMajor, spirv.DecorationRestrict, spirv.DecorationRestrictPointer:
-		v.require(!others.Has(decoration+1), "its target also has the opposite decoration") // each one's opposite follows it
+		v.require(!others.Has(decoration+1), "its target also has the opposite decoration") // the opposite has the next number
 	case spirv.DecorationCoherent, spirv.DecorationVolatile:
 		v.require(!v.has(spirv.CapabilityVulkanMemoryModel), "the Vulkan memory model replaces this decoration")
 	}

@@ -37,7 +37,7 @@ func (v *Validator) checkAtomic(data rule) {
 	}
 }
 
-// controlArg is an operand that gives a scope or memory semantics.
+// controlArg checks an operand that gives a scope or memory semantics, and returns its value if that is known.
 func (v *Validator) controlArg(i int) (value uint32, known bool) {
 	v.matchArg(i, int32s)
 	arg := v.arg(i)

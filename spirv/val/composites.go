@@ -4,13 +4,13 @@ import "github.com/shaderopt/shaderopt/spirv"
 
 func isComposite(t *node) bool {
 	return t.op == spirv.OpTypeVector || t.op == spirv.OpTypeMatrix || t.isArray() || t.op == spirv.OpTypeStruct ||
-		t.is(isExotic) || t.op == spirv.OpTypeNodePayloadArrayAMDX
+		t.is(hasSizeByID) || t.op == spirv.OpTypeNodePayloadArrayAMDX
 }
 
 // checkConstituents checks operands that give one part each of a composite.
 func (v *Validator) checkConstituents(t *node) {
 	v.require(isComposite(t) && t.op != spirv.OpTypeRuntimeArray, "its result type must be a composite")
-	if t.is(isExotic) {
+	if t.is(hasSizeByID) {
 		return
 	}
 	v.require(int(t.count) == len(v.args) || t.count == 0 && t.op == spirv.OpTypeArray, "it needs one operand for each part of its type")
@@ -40,7 +40,7 @@ func (v *Validator) checkConstruct(t *node) {
 	total := 0
 	for i := range v.args {
 		part := v.arg(i)
-		if part.typ.is(isExotic) {
+		if part.typ.is(hasSizeByID) {
 			return
 		}
 		v.requireOf(part, part.typ.scalar() == t.elem, "must be a scalar or vector of the result's component type")
@@ -64,7 +64,7 @@ func (v *Validator) partAt(t *node, indexes []uint32) *node {
 
 func (v *Validator) checkShuffle(t *node) {
 	a, b := v.argType(0), v.argType(1)
-	if (t.flags|a.flags|b.flags)&isExotic != 0 {
+	if (t.flags|a.flags|b.flags)&hasSizeByID != 0 {
 		return
 	}
 	v.match(vector, vector, vector)
@@ -83,12 +83,12 @@ func (v *Validator) checkSelect(t *node) {
 	case t.op == spirv.OpTypeImage || t.op == spirv.OpTypeSampler || t.op == spirv.OpTypeSampledImage:
 		v.require(v.has(spirv.CapabilityBindlessTextureNV) || v.options.BeforeHLSLLegalization, "images and samplers cannot be selected")
 	default:
-		v.require(t.shape != 0 || t.is(isExotic) || v.since(4) && isComposite(t) && t.op != spirv.OpTypeRuntimeArray,
+		v.require(t.shape != 0 || t.is(hasSizeByID) || v.since(4) && isComposite(t) && t.op != spirv.OpTypeRuntimeArray,
 			"its result must be a scalar or vector, or from SPIR-V 1.4 another composite")
 	}
 	v.match(anything, boolean, sameType, sameType)
 	condition := v.argType(0)
-	v.require(condition.fits(scalar) && (v.since(4) || !t.fits(vector)) || t.fits(vector) && condition.count == t.count || t.is(isExotic),
+	v.require(condition.fits(scalar) && (v.since(4) || !t.fits(vector)) || t.fits(vector) && condition.count == t.count || t.is(hasSizeByID),
 		"its condition must have as many components as its result")
 }
 
@@ -99,7 +99,7 @@ func (v *Validator) checkMatrixOp(t *node) {
 	ok := false
 	switch v.op {
 	case spirv.OpMatrixTimesScalar:
-		ok = a == t && (isMatrix(t) && b == t.elem.elem || t.is(isExotic))
+		ok = a == t && (isMatrix(t) && b == t.elem.elem || t.is(hasSizeByID))
 	case spirv.OpVectorTimesMatrix:
 		ok = isMatrix(b) && a == b.elem && t.fits(vector) && t.elem == a.elem && t.count == b.count
 	case spirv.OpMatrixTimesVector:
@@ -124,7 +124,7 @@ func (v *Validator) pair(t *node) (first, second *node) {
 func (v *Validator) checkBitcast(t *node) {
 	from := v.argType(0)
 	switch {
-	case t.is(isExotic) || from.is(isExotic):
+	case t.is(hasSizeByID) || from.is(hasSizeByID):
 	case t.isPointer() || from.isPointer():
 		other := t
 		if t.isPointer() {

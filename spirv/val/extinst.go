@@ -10,7 +10,7 @@ func (v *Validator) checkExtInst() {
 		v.op, v.args = spirv.OpGLSL+spirv.Op(v.args[1]), v.args[2:]
 		v.checkGLSL(v.at.typ)
 	case set.IsNonSemantic():
-		v.at.flags |= isWatched
+		v.at.flags |= hasUseRules
 		if set == spirv.SetShaderDebugInfo {
 			v.checkDebugInfo()
 		}
@@ -47,7 +47,7 @@ func (v *Validator) checkDebugInfo() {
 	v.require(v.at.block != 0, "it must stand inside a function")
 }
 
-// checkGLSL is the table of types for GLSL.std.450.
+// checkGLSL checks the types of an instruction of GLSL.std.450.
 func (v *Validator) checkGLSL(t *node) {
 	const likeResult = integer | sameCount | sameWidth
 	switch op := v.op; op {
@@ -111,7 +111,7 @@ func (v *Validator) checkGLSL(t *node) {
 }
 
 func (v *Validator) checkExponent(exponent, of *node) {
-	v.require(exponent.fits(integer|bits16|bits32) && exponent.count == of.count || exponent.is(isExotic),
+	v.require(exponent.fits(integer|bits16|bits32) && exponent.count == of.count || exponent.is(hasSizeByID),
 		"its exponent must have an integer for each component")
 }
 
@@ -122,5 +122,5 @@ func (v *Validator) checkInterpolate(t *node, where rule) {
 		pointer := v.pointerArg(0)
 		v.require(pointer.elem == t && pointer.storage() == spirv.StorageClassInput, "its operand must point to an input of the result's type")
 	}
-	v.onlyIn(fragment)
+	v.restrictToStages(fragment)
 }

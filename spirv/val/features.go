@@ -14,7 +14,7 @@ type features struct {
 	allowed [spirv.KindIdResultType]uint64
 
 	shader, logical, variablePointers bool
-	sizedByConstant                   bool // something is the built-in WorkgroupSize
+	sizedByConstant                   bool // some constant is decorated as the built-in WorkgroupSize
 }
 
 type answer uint8

@@ -17,23 +17,23 @@ type flow struct {
 
 type edge struct {
 	from, to uint32
-	previous uint32 // edge into the same block
+	previous uint32 // the previous edge that enters the same block
 }
 
 type block struct {
-	label, end uint32 // nodes
+	label, end uint32 // the indexes of the nodes of its label and its terminator
 	// Its edges are firstEdge up to endEdge. Those before firstBranch go to its merge block and continue target.
 	firstEdge, firstBranch, endEdge uint32
-	lastIncoming                    uint32 // branch
+	lastIncoming                    uint32 // the last edge that branches to it
 	rank                            uint32 // one more than its place in flow.order
 
 	// Its place in a dominator tree. The blocks that it dominates are those with enter in [enter, enter+size).
 	parent, jump, depth uint32
 	enter, size         uint32
 
-	merge, continueTarget uint32 // that it declares
+	merge, continueTarget uint32 // the blocks that its merge instruction names
 	role                  role
-	header                uint32 // that gives it its role
+	header                uint32 // the block whose merge instruction or switch gives it its role
 	outer, inner          uint32 // the construct that its label is in, and the one that its branch is in
 	named                 bool   // a merge instruction or a branch with a choice has named it
 }

@@ -10,9 +10,9 @@ type function struct {
 	// and of its instructions that only some stages allow.
 	firstUse, endUse uint32
 	stamp            uint32 // marks the nodes that are among its uses
-	stages           stages // that allow all its instructions
+	stages           stages // the stages that allow all of its instructions
 
-	models stages // of the entry points that it is
+	models stages // the stages for which it is an entry point
 	modes  modes
 
 	// For a walk through the call tree.
@@ -99,8 +99,8 @@ func (v *Validator) noteUse(n *node) {
 	}
 }
 
-// onlyIn records that only some stages may run the current instruction.
-func (v *Validator) onlyIn(allowed stages) {
+// restrictToStages records that only some stages may run the current instruction.
+func (v *Validator) restrictToStages(allowed stages) {
 	if f := v.function; f.stages&^allowed != 0 {
 		f.stages &= allowed
 		v.at.count = uint32(allowed)

@@ -99,7 +99,7 @@ func (v *Validator) checkImageInstruction(t *node) {
 		got.depth = want.depth
 		v.require(got == want, "its image must have the result's image type")
 		v.requireOf(v.arg(1), v.argType(1).op == spirv.OpTypeSampler, "is not a sampler")
-		v.at.flags |= isWatched
+		v.at.flags |= hasUseRules
 	case op == spirv.OpImage:
 		v.imageArg(spirv.OpTypeSampledImage)
 		v.require(v.argType(0).elem == t, "its result must have its operand's image type")
@@ -108,7 +108,7 @@ func (v *Validator) checkImageInstruction(t *node) {
 		v.match(float|vec2, anything, numeric)
 		v.require(m.hasLevels(), "its image must be 1D, 2D, 3D or a cube")
 		v.checkCoordinate(float, m.axes())
-		v.onlyIn(derivativeStages)
+		v.restrictToStages(derivativeStages)
 	case op >= spirv.OpImageQueryFormat && op <= spirv.OpImageQuerySamples:
 		v.checkImageQuery(v.imageArg(spirv.OpTypeImage), t)
 	}
@@ -166,7 +166,7 @@ func (v *Validator) checkImageAccess(a access, texel *node) {
 		}
 		if m.dim == spirv.DimSubpassData {
 			v.require(a == read, "subpass data cannot be written")
-			v.onlyIn(fragment)
+			v.restrictToStages(fragment)
 		}
 		if a == write {
 			texel, next = v.argType(2), 3
@@ -192,7 +192,7 @@ func (v *Validator) checkImageAccess(a access, texel *node) {
 		axes++
 	}
 	if a&implicit != 0 {
-		v.onlyIn(derivativeStages)
+		v.restrictToStages(derivativeStages)
 	}
 	if !texel.fits(want) {
 		v.fail("its texel must be" + want.String())

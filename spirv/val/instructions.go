@@ -2,7 +2,8 @@ package val
 
 import "github.com/shaderopt/shaderopt/spirv"
 
-// checkInstruction is the table of each operation's types. The operands of what it lacks are only checked to be in reach.
+// checkInstruction checks the types of an instruction's result and operands. An opcode that has no case here gets
+// only the common checks of checkOperands.
 func (v *Validator) checkInstruction() {
 	const likeResult = sameCount | sameWidth
 	switch t := v.at.typ; v.op {
@@ -23,7 +24,7 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpBitCount:
 		v.match(integer, integer|sameCount)
 	case spirv.OpVectorTimesScalar:
-		if !t.is(isExotic) {
+		if !t.is(hasSizeByID) {
 			v.match(float|vector, sameType, component)
 		}
 	case spirv.OpDot:
@@ -46,7 +47,7 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpDPdx, spirv.OpDPdy, spirv.OpFwidth, spirv.OpDPdxFine, spirv.OpDPdyFine, spirv.OpFwidthFine,
 		spirv.OpDPdxCoarse, spirv.OpDPdyCoarse, spirv.OpFwidthCoarse:
 		v.match(float, sameType)
-		v.onlyIn(derivativeStages)
+		v.restrictToStages(derivativeStages)
 
 	// Comparisons and logic.
 	case spirv.OpAny, spirv.OpAll:
@@ -60,7 +61,7 @@ func (v *Validator) checkInstruction() {
 	case spirv.OpIEqual, spirv.OpINotEqual, spirv.OpUGreaterThan, spirv.OpSGreaterThan, spirv.OpUGreaterThanEqual,
 		spirv.OpSGreaterThanEqual, spirv.OpULessThan, spirv.OpSLessThan, spirv.OpULessThanEqual, spirv.OpSLessThanEqual:
 		v.match(boolean, integer|sameCount, integer|sameCount)
-		v.require(v.argType(0).width() == v.argType(1).width() || t.is(isExotic), "its operands must have the same width")
+		v.require(v.argType(0).width() == v.argType(1).width() || t.is(hasSizeByID), "its operands must have the same width")
 	case spirv.OpLogicalEqual, spirv.OpLogicalNotEqual, spirv.OpLogicalOr, spirv.OpLogicalAnd, spirv.OpLogicalNot:
 		v.match(boolean, sameType, sameType)
 	case spirv.OpSelect:
@@ -95,7 +96,7 @@ func (v *Validator) checkInstruction() {
 		v.match(scalar, vector, integer|scalar)
 		v.require(v.argType(0).elem == t, "its result must have the vector's component type")
 	case spirv.OpVectorInsertDynamic:
-		if !t.is(isExotic) {
+		if !t.is(hasSizeByID) {
 			v.match(vector, sameType, component, integer|scalar)
 		}
 	case spirv.OpVectorShuffle:
@@ -165,7 +166,7 @@ func (v *Validator) checkInstruction() {
 		v.checkMemoryScope(1)
 		v.checkSemantics(2)
 		if !v.since(3) {
-			v.onlyIn(tessControl | workgroupStages | kernel)
+			v.restrictToStages(tessControl | workgroupStages | kernel)
 		}
 	case spirv.OpMemoryBarrier:
 		v.checkMemoryScope(0)
@@ -215,5 +216,6 @@ func (v *Validator) checkInstruction() {
 func (v *Validator) checkResize(result, operand rule) {
 	v.match(result, operand|sameCount)
 	to, from := v.at.typ.scalar(), v.argType(0).scalar()
-	v.require(to.width() != from.width() || to.is(isExotic) || operand == float && to != from, "its operand and result must differ in width")
+	v.require(to.width() != from.width() || to.is(hasSizeByID) || operand == float && to != from,
+		"its operand and result must differ in width")
 }

@@ -118,7 +118,7 @@ func (v *Validator) checkStore() {
 				"in Vulkan a uniform block is read-only")
 		}
 	case spirv.StorageClassHitAttributeKHR:
-		v.onlyIn(^(anyHit | closestHit))
+		v.restrictToStages(^(anyHit | closestHit))
 	}
 	v.checkAccess(pointer, t, 2, spirv.MemoryAccessMakePointerVisible)
 }

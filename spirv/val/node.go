@@ -32,18 +32,18 @@ type flags uint16
 const (
 	isType flags = 1 << iota
 	isConstant
-	isForward  // a pointer type that OpTypeForwardPointer announced
-	isWatched  // a value whose uses need more than the common checks
-	isBuiltIns // a struct whose members are built-ins
-	isLaidOut  // a type whose layout decorations are known to be complete
-	isCalled   // a function that some call names
-	isExotic   // a cooperative matrix, or another type whose size is an id; its operations go unchecked
-	hasNarrow  // holds an 8- or 16-bit number that the capabilities allow only to be loaded, stored and converted
+	isForward   // a pointer type that OpTypeForwardPointer announced
+	hasUseRules // a value whose uses need more than the common checks
+	isBuiltIns  // a struct whose members are built-ins
+	isLaidOut   // a type whose layout decorations are known to be complete
+	isCalled    // a function that some call names
+	hasSizeByID // a cooperative matrix, or another type whose size is an id; its operations go unchecked
+	hasNarrow   // holds an 8- or 16-bit number that the capabilities allow only to be loaded, stored and converted
 	hasBool
 	hasRuntimeArray
 	hasBlock
 	hasOpaque
-	hasPointer // a logical one
+	hasPointer // holds a logical pointer
 	hasNoNull  // holds something that OpConstantNull cannot make
 
 	inherited = hasNarrow | hasBool | hasRuntimeArray | hasBlock | hasOpaque | hasPointer | hasNoNull

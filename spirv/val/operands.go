@@ -3,7 +3,7 @@ package val
 import "github.com/shaderopt/shaderopt/spirv"
 
 // checkOperands makes n the current instruction, and checks what is common to all: that the module may use its
-// opcode and enumerants, and that its ids are defined, in reach, and values unless the opcode takes others.
+// opcode and enumerants, and that its ids are defined, dominate it, and are values unless the opcode takes other ids.
 func (v *Validator) checkOperands(n *node) {
 	in := v.inst(n)
 	args := v.m.Operands(in)
@@ -20,10 +20,10 @@ func (v *Validator) checkOperands(n *node) {
 			v.checkEnum(kind, args[i])
 		case kind <= spirv.KindIdRef:
 			def := v.node(args[i])
-			if def.index >= n.index || def.typ == v.none || def.is(isWatched) {
+			if def.index >= n.index || def.typ == v.none || def.is(hasUseRules) {
 				v.checkUnusualUse(i, def)
 			} else if def.block != n.block && def.block != 0 {
-				v.checkReach(def)
+				v.checkDominance(def)
 			}
 		}
 	}
@@ -34,15 +34,15 @@ func (v *Validator) checkUnusualResult(typeID spirv.ID) {
 	if !t.is(isType) || t.index > n.index && !t.is(isForward) {
 		v.fail("its result type " + name(typeID) + " is not a type defined before it")
 	}
-	v.require(t.op != spirv.OpTypeFunction || v.isRemark(n), "its result type cannot be a function type")
+	v.require(t.op != spirv.OpTypeFunction || v.isDebugInfo(n), "its result type cannot be a function type")
 	if t.is(hasNarrow) || t.isPointer() && t.is(hasPointer) && !v.options.RelaxLogicalPointer {
-		n.flags |= isWatched
+		n.flags |= hasUseRules
 		v.checkPointerSource(t)
 	}
 }
 
-// checkReach checks that the definition of a local value dominates the current instruction.
-func (v *Validator) checkReach(def *node) {
+// checkDominance checks that the definition of a local value dominates the current instruction.
+func (v *Validator) checkDominance(def *node) {
 	if v.op != spirv.OpPhi && v.at.block != 0 {
 		v.requireOf(def, v.isAvailable(def, v.at.block), "is used where its definition does not dominate")
 	}
@@ -57,21 +57,21 @@ func (v *Validator) checkUnusualUse(i int, def *node) {
 		return
 	}
 	if def.index >= n.index {
-		v.requireOf(def, v.mayLookAhead(i, def), "is used before its definition")
+		v.requireOf(def, v.allowsForwardReference(i, def), "is used before its definition")
 	}
 	switch {
 	case def.typ == v.none:
 		v.requireOf(def, v.takesNonValue(i, def), "is not a value")
 	case def.block != n.block && def.block != 0:
-		v.checkReach(def)
+		v.checkDominance(def)
 	}
-	if def.is(isWatched) {
-		v.checkWatchedUse(def)
+	if def.is(hasUseRules) {
+		v.checkUseRules(def)
 	}
 }
 
-// mayLookAhead reports whether an operand may name something that is defined later.
-func (v *Validator) mayLookAhead(i int, def *node) bool {
+// allowsForwardReference reports whether an operand may name something that is defined later.
+func (v *Validator) allowsForwardReference(i int, def *node) bool {
 	switch v.op {
 	case spirv.OpPhi, spirv.OpTypeForwardPointer, spirv.OpExtInstWithForwardRefsKHR:
 		return true
@@ -107,7 +107,7 @@ func (v *Validator) takesNonValue(i int, def *node) bool {
 	case spirv.OpExtInst, spirv.OpExtInstWithForwardRefsKHR:
 		return i == 0 || v.setOf(v.at) != spirv.SetGLSL
 	case spirv.OpSpecConstantOp:
-		return v.args[0] > uint32(spirv.OpPtrDiff) // an extension's
+		return v.args[0] > uint32(spirv.OpPtrDiff) // the opcode is from an extension, whose rules are not known here
 	}
 	class := v.op.Entry().Class
 	return v.at.is(isType) || class == spirv.ClassVendor || v.op >= spirv.OpSubgroupShuffleINTEL && v.op < spirv.OpRayQueryGetRayTMinKHR ||
@@ -115,8 +115,8 @@ func (v *Validator) takesNonValue(i int, def *node) bool {
 		isAliasDeclaration(def.op)
 }
 
-// checkWatchedUse checks a use of a global variable, a logical pointer, a narrow number, a sampled image or a remark.
-func (v *Validator) checkWatchedUse(def *node) {
+// checkUseRules checks a use of a global variable, a logical pointer, a narrow number, a sampled image or debug information.
+func (v *Validator) checkUseRules(def *node) {
 	if def.isVariable() && def.block == 0 && v.at.block != 0 {
 		v.noteUse(def)
 	}
@@ -124,7 +124,7 @@ func (v *Validator) checkWatchedUse(def *node) {
 		v.checkPointerUse(def)
 		return
 	}
-	if v.isRemark(v.at) {
+	if v.isDebugInfo(v.at) {
 		return
 	}
 	v.requireOf(def, !v.setOf(def).IsNonSemantic(), "is non-semantic, so only other such instructions may use it")

@@ -2,8 +2,8 @@ package val
 
 import "strings"
 
-// A rule says what a type must be. In each of the first three groups of bits a type must have one of those
-// that are set, if any is.
+// A rule says what a type must be. Its first three groups of bits are the kinds, the sizes and the widths.
+// A type must match one set bit in each group, and a group with no bit set allows anything.
 type rule uint32
 
 const (
@@ -58,9 +58,9 @@ func (n *node) fits(r rule) bool {
 // width is the number of bits in a scalar or in a vector's component.
 func (n *node) width() uint32 { return uint32(n.shape & widths / bits8 * 8) }
 
-// match checks the result type, and then each operand that is present, against a rule each.
+// match checks the result type, and then each operand that is present, against its own rule.
 func (v *Validator) match(result rule, operands ...rule) {
-	if t := v.at.typ; !t.fits(result) && !t.is(isExotic) {
+	if t := v.at.typ; !t.fits(result) && !t.is(hasSizeByID) {
 		v.fail("its result type must be" + result.String())
 	}
 	for i, r := range operands[:min(len(operands), len(v.args))] {
@@ -83,12 +83,12 @@ func (v *Validator) matchArg(i int, r rule) {
 		(r&component == 0 || t == result.scalar()) &&
 		(r&likeFirst == 0 || t == v.argType(0)) &&
 		(r&constant == 0 || arg.is(isConstant))
-	if !ok && !t.is(isExotic) && !result.is(isExotic) {
+	if !ok && !t.is(hasSizeByID) && !result.is(hasSizeByID) {
 		v.failOn(arg, "must be"+r.String())
 	}
 }
 
-// String describes the rule, in words that each follow a space.
+// String describes the rule. Each word has a space before it, so that the text can be appended to a message.
 func (r rule) String() string {
 	list := func(group rule, names string) (text string) {
 		joiner := " "

@@ -129,7 +129,7 @@ func (v *Validator) checkGraphs() {
 	for i, list := 0, v.section(graphs); i < len(list); i++ {
 		v.visit(&list[i])
 		v.require(v.has(spirv.CapabilityGraphARM) && (v.op.Entry().Class == spirv.ClassGraph || v.op == spirv.OpExtInst ||
-			v.op == spirv.OpCompositeExtract || v.isRemark(v.at)), "it needs the capability GraphARM, or cannot stand in a graph")
+			v.op == spirv.OpCompositeExtract || v.isDebugInfo(v.at)), "it needs the capability GraphARM, or cannot stand in a graph")
 		for j, kind := range v.m.OperandKinds(v.inst(v.at)) {
 			v.require(!kind.IsID() || v.arg(j) != v.none, "an operand is not defined")
 		}
@@ -155,8 +155,8 @@ func (v *Validator) setOf(n *node) spirv.Set {
 	return spirv.Set(v.node(v.operands(n)[0]).count)
 }
 
-// isRemark reports whether n is debug information or a non-semantic instruction.
-func (v *Validator) isRemark(n *node) bool {
+// isDebugInfo reports whether n is debug information or a non-semantic instruction.
+func (v *Validator) isDebugInfo(n *node) bool {
 	set := v.setOf(n)
 	return set.IsNonSemantic() || set == spirv.SetDebugInfo || set == spirv.SetOpenCLDebugInfo ||
 		n.op == spirv.OpLine || n.op == spirv.OpNoLine
@@ -174,7 +174,7 @@ func (v *Validator) placeCode(at uint32) uint32 {
 			return at
 		default:
 			v.visit(n)
-			v.require(v.isRemark(n), "it cannot stand outside a function here")
+			v.require(v.isDebugInfo(n), "it cannot stand outside a function here")
 		}
 	}
 	return at
@@ -198,7 +198,7 @@ func (v *Validator) placeFunction(header *node) uint32 {
 			f.parameters++
 		default:
 			v.visit(n)
-			v.require(v.isRemark(n), "it cannot stand between a function's blocks")
+			v.require(v.isDebugInfo(n), "it cannot stand between a function's blocks")
 		}
 	}
 	v.visit(header)
@@ -210,7 +210,7 @@ func (v *Validator) placeFunction(header *node) uint32 {
 func (v *Validator) placeBlock(label *node, first bool) uint32 {
 	b := uint32(len(v.blocks))
 	label.block = b
-	opening := true // only phis, variables and remarks so far
+	opening := true // only phis, variables and debug information so far
 	for at := label.index + 1; int(at) < len(v.nodes); at++ {
 		n := &v.nodes[at]
 		n.block = b
@@ -228,7 +228,7 @@ func (v *Validator) placeBlock(label *node, first bool) uint32 {
 				fault = "a function's variables must open its first block"
 			}
 		case opening:
-			opening = v.isRemark(n)
+			opening = v.isDebugInfo(n)
 		}
 		if fault != "" {
 			v.visit(n)

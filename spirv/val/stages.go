@@ -47,33 +47,33 @@ func (v *Validator) checkStageInstruction(t *node) {
 	switch v.op {
 	case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpDemoteToHelperInvocation,
 		spirv.OpBeginInvocationInterlockEXT, spirv.OpEndInvocationInterlockEXT:
-		v.onlyIn(fragment)
+		v.restrictToStages(fragment)
 	case spirv.OpIsHelperInvocationEXT:
 		v.match(bool1)
-		v.onlyIn(fragment)
+		v.restrictToStages(fragment)
 	case spirv.OpEmitVertex, spirv.OpEndPrimitive, spirv.OpEmitStreamVertex, spirv.OpEndStreamPrimitive:
 		v.match(anything, integer|scalar|constant)
-		v.onlyIn(geometry)
+		v.restrictToStages(geometry)
 	case spirv.OpEmitMeshTasksEXT:
 		v.match(anything, uint32s, uint32s, uint32s)
-		v.onlyIn(task)
+		v.restrictToStages(task)
 	case spirv.OpSetMeshOutputsEXT:
 		v.match(anything, uint32s, uint32s)
-		v.onlyIn(mesh)
+		v.restrictToStages(mesh)
 	case spirv.OpIgnoreIntersectionKHR, spirv.OpTerminateRayKHR:
-		v.onlyIn(anyHit)
+		v.restrictToStages(anyHit)
 	case spirv.OpReportIntersectionKHR:
 		v.match(bool1, float1, uint32s)
-		v.onlyIn(intersection)
+		v.restrictToStages(intersection)
 	case spirv.OpTraceRayKHR:
 		v.match(anything, anything, int32s, int32s, int32s, int32s, int32s, float3, float1, float3, float1)
 		v.checkAccelerationStructure(0)
 		v.checkPayload(10, spirv.StorageClassRayPayloadKHR, spirv.StorageClassIncomingRayPayloadKHR)
-		v.onlyIn(rayGeneration | closestHit | miss)
+		v.restrictToStages(rayGeneration | closestHit | miss)
 	case spirv.OpExecuteCallableKHR:
 		v.match(anything, uint32s)
 		v.checkPayload(1, spirv.StorageClassCallableDataKHR, spirv.StorageClassIncomingCallableDataKHR)
-		v.onlyIn(rayGeneration | closestHit | miss | callable)
+		v.restrictToStages(rayGeneration | closestHit | miss | callable)
 	case spirv.OpConvertUToAccelerationStructureKHR:
 		v.match(anything, unsigned)
 		v.require(t.op == spirv.OpTypeAccelerationStructureKHR, "its result must be an acceleration structure")

@@ -2,7 +2,7 @@ package val
 
 import "github.com/shaderopt/shaderopt/spirv"
 
-// A role is what a header makes of another block.
+// A role says what a block is to the header that names it, such as its merge block or one of its cases.
 type role uint8
 
 const (

@@ -24,11 +24,11 @@ func (v *Validator) checkDeclarations() {
 			variables++
 			v.limit(variables, MaxGlobalVariables, "global variables")
 			v.checkVariable()
-			n.flags |= isWatched
+			n.flags |= hasUseRules
 		case n.op == spirv.OpTypeForwardPointer:
 			v.checkForwardPointer()
 		case n.op == spirv.OpExtInst || n.op == spirv.OpExtInstWithForwardRefsKHR:
-			v.require(v.isRemark(n), "only debug and non-semantic instructions may stand outside a function")
+			v.require(v.isDebugInfo(n), "only debug and non-semantic instructions may stand outside a function")
 			v.checkExtInst()
 		case n.op == spirv.OpUndef || n.op == spirv.OpLine:
 			v.checkInstruction()
@@ -42,8 +42,8 @@ func (v *Validator) clearUnique(capacity int) {
 	clear(v.unique)
 }
 
-// isFirst enters the current instruction in the table, unless an equal one is there.
-func (v *Validator) isFirst() bool {
+// addUnique adds the current instruction to v.unique, and reports false if an equal one is there already.
+func (v *Validator) addUnique() bool {
 	hash := uint32(v.op)
 	for _, word := range v.args {
 		hash = bits.RotateLeft32((hash^word)*0x9e3779b1, 15)
@@ -82,7 +82,7 @@ func (v *Validator) checkType(t *node) {
 	case spirv.OpTypeVector:
 		v.checkVectorType(t)
 	case spirv.OpTypeMatrix:
-		t.elem, t.count = v.contain(t, v.arg(0)), v.args[1]
+		t.elem, t.count = v.addPart(t, v.arg(0)), v.args[1]
 		v.require(t.elem.fits(float|vector) && t.count >= 2 && t.count <= 4, "a matrix has 2 to 4 columns, which are float vectors")
 	case spirv.OpTypeFunction:
 		v.limit(len(v.args)-1, MaxParameters, "parameters")
@@ -96,8 +96,8 @@ func (v *Validator) checkType(t *node) {
 	case spirv.OpTypeSampler, spirv.OpTypeAccelerationStructureKHR, spirv.OpTypeRayQueryKHR:
 		t.flags |= hasOpaque | hasNoNull
 	case spirv.OpTypeCooperativeMatrixKHR, spirv.OpTypeCooperativeMatrixNV, spirv.OpTypeVectorIdEXT, spirv.OpTypeTensorARM:
-		t.elem = v.contain(t, v.arg(0))
-		t.flags = t.flags&^hasNarrow | isExotic
+		t.elem = v.addPart(t, v.arg(0))
+		t.flags = t.flags&^hasNarrow | hasSizeByID
 		v.requireOf(t.elem, t.elem.fits(scalar), "is not a scalar type")
 		for i := 1; i < len(v.args); i++ {
 			v.matchArg(i, constant)
@@ -106,7 +106,7 @@ func (v *Validator) checkType(t *node) {
 			v.checkWorkgroupMatrix(t)
 		}
 	}
-	v.require(v.isFirst() || v.hasExtension("SPV_VALIDATOR_ignore_type_decl_unique"), "the same type is already declared")
+	v.require(v.addUnique() || v.hasExtension("SPV_VALIDATOR_ignore_type_decl_unique"), "the same type is already declared")
 }
 
 // checkWorkgroupMatrix checks that a matrix which a workgroup shares comes after the workgroup's size.
@@ -133,8 +133,8 @@ func (v *Validator) typeArg(i int) *node {
 	return t
 }
 
-// contain records that t holds a part, and returns the part.
-func (v *Validator) contain(t, part *node) *node {
+// addPart records that t holds a part, and returns the part.
+func (v *Validator) addPart(t, part *node) *node {
 	v.requireOf(part, part.is(isType) && part.op != spirv.OpTypeVoid && part.op != spirv.OpTypeFunction, "is not a type of data")
 	t.flags |= part.flags & inherited
 	t.depth = max(t.depth, part.depth+1)
@@ -185,7 +185,7 @@ func (v *Validator) checkNumberType(t *node) {
 }
 
 func (v *Validator) checkVectorType(t *node) {
-	t.elem, t.count = v.contain(t, v.arg(0)), v.args[1]
+	t.elem, t.count = v.addPart(t, v.arg(0)), v.args[1]
 	v.requireOf(t.elem, t.elem.fits(scalar) || t.elem.isPointer() && v.has(spirv.CapabilityMaskedGatherScatterINTEL), "is not a scalar type")
 	size := vecLong
 	if t.count >= 2 && t.count <= 4 {
@@ -203,7 +203,7 @@ func (v *Validator) isBlock(t *node) bool {
 }
 
 func (v *Validator) checkArrayType(t *node) {
-	t.elem = v.contain(t, v.arg(0))
+	t.elem = v.addPart(t, v.arg(0))
 	v.require(t.elem.op != spirv.OpTypeRuntimeArray || !v.options.Env.vulkan, "in Vulkan an element cannot be a runtime array")
 	if v.shader && t.elem.op == spirv.OpTypeStruct && v.isBlock(t.elem) {
 		v.require(!v.decorationsOf(t).Has(spirv.DecorationArrayStride), "an array of blocks cannot have an ArrayStride")
@@ -224,7 +224,7 @@ func (v *Validator) checkStructType(t *node) {
 	t.count, t.structDepth = uint32(len(v.args)), 1
 	builtIns := 0
 	for i := range v.args {
-		member := v.contain(t, v.arg(i))
+		member := v.addPart(t, v.arg(i))
 		t.structDepth = max(t.structDepth, member.structDepth+1)
 		v.requireOf(member, !member.is(isBuiltIns), "holds built-ins, so it cannot be a member")
 		if v.decorations.Member(t.id, i).Has(spirv.DecorationBuiltIn) {

@@ -60,13 +60,13 @@ func (m *Module) BuiltinOf(call NodeID) BuiltinID {
 	return 0
 }
 
-// OpOf returns the one instruction that a call of a built-in is, or zero.
+// OpOf returns the opcode that computes a call of a built-in, or zero if no single one does.
 func (m *Module) OpOf(call NodeID) spirv.Op {
 	builtin, t := m.BuiltinOf(call), m.Info[m.Nodes[call].B].Type
 	switch b := &Builtins[builtin]; {
 	case builtin.is(atomic):
 		return b.Ops.For(m.Types[m.Types[t].Elem].Elem)
-	case b.scalars&(b.scalars-1) == 0: // T has no choice, or is not used
+	case b.scalars&(b.scalars-1) == 0: // the signature allows one scalar type for T, or has no T
 		return b.Ops.For(Type(bits.TrailingZeros8(uint8(b.scalars))) & 7)
 	default:
 		return b.Ops.For(t)

@@ -26,7 +26,7 @@ type Builtin struct {
 	signature string
 	scalars   scalarSet
 	traits    builtinTraits
-	Ops       Ops // the one instruction that it is, if there is one
+	Ops       Ops // the opcodes that compute it, if one instruction can
 }
 
 // Ops gives an operation's opcode for floats, for signed integers, and for unsigned integers or bools.

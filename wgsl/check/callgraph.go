@@ -39,7 +39,7 @@ func (c *checker) orderFuncs() {
 	}
 }
 
-// checkCalls gathers the samplings of f and checks its pointer arguments. Its callees are done.
+// checkCalls gathers the samplings of f and checks its pointer arguments. Its callees have been checked already.
 func (c *checker) checkCalls(f *Func, rank int32) {
 	f.rank, f.pairs.start = rank, int32(len(c.pairs))
 	for i := f.uses.start; i < f.uses.end; i++ {
@@ -91,7 +91,7 @@ func (m *Module) Samplings(entry *Func) (pairs []Sampling) {
 	return distinct(slices.DeleteFunc(pairs, m.hasParam))
 }
 
-// passed returns what a global or a parameter of the callee is to the caller.
+// passed translates a callee's symbol for the caller: a global stays, and a parameter becomes the root of its argument.
 func (c *checker) passed(call NodeID, symbol SymbolID) SymbolID {
 	if symbol < c.Globals {
 		return symbol
@@ -201,7 +201,7 @@ func (c *checker) access(id NodeID, access Access) {
 	}
 }
 
-// onlyIn notes that id makes the current function unfit for all other stages.
+// onlyIn notes that, because of the node id, only the given stages may call the current function.
 func (c *checker) onlyIn(stages wgsl.Stages, id NodeID) {
 	for i := range wgsl.StageNames {
 		if c.fn != nil && stages>>i&1 == 0 && c.fn.barred[i] == 0 {

@@ -96,12 +96,13 @@ func (c *checker) run(m *Module) {
 	}
 }
 
-// fail and its like are not inlined: their hundreds of calls would make the WebAssembly module larger.
+// fail ends the check with an error at a node. It and the other helpers for messages are not inlined, since
+// their hundreds of calls would make the WebAssembly module larger.
 //
 //go:noinline
 func (c *checker) fail(id NodeID, message string) { panic(c.ErrorAt(id, message)) }
 
-// failName blames only the name or keyword of a node.
+// failName is fail with an error that spans only the node's name or keyword.
 //
 //go:noinline
 func (c *checker) failName(id NodeID, message string) {

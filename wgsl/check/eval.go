@@ -163,7 +163,7 @@ func (c *checker) evalSplit(op spirv.Op, t Type, x sem.Value) Value {
 	return v
 }
 
-// evalBits computes the integer built-ins that are no single instruction.
+// evalBits computes the integer built-ins that have no opcode of their own.
 func (c *checker) evalBits(builtin BuiltinID, t Type, x []uint64) Value {
 	v := c.reserve(t.Components())
 	out := c.Lanes(t, v)

@@ -304,7 +304,7 @@ func matrixOperatorType(op syntax.TokenKind, x, y Type) Type {
 	return Void
 }
 
-// checkRightOperand rejects the constants that are errors whatever integer is on the left.
+// checkRightOperand rejects a constant that is an error for any integer on the left, such as a divisor of zero.
 func (c *checker) checkRightOperand(n *syntax.Node, left Type) {
 	for _, y := range c.components(n.B) {
 		switch n.Op {

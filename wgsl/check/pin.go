@@ -50,7 +50,7 @@ func parsePin(text string, t Type) (lane uint64, ok bool) {
 	return sem.FloatBits(x, t.Width()), err == nil && math.Abs(x) <= largest[t]
 }
 
-// pinError is about the first wrong pin in the order of the alphabet.
+// pinError reports a wrong pin. It takes the first in alphabetical order, so that the message does not vary.
 func (c *checker) pinError() error {
 	first, wrong := "", false
 	for key := range c.Pins {

@@ -33,7 +33,7 @@ func (c *checker) structure(id NodeID) Type {
 	return c.add(info)
 }
 
-// wideStructure is the number of members above which they are looked up, and not searched.
+// wideStructure is the number of members above which a structure gets a map from names to members, in place of a linear search.
 const wideStructure = 32
 
 type memberName struct {
@@ -41,7 +41,7 @@ type memberName struct {
 	name      syntax.Name
 }
 
-// indexMembers also makes sure that the members' names differ.
+// indexMembers fills that map for a wide structure. For any structure it makes sure that the members' names differ.
 func (c *checker) indexMembers(id NodeID, count int) {
 	for i, field := 0, c.Nodes[id].C; field != 0; i, field = i+1, c.Nodes[field].Next {
 		b := &c.bindings[c.Name(field)]

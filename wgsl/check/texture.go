@@ -91,7 +91,7 @@ func (m *Module) TextureArgs(call NodeID) TextureArgs {
 	return args
 }
 
-// sortArgs also shows each argument to visit, and reports whether their number is right.
+// sortArgs is TextureArgs, but also calls visit for each argument, and reports whether their number is right.
 func (m *Module) sortArgs(call NodeID, visit func(arg NodeID, role byte)) (args TextureArgs, ok bool) {
 	builtin, arg := m.BuiltinOf(call), m.Nodes[call].B
 	info := &m.Types[m.Info[arg].Type]

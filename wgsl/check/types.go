@@ -366,7 +366,7 @@ func commonScalar(a, b Type) Type {
 	return Void
 }
 
-// converts reports whether a value of one type turns into the other without being asked to.
+// converts reports whether a value of one type converts to the other implicitly.
 func (tt *typeTable) converts(from, to Type) bool {
 	if from == to || !tt.has(from, hasAbstract) {
 		return from == to

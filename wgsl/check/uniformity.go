@@ -223,7 +223,7 @@ func (u *uniformity) assign(n *syntax.Node) {
 	}
 }
 
-// store writes a value of type t through a reference or pointer. A part keeps what the rest had.
+// store writes a value of type t through a reference or pointer. After a write to a part, the variable still depends on its old value.
 func (u *uniformity) store(target NodeID, t Type, v vertex) {
 	root := u.Root(target)
 	whole := u.Symbols[root].Type

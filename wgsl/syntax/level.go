@@ -18,7 +18,7 @@ const (
 	BitXor
 )
 
-// Level is that of an expression with a binary operator.
+// Level returns how loosely a binary operator binds.
 func (k TokenKind) Level() Level {
 	switch k {
 	case Star, Slash, Percent:

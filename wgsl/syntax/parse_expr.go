@@ -121,7 +121,7 @@ func (p *parser) unary() NodeID {
 func (p *parser) ident() NodeID {
 	name := p.pos
 	if !p.accept(Identifier) {
-		p.name() // fails
+		p.name() // reports the error
 	}
 	var args NodeID
 	if p.kind == TemplateOpen {

@@ -168,7 +168,7 @@ func (g *generator) condition(t *typ) id {
 	case roll < 11:
 		op, operand := pick(g, floatComparisons...), g.vector(g.float, count)
 		if !g.WGSL && g.chance(15) {
-			op ^= 1 // between ordered and unordered
+			op ^= 1 // switches between the ordered and the unordered comparison
 		}
 		return g.emit(op, t, g.expression(operand), g.expression(operand))
 	}
@@ -221,7 +221,7 @@ func (g *generator) integerExpression(t *typ) id {
 	return g.emit(spirv.OpBitcast, t, g.expression(other))
 }
 
-// highProduct takes a trip through 64 bits.
+// highProduct multiplies in 64 bits, to test the conversions to and from that width.
 func (g *generator) highProduct(t *typ) id {
 	g.require(spirv.CapabilityInt64)
 	long := g.declare(spirv.OpTypeInt, 64, 1)
@@ -256,7 +256,7 @@ func (g *generator) floatExpression(t *typ) id {
 		return g.emit(pick(g, spirv.OpConvertSToF, spirv.OpConvertUToF), t,
 			g.emit(spirv.OpBitwiseAnd, integers, g.expression(integers), g.constant(integers, 15)))
 	case roll < 36 && g.texture != nil && !g.onlyUniform:
-		return g.neighbourly(t)
+		return g.derivativeOrSample(t)
 	case count == 1:
 		operand := g.vector(t, 2+g.random.IntN(3))
 		return g.emit(spirv.OpDot, t, g.expression(operand), g.expression(operand))
@@ -273,8 +273,8 @@ func (g *generator) positive(t *typ) id {
 	return g.emit(spirv.OpFAdd, t, g.apply(spirv.GLSLFAbs, t, 1), g.real(t, 1))
 }
 
-// neighbourly takes a derivative or samples the texture, with derivatives if the quad is together.
-func (g *generator) neighbourly(t *typ) id {
+// derivativeOrSample takes a derivative or samples the texture, with an implicit level only where the whole quad is active.
+func (g *generator) derivativeOrSample(t *typ) id {
 	if g.together && g.chance(50) {
 		g.require(spirv.CapabilityDerivativeControl)
 		return g.apply(pick(g, spirv.OpDPdxFine, spirv.OpDPdyFine, spirv.OpFwidthFine), t, 1)

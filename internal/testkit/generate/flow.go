@@ -80,7 +80,7 @@ func (b *body) open(next *block) {
 	b.current = next
 }
 
-// start goes on in a block whose arrivals are all known, and reports whether it has any.
+// start continues in a block whose arrivals are all known, and reports whether it has any.
 func (b *body) start(next *block) bool {
 	b.open(next)
 	if len(next.arrivals) == 0 {
@@ -105,7 +105,7 @@ func (b *block) addPhi(slot int, result value) {
 	b.phis = append(b.phis, phi)
 }
 
-// startLoop goes on in a loop's header, where the slots that may change get phis. It returns a
+// startLoop continues in a loop's header, where the slots that may change get phis. It returns a
 // function to call once the back edge is there.
 func (b *body) startLoop(header *block, changes func(slot int) bool) (finish func()) {
 	b.open(header)

@@ -23,8 +23,8 @@ func Shader(seed uint64, options Options) []byte {
 	if g.chance(4) {
 		g.model = spirv.ExecutionModelVertex
 	}
-	g.meets = g.model != spirv.ExecutionModelVertex && g.chance(30)
-	g.mayDiscard = g.model == spirv.ExecutionModelFragment && !g.meets && g.chance(50)
+	g.usesConvergence = g.model != spirv.ExecutionModelVertex && g.chance(30)
+	g.mayDiscard = g.model == spirv.ExecutionModelFragment && !g.usesConvergence && g.chance(50)
 	g.declareTypes()
 	g.declareInterface()
 	for range g.random.IntN(4) {
@@ -36,13 +36,13 @@ func Shader(seed uint64, options Options) []byte {
 
 type generator struct {
 	Options
-	random     *rand.Rand
-	model      uint32
-	slotShare  int  // the percentage of variables that are in SSA form
-	meets      bool // there are barriers or derivatives
-	mayDiscard bool
-	aggregates []*typ
-	helpers    []*function
+	random          *rand.Rand
+	model           uint32
+	slotShare       int  // the percentage of variables that are in SSA form
+	usesConvergence bool // there are barriers or derivatives
+	mayDiscard      bool
+	aggregates      []*typ
+	helpers         []*function
 	globalState
 
 	// These describe the point being generated.
@@ -79,7 +79,7 @@ func (g *generator) declareTypes() {
 func (g *generator) main() {
 	f := &function{id: g.fresh(), result: g.void, isMain: true}
 	g.define(f, pick(g, 4, 8, 12, 20), func() {
-		g.together, g.exits[0].together = g.meets, g.meets
+		g.together, g.exits[0].together = g.usesConvergence, g.usesConvergence
 		g.prologue()
 		scope, slots := len(g.scope), len(g.slots)
 		for range 2 + g.random.IntN(3) {

@@ -83,7 +83,7 @@ func (g *generator) declareInterface() {
 }
 
 func (g *generator) declareBuffers() {
-	if g.meets || g.chance(50) {
+	if g.usesConvergence || g.chance(50) {
 		g.base = g.globalVariable(spirv.StorageClassPrivate, g.unsigned)
 	}
 	g.outputs = [2]*variable{g.buffer(g.unsigned), g.buffer(g.float)}
@@ -131,7 +131,7 @@ func (g *generator) prologue() {
 	}
 	g.store(g.base.whole(), g.emit(spirv.OpIMul, g.unsigned, invocation, g.uint(bufferShare)))
 	g.scope = append(g.scope, g.localIndex)
-	if g.meets {
+	if g.usesConvergence {
 		g.shared = g.globalVariable(spirv.StorageClassWorkgroup, g.repeat(spirv.OpTypeArray, g.unsigned, workgroupSize*sharedShare))
 		g.shared.typ, g.shared.window = &typ{op: spirv.OpTypeArray, element: g.unsigned, count: sharedShare}, g.sharedWindow(0)
 		for i := range sharedShare {
@@ -155,7 +155,7 @@ func (g *generator) invocationIndex() id {
 	return index
 }
 
-// sharedWindow leads to the share of workgroup memory of the invocation some places further on.
+// sharedWindow gives the indices of the part of workgroup memory that belongs to the invocation at a distance from this one.
 func (g *generator) sharedWindow(distance int) func() []id {
 	return func() []id {
 		owner := g.load(g.localIndex.whole())

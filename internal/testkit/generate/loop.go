@@ -126,7 +126,7 @@ func (c *count) goesOn(counter, limit uint64) bool {
 	return (holds == 1) != c.negated
 }
 
-// evaluator emits what an operand needs before the loop, and returns what emits it at a use.
+// evaluator emits the part of an operand that comes before the loop, and returns a function that emits the rest at each use.
 func (g *generator) evaluator(c *count, o operand) func() id {
 	switch {
 	case o.outer != nil && o.outer.typ == c.typ:
@@ -156,9 +156,9 @@ func (g *generator) evaluator(c *count, o operand) func() id {
 type loopBuilder struct {
 	*generator
 	*count
-	counter                *variable
-	currentLimit           func() id
-	header, onwards, merge *block // onwards is the continue target
+	counter                       *variable
+	currentLimit                  func() id
+	header, continueTarget, merge *block
 }
 
 // loop emits a counted loop around a body. The counter stays in scope after it.
@@ -171,7 +171,7 @@ func (g *generator) loop(c *count, fill func(counter *variable)) {
 		follower = g.local(g.unsigned, g.leaf(g.unsigned))
 		follower.readOnly = true
 	}
-	l.header, l.onwards, l.merge = g.newBlock(), g.newBlock(), g.newBlock()
+	l.header, l.continueTarget, l.merge = g.newBlock(), g.newBlock(), g.newBlock()
 	g.jump(l.header)
 	finish := g.startLoop(l.header, func(slot int) bool {
 		return slices.ContainsFunc(g.scope, func(v *variable) bool { return v.pointer == 0 && v.slot == slot && (!v.readOnly || v == follower) })
@@ -197,7 +197,7 @@ func (l *loopBuilder) declareMerge() {
 	if l.chance(75) {
 		control[0] = 0
 	}
-	l.do(spirv.OpLoopMerge, append([]uint32{l.merge.label, l.onwards.label}, control...)...)
+	l.do(spirv.OpLoopMerge, append([]uint32{l.merge.label, l.continueTarget.label}, control...)...)
 }
 
 func (l *loopBuilder) comparison() id {
@@ -208,8 +208,8 @@ func (l *loopBuilder) comparison() id {
 	return l.emit(l.compare, l.boolean, operands...)
 }
 
-// goOn branches to a block or out of the loop, as the result of a comparison says.
-func (l *loopBuilder) goOn(holds id, to *block) {
+// branchOnTest branches to a block or out of the loop, as the result of a comparison says.
+func (l *loopBuilder) branchOnTest(holds id, to *block) {
 	if l.negated {
 		l.branch(holds, l.merge, to)
 	} else {
@@ -221,13 +221,13 @@ func (l *loopBuilder) body(fill func(counter *variable)) {
 	g := l.generator
 	switch next := g.newBlock(); l.position {
 	case oneBlock:
-		l.onwards = l.header
+		l.continueTarget = l.header
 		fill(l.counter)
 		return
 	case inHeader:
 		holds := l.comparison()
 		l.declareMerge()
-		l.goOn(holds, next)
+		l.branchOnTest(holds, next)
 		g.start(next)
 	default:
 		l.declareMerge()
@@ -247,29 +247,29 @@ func (l *loopBuilder) body(fill func(counter *variable)) {
 		}
 	case afterHeader:
 		next := g.newBlock()
-		l.goOn(l.comparison(), next)
+		l.branchOnTest(l.comparison(), next)
 		g.start(next)
 	}
-	g.exits = append(g.exits, exit{to: l.onwards, together: g.together})
+	g.exits = append(g.exits, exit{to: l.continueTarget, together: g.together})
 	if g.current != nil && (l.position != inBody || g.chance(50)) {
 		fill(l.counter)
 	}
 	if !g.onlyLinear && g.chance(4) {
 		g.leave()
 	}
-	g.jump(l.onwards)
+	g.jump(l.continueTarget)
 }
 
 func (l *loopBuilder) continuing(follower *variable) {
 	g := l.generator
 	if l.position != oneBlock {
-		if len(l.onwards.arrivals) == 0 { // the back edge must be there all the same
-			g.open(l.onwards)
+		if len(l.continueTarget.arrivals) == 0 { // SPIR-V requires a back edge even if nothing reaches it
+			g.open(l.continueTarget)
 			g.slots = l.header.arrivals[0].slots
 			g.jump(l.header)
 			return
 		}
-		g.start(l.onwards)
+		g.start(l.continueTarget)
 		if !g.onlyLinear && g.chance(10) {
 			g.assign()
 		}
@@ -286,7 +286,7 @@ func (l *loopBuilder) continuing(follower *variable) {
 	if l.position == oneBlock {
 		l.declareMerge()
 	}
-	l.goOn(holds, l.header)
+	l.branchOnTest(holds, l.header)
 }
 
 // adjacentLoops emits loops, or nests, that count alike and only assign, mostly to array elements.

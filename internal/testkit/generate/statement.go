@@ -7,9 +7,9 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
-// A control says where the statements being generated stand.
+// A control describes the control flow around the statements being generated.
 type control struct {
-	// together says that all invocations are here at once, so that they can meet.
+	// together says that all invocations get here at once, so that barriers and derivatives are allowed.
 	together bool
 	exits    []exit
 	nesting  int
@@ -19,14 +19,14 @@ type control struct {
 // An exit is somewhere that a statement may jump to.
 type exit struct {
 	to *block // nil to return
-	// together says that invocations meet later on, so that either all or none may take it.
+	// together says that a barrier or derivative follows, so that either all invocations or none must take the exit.
 	together bool
 	ofSwitch bool // only the innermost switch can be left
 }
 
 const maxNesting = 4
 
-// statements fills a scope, and makes the values of its variables matter.
+// statements fills a scope, and adds its variables to the checksums so that they are not dead.
 func (g *generator) statements(most int) {
 	scope, slots := len(g.scope), len(g.slots)
 	for n := 1 + g.random.IntN(most); n > 0 && g.current != nil; n-- {
@@ -79,7 +79,7 @@ func (g *generator) statement() {
 	case roll < 88 && g.together && g.shared != nil:
 		g.exchange()
 	case roll < 88 && g.together && g.texture != nil:
-		g.local(g.float, g.neighbourly(g.float))
+		g.local(g.float, g.derivativeOrSample(g.float))
 	default:
 		g.loop(g.newCount(), func(*variable) { g.statements(4) })
 	}
@@ -215,15 +215,15 @@ func (g *generator) arm() {
 func (g *generator) ifStatement() {
 	condition, uniform := g.test()
 	if g.chance(15) {
-		twin := g.twinArm()
+		twin := g.armsWithCommonTail()
 		g.ifElse(condition, uniform, twin, twin)
 		return
 	}
 	g.ifElse(condition, uniform, g.arm, pick(g, g.arm, nil))
 }
 
-// twinArm makes arms that start in their own ways, and end in the same statements.
-func (g *generator) twinArm() func() {
+// armsWithCommonTail makes arms that start in their own ways, and end in the same statements.
+func (g *generator) armsWithCommonTail() func() {
 	seed, fuel := g.random.Uint64(), pick(g, 0, 0, g.fuel)
 	return func() {
 		g.assign()
@@ -233,8 +233,8 @@ func (g *generator) twinArm() func() {
 	}
 }
 
-// openExit is one that may be taken from here, preferably a near one.
-func (g *generator) openExit(together bool) (exit, bool) {
+// pickExit chooses an exit that may be taken from here, preferably a near one.
+func (g *generator) pickExit(together bool) (exit, bool) {
 	open := slices.DeleteFunc(slices.Clone(g.exits), func(e exit) bool { return e.together && !together })
 	if len(open) == 0 || len(open) == 1 && open[0].to == nil && g.isMain && g.chance(60) {
 		return exit{}, false
@@ -244,7 +244,7 @@ func (g *generator) openExit(together bool) (exit, bool) {
 
 // leave breaks, continues or returns, if it may.
 func (g *generator) leave() {
-	switch e, ok := g.openExit(g.together); {
+	switch e, ok := g.pickExit(g.together); {
 	case !ok || g.current == nil:
 	case e.to != nil:
 		g.jump(e.to)
@@ -258,7 +258,7 @@ func (g *generator) leave() {
 // conditionalExit is "if (c) break", as glslang writes it or as a bare conditional branch.
 func (g *generator) conditionalExit() {
 	condition, uniform := g.test()
-	if e, ok := g.openExit(g.together && uniform); ok && e.to != nil && g.chance(g.slotShare) {
+	if e, ok := g.pickExit(g.together && uniform); ok && e.to != nil && g.chance(g.slotShare) {
 		next := g.newBlock()
 		g.branch(condition, e.to, next)
 		g.start(next)
