@@ -65,7 +65,7 @@ func AppendText(text []byte, words []uint32) []byte {
 				return text
 			}
 			text = append(text, byte(w))
-			w = w >> 8
+			w >>= 8
 		}
 	}
 	return text

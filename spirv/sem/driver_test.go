@@ -152,7 +152,7 @@ func (p *probe) fill() {
 		row = append(row, result.Lanes[len(result.Lanes)/len(p.results):]...)
 		if portable && status == approximateIf(!p.exact) && !p.driversMayDiffer(args, result) && len(p.table) < 450 {
 			p.table = append(p.table, row...)
-			p.rows = p.rows + 1
+			p.rows++
 		}
 	}
 }

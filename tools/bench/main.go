@@ -89,7 +89,7 @@ func collect(folders []string, language core.Language, folder string) *set {
 		}
 		s.paths = append(s.paths, copied)
 		s.shaders = append(s.shaders, shader)
-		s.bytes = s.bytes + len(shader)
+		s.bytes += len(shader)
 		return nil
 	}
 	for _, root := range folders {
