@@ -27,7 +27,7 @@ func TestFiguresHold(t *testing.T) {
 		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1218004},
 		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155420},
 		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2613},
-		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1676},
+		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1522},
 		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37586},
 	} {
 		t.Run(c.name, func(t *testing.T) {

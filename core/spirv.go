@@ -66,6 +66,9 @@ func (w *workspace) writeSPIRV(to Language) ([]byte, error) {
 			return nil, NewError(BadUsage, "the result needs an id bound above the limit of "+strconv.Itoa(int(limit)))
 		}
 	}
+	if len(words) > spirv.MaxBytes/4 {
+		return nil, NewError(BadInput, "the result would be larger than the limit of "+strconv.Itoa(spirv.MaxBytes>>20)+" MiB")
+	}
 	// A step of a bisection may stop before legalization is done.
 	validates := !w.options.SkipValidation && w.options.passLimit == 0
 	if validates || to == Assembly {

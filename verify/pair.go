@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/spirv/interp"
@@ -58,8 +59,19 @@ func (p *pair) whyIncomplete() string {
 		return p.gap
 	case p.disagreed > 0:
 		return "A's outputs depend on a branch or an address that is undefined"
+	case p.isSilent(0) && p.isSilent(1):
+		return ""
 	}
-	return "A has no defined output"
+	return noOutput
+}
+
+const noOutput = "A has no defined output"
+
+// isSilent reports whether a side has nothing that it could write to, so that the runs have missed nothing.
+func (p *pair) isSilent(side int) bool {
+	program := p.programs[side]
+	isWritable := func(r interp.Resource) bool { return r.Kind == interp.StorageBuffer || r.Kind == interp.StorageImage }
+	return len(program.Outputs) == 0 && !program.UsesAddresses && !slices.ContainsFunc(program.Resources, isWritable)
 }
 
 func (p *pair) cancelled() bool { return p.Cancelled != nil && p.Cancelled() }

@@ -145,6 +145,8 @@ func (t *tally) report(gaps []string) Report {
 	switch {
 	case len(gaps) == 0 && t.matched > 0:
 		return Report{Verdict: Same, Detail: matches, Steps: t.steps}
+	case len(gaps) == 0 && t.trials > 0:
+		gaps = []string{noOutput}
 	case len(gaps) == 0:
 		gaps = []string{"there is no entry point to compare"}
 	case t.matched > 0:

@@ -39,6 +39,7 @@ func TestVerdictsOnWGSL(t *testing.T) {
 		{counted, "", "", core.Same, "huge values"},
 		{counted, "(o[0] | o[2])", "min(o[0] | o[2], 1000)", core.Skipped, "does not end in time on"},
 		{heavy, "o[0] = s", "o[0] = 12345", core.Skipped, "heavy: A does not end in time"},
+		{longBranch + "@compute @workgroup_size(1) fn idle() {}", "", "", core.Same, ""},
 		{stages, "", "", core.Same, ""},
 		{stages, "override j = 3.0; override k = 3.0;", "override k = 3.0; override j = 3.0;", core.Same, ""},
 		{stages, "override j", "override extra = 1; override j", core.Same, ""},
