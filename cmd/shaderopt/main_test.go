@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shaderopt/shaderopt/internal/cli"
 	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 )
 
@@ -47,6 +48,28 @@ func TestWritesToStandardOutput(t *testing.T) {
 	printed := testenv.Printed(t, func() { status = run([]string{"--minify", "../../examples/shaders/blur.wgsl", "-o", "-"}) })
 	if status != 0 || !strings.Contains(printed, "@compute") {
 		t.Errorf("status %d: %s", status, printed)
+	}
+}
+
+func TestInterruptEndsABlockedRead(t *testing.T) {
+	command := exec.CommandContext(t.Context(), os.Args[0], "-", "-o", "-")
+	command.Env = append(os.Environ(), "SHADEROPT_TEST_AS_MAIN=1")
+	stdin, err := command.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// This is more than a pipe holds, so the program is reading by the time that the write returns.
+	if _, err := stdin.Write(make([]byte, 1<<20)); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Wait(); command.ProcessState.ExitCode() != cli.ExitInterrupted {
+		t.Errorf("it ended with %v", err)
 	}
 }
 
