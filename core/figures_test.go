@@ -28,7 +28,7 @@ func TestFiguresHold(t *testing.T) {
 		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155420},
 		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2613},
 		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1522},
-		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37586},
+		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37963},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var inputs [][]byte

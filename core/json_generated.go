@@ -200,6 +200,8 @@ func (v *Stats) WriteJSON(w *jsonw.Writer) {
 	w.Key("outputBytes").Int64(int64(v.OutputBytes))
 	w.Key("fallbacks").Int64(int64(v.Fallbacks))
 	w.Key("tokensOnly").Bool(v.TokensOnly)
+	w.Key("addedFilters").Int64(int64(v.AddedFilters))
+	w.Key("retries").Int64(int64(v.Retries))
 	w.EndObject()
 }
 

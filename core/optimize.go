@@ -14,6 +14,9 @@ import (
 func Optimize(input []byte, options Options) (result Result, err error) {
 	defer guard(&err)
 	result, err = transform(input, &options)
+	if crowded, ok := errors.AsType[*crowdedOutput](err); ok {
+		result, err = crowded.retry(result, input, options)
+	}
 	if rejected, ok := errors.AsType[rejectedOutput](err); ok {
 		result, err = rejected.retry(input, options)
 	}
@@ -43,6 +46,7 @@ func transform(input []byte, options *Options) (result Result, err error) {
 	if err = w.read(&result); err != nil {
 		return result, err
 	}
+	w.keepApart()
 	if err = w.runPasses(&result); err != nil {
 		return result, err
 	}

@@ -70,8 +70,10 @@ type Options struct {
 	// with an error of kind [Cancelled].
 	Cancelled func() bool
 
-	isRetry   bool // the WGSL of the first try was not valid
-	passLimit int  // if not zero, the pipeline stops after this many steps
+	isRetry     bool // the WGSL of the first try was not valid
+	isComparing bool // the SPIR-V is only for Verify to run
+	keepApart   int  // if not zero, variables of this many scalars stay in their functions, or private
+	passLimit   int  // if not zero, the pipeline stops after this many steps
 }
 
 // Validation chooses the rules that SPIR-V must keep. The fields are spirv-val's options.

@@ -26,6 +26,10 @@ type Stats struct {
 	Fallbacks int `json:"fallbacks"`
 	// TokensOnly says that [Options.Minify] kept the input's own tokens, because they were shorter than the optimized text.
 	TokensOnly bool `json:"tokensOnly"`
+	// AddedFilters counts the `diagnostic(off, …)` directives that WGSL needed to pass the uniformity analysis.
+	AddedFilters int `json:"addedFilters"`
+	// Retries counts the WGSL results that a browser would have refused, and that were written again in a plainer way.
+	Retries int `json:"retries"`
 }
 
 // A Remark says what a pass did to a loop, or why it did nothing.

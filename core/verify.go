@@ -72,7 +72,7 @@ func newSide(input []byte, options Options) (side, error) {
 	defer w.release()
 	s := side{language: w.from, module: &spirv.Module{BoundLimit: options.Validation.MaxIDBound}}
 	plain := Options{
-		Level: LevelNone, Passes: specializing(options.Passes), From: w.from, To: SPIRV,
+		Level: LevelNone, Passes: specializing(options.Passes), From: w.from, To: SPIRV, isComparing: true,
 		Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation,
 	}
 	if w.from == WGSL {

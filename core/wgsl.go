@@ -35,7 +35,8 @@ func (w *workspace) readWGSL(to Language) error {
 	o.PreserveBindings, o.PreserveInterface, o.PreserveSpecConstants = true, true, true
 	options := wgslread.Options{
 		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug) || len(o.KeepNames) > 0,
-		Vulkan: to == SPIRV || to == Assembly, FlipY: o.FlipY,
+		KeepNames: o.KeepNames,
+		Vulkan:    to == SPIRV || to == Assembly, FlipY: o.FlipY, MayLoseIDs: o.isComparing,
 		StandardLayout: o.Validation.UniformBufferStandard || o.Validation.ScalarBlockLayout,
 	}
 	if err := w.wgsl.reader.Read(&w.module, &w.wgsl.checked, options); err != nil {

@@ -35,6 +35,7 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 	if converted.Synchronizes {
 		passes = opt.AfterTranslationWithBarriers
 	}
+	w.keepApart()
 	options := w.passOptions()
 	options.PreserveBindings, options.PreserveInterface, options.PreserveSpecConstants = true, true, true
 	return &converted.Program, converted.Renames, w.optimizer.Run(&w.module, passes, options)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -13,52 +14,86 @@ import (
 	wgslwrite "github.com/shaderopt/shaderopt/wgsl/write"
 )
 
+// NotOptimized starts the warning about WGSL that had to be written without any pass.
+const NotOptimized = "not optimized: "
+
 // wgslOutput is a workspace's storage for writing WGSL.
 type wgslOutput struct {
+	counted  lower.CountedLoops
 	writer   wgslwrite.Writer
 	minifier minify.Minifier
 	code     []byte
+	renames  []wgsl.Rename
 	checked  check.Module
 }
 
 // writeWGSL fills result.Code, with text that the checker has accepted.
 func (w *workspace) writeWGSL(result *Result) (err error) {
 	out, program := &w.text, &w.wgsl.reader.Program
-	var renames []wgsl.Rename
+	out.renames = nil
 	if w.from != WGSL {
-		if program, renames, err = w.convert(result); err != nil {
+		program, out.renames, err = w.convert(result)
+		if err != nil {
 			return err
 		}
 	}
-	lower.Fallthroughs(&w.module)
-	w.exits.NoBreakInSwitch, w.exits.NoNewContinue = true, true
-	w.exits.Run(&w.module)
-	out.writer.Compact = w.options.Minify
 	if w.keepsBufferViews() {
-		out.code = append(out.code[:0], w.source...)
-		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning,
-			Message: NotOptimized + "the views of a buffer without a size decide its binding's minimum size"})
+		w.copyInput(result)
+		result.warn(NotOptimized + "the views of a buffer without a size decide its binding's minimum size")
 	} else {
-		out.code = out.writer.Write(out.code[:0], &w.module, program)
-		renames = wgsl.Compose(renames, out.writer.Renames)
+		w.print(program, result)
 	}
-	if err = out.check(program.Filters); err != nil && w.options.isRetry && w.mayCopyInput() {
-		out.code, renames, result.Stats.TokensOnly = append(out.code[:0], w.source...), nil, true
-		err = out.check(program.Filters)
+	err = out.check(program.Filters, result)
+	if w.options.isRetry && w.mayCopyInput() && (err != nil || w.isCrowded()) {
+		w.copyInput(result)
+		result.Stats.TokensOnly = true
+		err = out.check(program.Filters, result)
 	}
 	if err != nil {
 		return err
 	}
+	isCrowded := w.isCrowded()
+	w.checkKeptNames(result)
 	if w.options.Minify {
-		if renames, err = w.minify(renames, &result.Stats); err != nil {
+		if err := w.minify(result); err != nil {
 			return err
 		}
 	}
-	for _, rename := range renames {
+	for _, rename := range out.renames {
 		result.Renames = append(result.Renames, Rename{strings.Clone(rename.From), rename.To})
 	}
-	result.Code = slices.Clone(out.code)
+	result.Code = w.withLicences(out.code)
+	if isCrowded && !w.options.isRetry {
+		return &crowdedOutput{from: w.from}
+	}
 	return nil
+}
+
+func (r *Result) warn(message string) {
+	r.Warnings = append(r.Warnings, Diagnostic{Severity: SeverityWarning, Message: message})
+}
+
+// print lowers the module to what WGSL can express, and writes its text.
+func (w *workspace) print(program *wgsl.Program, result *Result) {
+	out, m := &w.text, &w.module
+	if w.from != WGSL {
+		lower.SplitTables(m, wgsl.MaxConstructorParts)
+	}
+	lower.Fallthroughs(m)
+	// Counting trips takes more text, and built-ins that a library may not be able to mention.
+	out.counted.CountTrips, out.counted.PreferOwn = !w.asksForSizeAlone(), program.Library
+	out.counted.Run(m, wgsl.OpCounter)
+	w.exits.NoBreakInSwitch, w.exits.NoNewContinue = true, true
+	w.exits.Run(m)
+
+	out.writer.Compact = w.options.Minify
+	out.code = out.writer.Write(out.code[:0], m, program)
+	out.renames = wgsl.Compose(out.renames, out.writer.Renames)
+	for _, kept := range out.writer.Unchanged {
+		result.Remarks = slices.DeleteFunc(result.Remarks, func(r Remark) bool { return r.Function == kept.Function })
+		result.warn(NotOptimized + "the function " + kept.Function + " would need '" + kept.Needs +
+			"', which the library does not mention and other code may declare")
+	}
 }
 
 // mayCopyInput reports whether the input's own tokens are a correct result.
@@ -66,34 +101,81 @@ func (w *workspace) mayCopyInput() bool {
 	return w.from == WGSL && len(w.options.Constants) == 0 && w.options.EntryPoint == ""
 }
 
-// minify replaces the output by its shortest text, or by that of the input, and follows the renames through.
-func (w *workspace) minify(earlier []wgsl.Rename, stats *Stats) ([]wgsl.Rename, error) {
-	out, o := &w.text, &w.options
-	var renames []wgsl.Rename
-	out.code, renames = out.minifier.Append(out.code[:0], &out.checked, o.KeepNames)
-	if err := out.check(wgsl.Filters{}); err != nil {
-		return nil, err
-	}
-	renames = wgsl.Compose(earlier, renames)
-
-	// Passes that the user chose are given up only if the result would be longer than the input.
-	chosePasses := len(w.pipeline) > 1 && !slices.Equal(w.pipeline, []string{PassSize, passStripDebug})
-	if !w.mayCopyInput() || chosePasses && len(out.code) <= len(w.source) {
-		return renames, nil
-	}
-	tokens, tokenRenames := out.minifier.Append(nil, &w.wgsl.checked, o.KeepNames)
-	if len(tokens) > len(w.source) || len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil {
-		tokens, tokenRenames = w.source, nil
-	}
-	if len(tokens) < len(out.code) {
-		out.code, renames, stats.TokensOnly = append(out.code[:0], tokens...), tokenRenames, true
-	}
-	return renames, nil
+// copyInput makes the input the output. What the passes did is then not in the result.
+func (w *workspace) copyInput(result *Result) {
+	w.text.code, w.text.renames = append(w.text.code[:0], w.source...), nil
+	result.forgetPasses()
 }
+
+// forgetPasses takes back what has been said about a text that is not the result after all.
+func (r *Result) forgetPasses() {
+	r.Remarks, r.Stats.AddedFilters = nil, 0
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(d Diagnostic) bool { return strings.HasPrefix(d.Message, addedFilter) })
+}
+
+// asksForSizeAlone reports whether the user wants the shortest text, and has named no pass that works for anything else.
+func (w *workspace) asksForSizeAlone() bool {
+	return w.options.Minify && !slices.ContainsFunc(w.pipeline, func(pass string) bool { return pass != PassSize && pass != passStripDebug })
+}
+
+// minify replaces the output by its shortest text, or by that of the input, and follows the renames through.
+func (w *workspace) minify(result *Result) error {
+	out, keep := &w.text, w.options.KeepNames
+	var renames []wgsl.Rename
+	out.code, renames = out.minifier.Append(out.code[:0], &out.checked, keep)
+	out.renames = wgsl.Compose(out.renames, renames)
+	if err := out.check(wgsl.Filters{}, result); err != nil {
+		return err
+	}
+	if !w.mayCopyInput() || !w.asksForSizeAlone() {
+		return nil
+	}
+
+	tokens, renames := out.minifier.Append(nil, &w.wgsl.checked, keep)
+	length := len(w.withLicences(tokens))
+	if length > len(w.source) || len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil {
+		tokens, renames, length = w.source, nil, len(w.source)
+	}
+	if length < len(w.withLicences(out.code)) {
+		out.code, out.renames = append(out.code[:0], tokens...), renames
+		result.Stats.TokensOnly = true
+		result.forgetPasses()
+	}
+	return nil
+}
+
+// withLicences returns a copy of some code that starts with the input's licence comments, unless it has them already.
+func (w *workspace) withLicences(code []byte) (text []byte) {
+	if w.from != WGSL || bytes.Equal(code, w.source) {
+		return slices.Clone(code)
+	}
+	for _, licence := range w.wgsl.checked.Licences {
+		text = append(text, strings.ReplaceAll(licence, "\r\n", "\n")...)
+		if !w.options.Minify {
+			text = append(text, '\n')
+		}
+	}
+	return append(text, code...)
+}
+
+// checkKeptNames warns about each name to keep that the output, before it is minified, does not declare.
+func (w *workspace) checkKeptNames(result *Result) {
+	for _, name := range w.options.KeepNames {
+		switch {
+		case name == "" || name == minify.KeepInterface || w.text.checked.Declares(name):
+		case w.from == WGSL && w.wgsl.checked.Declares(name):
+			result.warn("--keep-names: '" + name + "' is unused or has been inlined, and so may be gone")
+		default:
+			result.warn("--keep-names: the shader has no declaration, member or parameter named '" + name + "'")
+		}
+	}
+}
+
+const addedFilter = "the result passes the uniformity analysis only with "
 
 // check gives the browser's verdict on the output. Passes keep derivatives where they are defined, but WGSL's
 // coarser analysis may no longer see that; then it is turned off.
-func (out *wgslOutput) check(filters wgsl.Filters) error {
+func (out *wgslOutput) check(filters wgsl.Filters, result *Result) error {
 	for {
 		e, failed := errors.AsType[*syntax.Error](out.checked.Check(string(out.code)))
 		if !failed {
@@ -108,27 +190,7 @@ func (out *wgslOutput) check(filters wgsl.Filters) error {
 		var added wgsl.Filters
 		added[rule], filters[rule] = wgsl.Off, wgsl.Off
 		out.code = slices.Insert(out.code, 0, added.AppendDirectives(nil)...)
+		result.Stats.AddedFilters++
+		result.warn(addedFilter + "diagnostic(off, " + wgsl.RuleNames[rule] + "), which has been added")
 	}
 }
-
-// rejectedOutput is why a browser would not accept the WGSL that was written.
-type rejectedOutput string
-
-func (r rejectedOutput) Error() string { return "a browser would reject the result: " + string(r) }
-
-// retry gives up something, with a warning. WGSL is written without any pass: inlining can go past the limits
-// on nesting, and a name that must stay can hide a built-in that the passes or the writer need. SPIR-V gets
-// read-only buffers, since a barrier may not depend on any other.
-func (r rejectedOutput) retry(input []byte, options Options) (Result, error) {
-	warning := "storage buffers that are never written are declared read-only; otherwise "
-	if _, from, _ := detect(input, options.From); from == WGSL {
-		warning, options.Level, options.Passes = NotOptimized, LevelNone, specializing(options.Passes)
-	}
-	options.isRetry = true
-	result, err := transform(input, &options)
-	result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: warning + r.Error()})
-	return result, err
-}
-
-// NotOptimized starts the warning about WGSL that had to be written without any pass.
-const NotOptimized = "not optimized: "

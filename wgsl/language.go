@@ -6,6 +6,12 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 )
 
+// Two of the limits that WGSL guarantees. Chromium allows more, and Safari does not.
+const (
+	MaxFunctionBytes    = 8192 // of all variables that one function declares
+	MaxConstructorParts = 2047 // of an array
+)
+
 // Extensions is a set of the extensions that an enable directive names.
 type Extensions uint8
 

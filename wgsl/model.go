@@ -59,6 +59,8 @@ const (
 const (
 	// OpUniformLoad is workgroupUniformLoad.
 	OpUniformLoad = ir.OpCustom
+	// OpCounter is the variable of a for loop, which only the writer sees: see lower.CountedLoops.
+	OpCounter = ir.OpCustom + 1
 	// ImageOperandsClampToEdge marks textureSampleBaseClampToEdge.
 	ImageOperandsClampToEdge = 1 << 31
 )
@@ -78,9 +80,22 @@ type Program struct {
 
 	// A library has no entry point. Its functions and variables are exported by LinkageAttributes, and
 	// every module-scope name stays.
-	Library  bool
-	Structs  []ir.ID  // of a library: all that it declares
-	Verbatim []string // of a library: its const and alias declarations, as written
+	Library    bool
+	Vocabulary Vocabulary // of a library
+	// Directives are the source's own. They would also filter the code that a library is joined to, so a library
+	// keeps these, and has its Filters as attributes.
+	Directives Filters
+	// Originals are a library's declarations. All but the functions are written as they are.
+	Originals []Original
+	// Structs are declared even if nothing uses them.
+	Structs []ir.ID
+}
+
+// An Original is a module-scope declaration as its source spells it.
+type Original struct {
+	Name string
+	Text string // empty for a pinned override, whose ID is its value
+	ID   ir.ID  // None for a constant or an alias
 }
 
 // EntryPoint is an entry point, with all that decides the layout that `layout: 'auto'` derives for it.
@@ -105,6 +120,8 @@ type Override struct {
 	ID       int   // its @id, or -1
 	Constant ir.ID // the OpSpecConstant, or OpSpecConstantFalse, that stands for it
 	Default  ir.ID // a constant, an override expression, or None
+	// MayRename says that hosts know it by its id alone, so that its name can give way to a built-in's.
+	MayRename bool
 }
 
 // ImageType returns a texture's type in the WGSL form. Only a storage texture has a format.

@@ -5,6 +5,7 @@ type Spell<T> = (value: T) => string[];
 const toggle = (flag: string): Spell<boolean> => (on) => (on ? [`--${flag}`] : []);
 const valued = (flag: string): Spell<string | number> => (value) => [`--${flag}=${String(value)}`];
 const none = () => [];
+const pin = ([name, value]: readonly [string | number, unknown]) => `--set=${String(name)}=${Object.is(value, -0) ? '-0.0' : String(value)}`;
 
 /** Each option's spelling on the command line. The Go side checks the values. */
 const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Name]> } = {
@@ -15,7 +16,7 @@ const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Na
   minify: toggle('minify'),
   fastMath: toggle('fast-math'),
   assumeNoAlias: toggle('assume-no-alias'),
-  constants: (constants) => Object.entries(constants).map(([name, value]) => `--set=${name}=${Object.is(value, -0) ? '-0.0' : String(value)}`),
+  constants: (constants) => (Symbol.iterator in constants ? [...constants] : Object.entries(constants)).map(pin),
   entryPoint: valued('entry-point'),
   keepNames: (names) => [names].flat().flatMap(valued('keep-names')),
   flipY: toggle('flip-y'),

@@ -130,6 +130,10 @@ export interface Stats {
   fallbacks: number;
   /** `tokensOnly` says that `minify` kept the input's own tokens, because they were shorter than the optimized text. */
   tokensOnly: boolean;
+  /** `addedFilters` counts the `diagnostic(off, …)` directives that WGSL needed to pass the uniformity analysis. */
+  addedFilters: number;
+  /** `retries` counts the WGSL results that a browser would have refused, and that were written again in a plainer way. */
+  retries: number;
 }
 
 /** A Remark says what a pass did to a loop, or why it did nothing. */

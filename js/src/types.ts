@@ -41,7 +41,7 @@ export interface Options<To extends Language | undefined = Language | undefined>
   /** Take SPIR-V's word that distinct buffers overlap only if they are decorated Aliased. */
   assumeNoAlias?: boolean;
   /** Pins overrides and specialization constants, by name or id. */
-  constants?: Readonly<Record<string, number | bigint | boolean>>;
+  constants?: Readonly<Record<string, number | bigint | boolean>> | ReadonlyMap<string | number, number | bigint | boolean>;
   /** Keep only this entry point. */
   entryPoint?: string;
   /** WGSL names that `minify` keeps. `'interface'` stands for all bindings, structures and members. */

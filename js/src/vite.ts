@@ -74,7 +74,9 @@ export default function shaderopt(options: PluginOptions = {}): Plugin {
       const input = extension?.toLowerCase() === 'spv' ? await readFile(file) : await readFile(file, 'utf8');
       const optimizer = await (loading ??= load());
       try {
-        const result = optimizer.optimize(input, { minify: production, ...options, to: query === 'wgsl' ? 'wgsl' : undefined });
+        // A build runs the same passes as development. Left alone, `minify` would choose size over speed.
+        const level = options.passes?.length || options.flags?.length || options.minify ? undefined : 'speed';
+        const result = optimizer.optimize(input, { minify: production, level, ...options, to: query === 'wgsl' ? 'wgsl' : undefined });
         for (const warning of result.warnings) this.warn(toMessage(file, warning));
         const value = query === 'reflect' ? literal(optimizer.reflect(result.code)) : codeLiteral(result.code);
         const module: Module = { code: `export default ${value};\n`, moduleType: 'js', map: { mappings: '' } };

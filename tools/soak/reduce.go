@@ -19,7 +19,7 @@ func (f *failure) reduce() ([]byte, error) {
 	}
 	// The interpreter limits its steps, and the proof that loops end may meet the very fault.
 	return core.Reduce(f.shader, core.Options{AllowNontermination: true}, func(candidate []byte) (bool, error) {
-		_, err := core.Optimize(candidate, options)
+		_, err := optimize(candidate, options, f.way)
 		return err != nil && kindOf(err) == kindOf(f.err), nil
 	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -97,6 +98,15 @@ type tally struct {
 	failures      []failure
 }
 
+// optimize also fails if valid WGSL stayed valid only by a second try, or by turning the uniformity analysis off.
+func optimize(shader []byte, options core.Options, way string) (core.Result, error) {
+	result, err := core.Optimize(shader, options)
+	if err == nil && strings.HasPrefix(way, "wgsl-in") && result.Stats.Retries+result.Stats.AddedFilters > 0 {
+		err = errors.New(result.Warnings[0].Message)
+	}
+	return result, err
+}
+
 // try optimizes one shader in one way, checking the IR after every pass and verifying the result.
 func (t *tally) try(seed uint64, way string) {
 	shader, _ := input(seed, way)
@@ -104,7 +114,7 @@ func (t *tally) try(seed uint64, way string) {
 	var result core.Result
 	options, err := core.ParseFlags(flags)
 	if err == nil {
-		result, err = core.Optimize(shader, options)
+		result, err = optimize(shader, options, way)
 	}
 	t.lock.Lock()
 	defer t.lock.Unlock()

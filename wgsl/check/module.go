@@ -27,6 +27,8 @@ type Module struct {
 	Requires wgsl.Features
 	// Filters holds the mildest severity that the source gives each rule anywhere.
 	Filters wgsl.Filters
+	// Directives holds the severities that its directives give.
+	Directives wgsl.Filters
 	// UsesBuffers says that the source mentions the buffer type.
 	UsesBuffers bool
 	// Synchronizes says that the source calls storageBarrier or textureBarrier.
@@ -172,6 +174,7 @@ func (m *Module) Check(src string) (err error) {
 	defer syntax.Catch(&err)
 	m.reset()
 	m.checker.run(m)
+	m.Directives = m.checker.filters
 	return m.checker.pinError()
 }
 

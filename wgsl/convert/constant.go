@@ -6,6 +6,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/spirv/sem"
 	"github.com/shaderopt/shaderopt/wgsl"
 )
 
@@ -73,7 +74,11 @@ func (c *converter) override(v, initial ir.ID) ir.ID {
 	m := c.m
 	constant := m.Add(m.New(m.Op(initial)-spirv.OpConstantTrue+spirv.OpSpecConstantTrue, m.Type(initial), nil, m.Lits(initial)))
 	name := c.interfaceName(c.from.Name(v), "constant_"+strconv.Itoa(int(id)))
-	c.Program.Overrides = append(c.Program.Overrides, wgsl.Override{Name: name, ID: int(id), Constant: constant, Default: initial})
+	if bits, _ := m.Bits(initial); m.Op(m.Type(initial)) == spirv.OpTypeFloat && !sem.IsFinite(bits, m.Width(m.Type(initial))) {
+		refuse("the default of the specialization constant " + name + ", which is not finite; pin it with --set")
+	}
+	override := wgsl.Override{Name: name, ID: int(id), Constant: constant, Default: initial, MayRename: true}
+	c.Program.Overrides = append(c.Program.Overrides, override)
 	return constant
 }
 

@@ -27,16 +27,28 @@ func (g *groups[K]) add(key K, id nodeID, length int) {
 		if g.index == nil {
 			g.index = map[K]int{}
 		}
-		i, g.index[key], g.list = len(g.list), len(g.list), append(g.list, group{length: length})
+		i = len(g.list)
+		g.index[key] = i
+		g.list = append(g.list, group{length: length})
 	}
 	g.list[i].nodes = append(g.list[i].nodes, id)
 }
 
+// isWorthAName compares lengths in tenths of a byte, since most names have one letter and a few have two.
+func (g group) isWorthAName(keyword string) bool {
+	const name = 12
+	count := len(g.nodes)
+	declaration := 10*(len(keyword)+len(" =;")+g.length) + name
+	return count*name+declaration < 10*count*g.length
+}
+
 // abbreviate declares a name for each group whose mentions save more than the declaration costs.
 func (z *Minifier) abbreviate(keyword string, groups []group) {
-	const nameTenths = 12 // most names have one letter
+	if z.library {
+		return
+	}
 	for _, g := range groups {
-		if count := len(g.nodes); 10*count*g.length <= (count+1)*nameTenths+10*(len(keyword)+len(" =;")+g.length) {
+		if !g.isWorthAName(keyword) {
 			continue
 		}
 		model := &z.src.Nodes[g.nodes[0]]
@@ -58,42 +70,82 @@ func (z *Minifier) isBuiltinType(id nodeID) bool {
 		return false
 	}
 	word := z.src.Word(id)
-	return n.A != 0 || word != "array" && (!strings.HasPrefix(word, "vec") && !strings.HasPrefix(word, "mat") || word[len(word)-1] > '9')
+	isShape := strings.HasPrefix(word, "vec") || strings.HasPrefix(word, "mat")
+	isGeneric := word == "array" || isShape && !strings.ContainsAny(word[len(word)-1:], "fhiu")
+	return n.A != 0 || !isGeneric
 }
 
 func (z *Minifier) shortenTypes() {
+	pointees := z.pointees()
+	z.shortenCompoundTypes(pointees)
+	z.shortenSimpleTypes(pointees)
+}
+
+// pointees marks the types that a written pointer type leads to, and their elements. These get no alias,
+// because naga takes pointers to an alias and to its spelt-out or inferred type for different types.
+func (z *Minifier) pointees() []bool {
 	src := z.src
-	var compound, simple groups[check.Type]
-	inside := tokenID(len(src.Tokens)) // a type comes after the nodes inside it
-	for id := nodeID(len(src.Nodes) - 1); id > 0; id-- {
-		n, t := &src.Nodes[id], src.Info[id].Type
-		if n.First < inside && z.isBuiltinType(id) && src.Types[t].Kind > check.Matrix && z.isFixed(n) {
-			compound.add(t, id, z.estimate(n))
-			inside = n.First
+	marked := make([]bool, len(src.Types))
+	for _, info := range src.Info {
+		if info.Class != check.IsType || src.Types[info.Type].Kind != check.Pointer {
+			continue
+		}
+		t := src.Types[info.Type].Elem
+		marked[t] = true
+		for src.Types[t].Kind == check.Array {
+			t = src.Types[t].Elem
+			marked[t] = true
 		}
 	}
-	z.abbreviate("alias", compound.list)
+	return marked
+}
 
+// shortenCompoundTypes gives aliases to whole arrays, pointers and the like.
+func (z *Minifier) shortenCompoundTypes(pointees []bool) {
+	src := z.src
+	var types groups[check.Type]
+	// A type comes after the nodes inside it. So going backwards, those are the ones that start at outerStart or later.
+	outerStart := tokenID(len(src.Tokens))
+	for id := nodeID(len(src.Nodes) - 1); id > 0; id-- {
+		n, t := &src.Nodes[id], src.Info[id].Type
+		if n.First < outerStart && z.isBuiltinType(id) && src.Types[t].Kind > check.Matrix && z.isFixed(n) {
+			outerStart = n.First
+			if !pointees[t] {
+				types.add(t, id, z.estimate(n))
+			}
+		}
+	}
+	z.abbreviate("alias", types.list)
+}
+
+// shortenSimpleTypes spells scalars, vectors and matrices in their shortest way, and then gives them aliases.
+func (z *Minifier) shortenSimpleTypes(pointees []bool) {
+	src := z.src
+	var types groups[check.Type]
 	for id := nodeID(len(src.Nodes) - 1); id > 0; id-- {
 		n, t := &src.Nodes[id], src.Info[id].Type
 		if !z.isBuiltinType(id) || src.Types[t].Kind > check.Matrix {
 			continue
 		}
-		length := len(src.Word(id))
-		if short := shortName(src.Word(id), t); n.A != 0 && t.Scalar() != check.Bool && !z.kept[short] {
-			z.tokens[n.First].text, length = short, len(short)
-			z.drop(n.First+1, n.Last)
-		} else if n.A != 0 {
-			if !z.isBuiltinType(n.A) {
+		spelling := src.Word(id)
+		if n.A != 0 {
+			short := shortName(spelling, t)
+			switch {
+			case t.Scalar() != check.Bool && !z.kept[short] && z.vocabulary.Has(short):
+				spelling = short
+			case z.isBuiltinType(n.A):
+				spelling += "<" + src.Word(n.A) + ">"
+			default:
 				continue
 			}
-			length += len("<bool>")
-			z.tokens[n.First].text = src.Word(id) + "<" + src.Word(n.A) + ">"
+			z.tokens[n.First].text = spelling
 			z.drop(n.First+1, n.Last)
 		}
-		simple.add(t, id, length)
+		if !pointees[t] {
+			types.add(t, id, len(spelling))
+		}
 	}
-	z.abbreviate("alias", simple.list)
+	z.abbreviate("alias", types.list)
 }
 
 func shortName(word string, t check.Type) string {
@@ -133,8 +185,9 @@ func (z *Minifier) shortenLiterals() {
 			continue
 		}
 		text := shortestLiteral(src.Word(id), n.Op, src.Info[id].Type.IsFloat())
+		z.tokens[n.Token].text = text
 		// A name before < may open a template list.
-		if z.tokens[n.Token].text = text; src.Tokens[n.Token+1].Kind != syntax.Less {
+		if src.Tokens[n.Token+1].Kind != syntax.Less {
 			literals.add(text, id, len(text))
 		}
 	}

@@ -3,8 +3,6 @@
 package minify
 
 import (
-	"slices"
-
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
@@ -15,9 +13,11 @@ const KeepInterface = "interface"
 
 // A Minifier may be used again, and then reuses its memory.
 type Minifier struct {
-	src     *check.Module
-	library bool
-	kept    map[string]bool
+	src  *check.Module
+	kept map[string]bool
+	// A library is joined to other code, so it may gain no module-scope name and no word outside its vocabulary.
+	library    bool
+	vocabulary wgsl.Vocabulary
 
 	tokens []token // by syntax.TokenID
 	// entities has an entry for each symbol, at its SymbolID, and then those that the minifier adds.
@@ -62,7 +62,7 @@ func (z *Minifier) Append(out []byte, src *check.Module, keep []string) ([]byte,
 	z.src, z.out = src, out
 	z.tokens = append(z.tokens[:0], make([]token, len(src.Tokens))...)
 	z.entities = append(z.entities[:0], make([]entity, len(src.Symbols))...)
-	z.library = !slices.ContainsFunc(src.Funcs, func(f check.Func) bool { return f.Stage != 0 })
+	z.library, z.vocabulary = src.IsLibrary(), src.Vocabulary()
 	z.resolve()
 	z.keepNames(keep)
 	z.dropUnused()
@@ -127,12 +127,17 @@ func (z *Minifier) spell(t tokenID) {
 func (z *Minifier) word(text string) {
 	if len(z.out) > 0 {
 		switch before, after := z.out[len(z.out)-1], text[0]; {
-		case isWordByte(before) && isWordByte(after), before == after && (after == '-' || after == '&'),
-			before == '/' && after == '*', before == '>' && after == '=':
+		case isWordByte(before) && isWordByte(after),
+			before == after && (after == '-' || after == '&'),
+			before == '/' && after == '*',
+			before == '>' && after == '=':
 			z.out = append(z.out, ' ')
 		}
 	}
 	z.out = append(z.out, text...)
 }
 
-func isWordByte(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 || b == '_' || b >= 0x80 }
+// isWordByte reports whether a byte can be part of a name or a number.
+func isWordByte(b byte) bool {
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b >= 0x80
+}

@@ -31,15 +31,28 @@ func TestText(t *testing.T) {
 		"const k = array(0.50, 1000.0, 0.00012, 2.0f, 0x10, 1e+02);":                        "const k=array(.5,1e3,12e-5,2f,16,1e2);",
 		"const k = (1 - (-2)) * ((3)) - (4 - 5) + (6 * 7);":                                 "const k=(1- -2)*3-(4-5)+6*7;",
 		"const n = 1; const k = vec2((n < 2), (n > 3),);":                                   "const n=1;const k=vec2((n<2),(n>3));",
-		"struct S { x: vec3<f32>, };; const_assert true;":                                   "struct S{x:vec3f}",
+		"struct S { x: vec3<f32>, };; const_assert true;":                                   "struct S{x:vec3<f32>}",
 		"@group(0) @binding(0) var<storage, read> v: i32;":                                  "@group(0)@binding(0)var<storage>v:i32;",
 		"const k: vec2<bool> = vec2(true);":                                                 "const k:vec2<bool> =vec2(true);",
 		"alias vec2f = vec2<f32>;":                                                          "alias vec2f=vec2<f32>;",
-		"struct S { p: mat4x4f, q: mat4x4<f32>, r: mat4x4f, s: mat4x4f }":                   "alias a=mat4x4f;struct S{p:a,q:a,r:a,s:a}",
-		"const k = array(3.14159265, 3.14159265, 3.14159265);":                              "const a=3.14159265;const k=array(a,a,a);",
+		"struct S { p: mat4x4f, q: mat4x4<f32>, r: mat4x4f, s: mat4x4f }":                   "struct S{p:mat4x4f,q:mat4x4f,r:mat4x4f,s:mat4x4f}",
 		"fn f(p: ptr<function, f32>) { *p = 1 / (*p); switch (1) { case 1, default: {} } }": "fn f(a:ptr<function,f32>){*a=1/ *a;switch 1{case 1,default{}}}",
 		"fn f(outer: i32) { { let x = outer; _ = x; } { let y = 2; _ = y + y + y; } }":      "fn f(a:i32){{let b=a;_=b;}{let a=2;_=a+a+a;}}",
 		"fn dead() {} override kept = 1; @compute @workgroup_size(1) fn main() {}":          "override kept=1;@compute@workgroup_size(1)fn main(){}",
+	} {
+		if got, _ := shorten(t, source); got != want {
+			t.Errorf("%s\n got %s\nwant %s", source, got, want)
+		}
+	}
+}
+
+// These have an entry point, since a library gains no declaration.
+func TestTextOfEntryPoints(t *testing.T) {
+	for source, want := range map[string]string{
+		"@fragment fn f() { _ = array(mat4x4f(), mat4x4<f32>(), mat4x4f(), mat4x4f()); }":                               "alias a=mat4x4f;@fragment fn f(){_=array(a(),a(),a(),a());}",
+		"@fragment fn f() { _ = array(3.14159265, 3.14159265, 3.14159265); }":                                           "const a=3.14159265;@fragment fn f(){_=array(a,a,a);}",
+		"@fragment fn f() { loop { let x = 1; continuing { let y = 2; break if y > 0; } } }":                            "@fragment fn f(){loop{let b=1;continuing{let a=2;break if a>0;}}}",
+		"override n = 0; @fragment fn f() { let x = true; _ = x && (n > 0 && 1 / n > 0 && x); _ = x && (x && n > 0); }": "override n=0;@fragment fn f(){let a=true;_=a&&(n>0&&1/n>0&&a);_=a&&a&&n>0;}",
 	} {
 		if got, _ := shorten(t, source); got != want {
 			t.Errorf("%s\n got %s\nwant %s", source, got, want)

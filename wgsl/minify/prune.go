@@ -17,7 +17,8 @@ func (z *Minifier) dropUnused() {
 	var todo []check.SymbolID
 	need := func(symbol check.SymbolID) {
 		if symbol != 0 && symbol < src.Globals && !needed[symbol] {
-			needed[symbol], todo = true, append(todo, symbol)
+			needed[symbol] = true
+			todo = append(todo, symbol)
 		}
 	}
 	for symbol := range src.Globals {

@@ -1,6 +1,9 @@
 package minify
 
-import "github.com/shaderopt/shaderopt/wgsl/syntax"
+import (
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
+)
 
 // dropPunctuation drops the separators, parentheses and defaults that change nothing.
 func (z *Minifier) dropPunctuation() {
@@ -20,7 +23,9 @@ func (z *Minifier) dropPunctuation() {
 		switch n := &src.Nodes[id]; n.Kind {
 		case syntax.Binary:
 			strip(n.A, n.Op.TakesLeft)
-			strip(n.B, n.Op.TakesRight)
+			if !z.guardsItself(n.B) {
+				strip(n.B, n.Op.TakesRight)
+			}
 		case syntax.Unary:
 			strip(n.A, func(level syntax.Level) bool { return level <= syntax.Prefixed })
 		case syntax.Member, syntax.Index:
@@ -46,6 +51,22 @@ func (z *Minifier) dropPunctuation() {
 	}
 }
 
+// guardsItself reports whether an expression is a chain of && or || that starts with a constant or an override.
+// In `x && (tile != 0 && 64 / tile > 1)` the division is not evaluated for a pipeline whose tile is zero.
+// Without the parentheses its guard would be a run-time value, and the division an error.
+func (z *Minifier) guardsItself(id nodeID) bool {
+	src := z.src
+	first := src.Bare(id)
+	op := src.Nodes[first].Op
+	if src.Nodes[first].Kind != syntax.Binary || op != syntax.AndAnd && op != syntax.OrOr {
+		return false
+	}
+	for src.Nodes[first].Kind == syntax.Binary && src.Nodes[first].Op == op {
+		first = src.Bare(src.Nodes[first].A)
+	}
+	return src.Info[first].Stage != check.Runtime
+}
+
 func levelOf(n *syntax.Node) syntax.Level {
 	switch n.Kind {
 	case syntax.Binary:
@@ -66,7 +87,8 @@ func (z *Minifier) dropSeparators() (listed []bool) {
 		listed[t] = inList[len(inList)-1]
 		switch token.Kind {
 		case syntax.LParen, syntax.TemplateOpen:
-			inList = append(inList, listed[t] || before == syntax.Identifier || before == syntax.TemplateClose || token.Kind != syntax.LParen)
+			opensList := token.Kind == syntax.TemplateOpen || before == syntax.Identifier || before == syntax.TemplateClose
+			inList = append(inList, listed[t] || opensList)
 		case syntax.RParen, syntax.TemplateClose:
 			inList = inList[:len(inList)-1]
 		case syntax.Semicolon:

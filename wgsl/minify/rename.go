@@ -128,7 +128,8 @@ func (z *Minifier) choose(e *entity) (rank int) {
 		return rank < len(s.holders) && s.holders[rank] != nil && clash(e, s.holders[rank])
 	}
 	for slices.ContainsFunc(around, clashes) {
-		if rank++; rank == len(letters) {
+		rank++
+		if rank == len(letters) {
 			rank = max(rank, home.next)
 		}
 	}
@@ -144,7 +145,8 @@ func (z *Minifier) scopesAround(e *entity) []*scope {
 	z.around = z.around[:0]
 	for _, t := range e.mentions {
 		for s := &z.scopes[z.tokens[t].scope]; s.visitor != e; s = &z.scopes[s.parent] {
-			s.visitor, z.around = e, append(z.around, s)
+			s.visitor = e
+			z.around = append(z.around, s)
 		}
 	}
 	return z.around

@@ -16,7 +16,8 @@ func (z *Minifier) resolve() {
 		case syntax.Ident:
 			z.tokens[n.Token].entity = int32(src.SymbolOf(id))
 		case syntax.Field:
-			z.tokens[n.Token].entity, z.entities = int32(len(z.entities)), append(z.entities, entity{})
+			z.tokens[n.Token].entity = int32(len(z.entities))
+			z.entities = append(z.entities, entity{})
 		case syntax.Block, syntax.For:
 			z.declare(n.A, n)
 		case syntax.Func:
@@ -49,6 +50,11 @@ func (z *Minifier) declare(list nodeID, in *syntax.Node) {
 			e := &z.entities[z.entityOf(id)]
 			e.from, e.to = n.Token, in.Last
 			z.tokens[in.First].opensUntil = in.Last
+		case syntax.Continuing:
+			// naga gives a continuing statement no scope of its own, so it cannot declare a name of the loop's body again.
+			block := &z.src.Nodes[z.src.Bare(n.A)]
+			z.tokens[block.First].opensUntil = 0
+			z.declare(block.A, in)
 		}
 	}
 }
@@ -69,9 +75,11 @@ func (z *Minifier) findScopes() {
 	for i := range z.tokens {
 		t := &z.tokens[i]
 		if t.opensUntil != 0 && t.opensUntil != z.scopes[current].end {
-			z.scopes, current = append(z.scopes, scope{parent: current, end: t.opensUntil}), int32(len(z.scopes))
+			z.scopes = append(z.scopes, scope{parent: current, end: t.opensUntil})
+			current = int32(len(z.scopes) - 1)
 		}
-		if t.scope = current; z.scopes[current].end == tokenID(i) {
+		t.scope = current
+		if z.scopes[current].end == tokenID(i) {
 			current = z.scopes[current].parent
 		}
 	}

@@ -86,6 +86,10 @@ func (r *Reader) overrides() {
 		o := wgsl.Override{Name: strings.Clone(r.src.Word(s.Node)), ID: int(s.ID), Constant: r.override(symbol)}
 		if init := r.src.Nodes[s.Node].C; init != 0 {
 			o.Default = r.value(init)
+			if r.options.Vulkan && !r.options.MayLoseIDs && o.ID >= 0 && !r.m.IsConstant(o.Default) {
+				r.refuse(s.Node, "in Vulkan no id can set '"+o.Name+"', since its default depends on other overrides; "+
+					"pin it or them with --set, or remove its @id")
+			}
 		}
 		r.Program.Overrides = append(r.Program.Overrides, o)
 	}

@@ -3,6 +3,9 @@
 package read
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -12,11 +15,13 @@ import (
 
 // Options say what to read, and for which target.
 type Options struct {
-	EntryPoint string // read only this one
-	LocalNames bool   // name parameters, variables and values; all else always has its name
+	EntryPoint string   // read only this one
+	LocalNames bool     // name parameters, variables and values; all else always has its name
+	KeepNames  []string // the structures among these are declared even if nothing uses them
 
 	Vulkan         bool
 	FlipY          bool // for Vulkan: negate the Y of a vertex shader's position
+	MayLoseIDs     bool // for Vulkan: an override that SPIR-V cannot set may have an @id
 	StandardLayout bool // for Vulkan: uniform buffers may have the layout of storage buffers
 }
 
@@ -63,7 +68,7 @@ func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err err
 			entries = append(entries, f)
 		}
 	}
-	r.Program.Library = len(entries) == 0
+	r.Program.Library, r.Program.Vocabulary = len(entries) == 0, src.Vocabulary()
 	switch {
 	case r.Program.Library && options.EntryPoint != "":
 		return NoEntryPoint(options.EntryPoint)
@@ -93,7 +98,7 @@ func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
 	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)
 	r.operands, r.loops, r.depth, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkan{}
-	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters}
+	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters, Directives: src.Directives}
 }
 
 func (r *Reader) refuse(id nodeID, message string) { panic(r.src.ErrorAt(id, message)) }
@@ -128,11 +133,8 @@ func (r *Reader) declarations(entries []*check.Func) {
 			if v := r.global(symbol); external {
 				r.Program.Resources = append(r.Program.Resources, v)
 			}
-		case !r.Program.Library:
-		case s.Kind == syntax.Struct:
+		case s.Kind == syntax.Struct && (r.Program.Library || slices.Contains(r.options.KeepNames, src.Word(s.Node))):
 			r.Program.Structs = append(r.Program.Structs, r.typeOf(s.Type))
-		case s.Kind == syntax.Alias || src.Nodes[s.Node].Kind == syntax.Const:
-			r.Program.Verbatim = append(r.Program.Verbatim, src.Text(s.Node))
 		}
 	}
 	for _, i := range src.Order {
@@ -142,6 +144,29 @@ func (r *Reader) declarations(entries []*check.Func) {
 		case r.Program.Library || needed[f.Symbol] && !r.mustInline(f):
 			r.function(f)
 		}
+	}
+	if r.Program.Library {
+		r.originals()
+	}
+}
+
+// originals records the text of a library's declarations.
+func (r *Reader) originals() {
+	src := r.src
+	for symbol := check.SymbolID(1); symbol < src.Globals; symbol++ {
+		s := &src.Symbols[symbol]
+		original := wgsl.Original{Name: src.Word(s.Node), Text: strings.ReplaceAll(src.Text(s.Node), "\r\n", "\n")}
+		switch {
+		case s.Kind == syntax.Var && r.inWords(s):
+			continue // a buffer has another type now
+		case s.Kind == syntax.Struct:
+			original.ID = r.typeOf(s.Type)
+		case s.Kind == syntax.Const && src.Nodes[s.Node].Kind == syntax.Override:
+			original.ID, original.Text = r.constant(s.Type, s.Value), ""
+		case s.Kind != syntax.Const && s.Kind != syntax.Alias:
+			original.ID = r.symbols[symbol].id
+		}
+		r.Program.Originals = append(r.Program.Originals, original)
 	}
 }
 

@@ -17,6 +17,8 @@ type lexer struct {
 	names   *Names
 	pending []candidate
 	depth   int32
+
+	licences []string
 }
 
 // candidate is a '<' that may yet open a template list.
@@ -65,7 +67,11 @@ func (l *lexer) run() {
 			i = endOfLine(src, i)
 			continue
 		case c == '/' && l.at(i+1) == '*':
-			i = l.blockComment(i)
+			end := l.blockComment(i)
+			if src[i+2] == '!' {
+				l.licences = append(l.licences, src[i:end])
+			}
+			i = end
 			continue
 		case c < utf8.RuneSelf:
 			tok.Kind, i = l.symbol(i)

@@ -25,7 +25,7 @@ func (t *Tree) Parse(src string) (err error) {
 	// Room for ordinary code, so that a first use does not copy it again and again.
 	l := lexer{src: src, tokens: slices.Grow(t.Tokens[:0], len(src)*2/5), names: &t.names, pending: t.pending}
 	l.run()
-	t.Tokens, t.pending = l.tokens, l.pending
+	t.Tokens, t.Licences, t.pending = l.tokens, l.licences, l.pending
 	t.Nodes = slices.Grow(t.Nodes, len(t.Tokens))
 	p := parser{Tree: t, kind: t.Tokens[0].Kind}
 	t.Decls = p.module()

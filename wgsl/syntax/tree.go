@@ -75,6 +75,8 @@ type Tree struct {
 	Tokens []Token // ends with EOF
 	Nodes  []Node
 	Decls  NodeID // the directives and module-scope declarations, in source order
+	// Licences are the comments that start with /*!, which by convention must survive minifying.
+	Licences []string
 
 	names   Names
 	pending []candidate

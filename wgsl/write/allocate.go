@@ -29,6 +29,8 @@ type coalescing struct {
 	readers int32  // among the pending moves
 	waiting int32  // the move that will assign to it when they are done, from 1
 	entered bool   // it is declared as it gets the value with which it enters a loop
+	preset  bool   // it is a counted loop's result, and holds from the start what the loop's test would pass it
+	sharing sharing
 }
 
 type use struct {
@@ -56,6 +58,8 @@ func (w *Writer) allocate() {
 	}
 	for _, v := range statements {
 		switch op := m.Op(v); {
+		case op == ir.OpLoop && w.counterOf(v) != ir.None:
+			w.allocateCountedLoop(v)
 		case ir.IsConstruct(op):
 			w.allocateJoins(v, v)
 			if op == ir.OpLoop {
@@ -63,7 +67,7 @@ func (w *Writer) allocate() {
 			}
 		case w.values.at(v).variable != ir.None:
 			w.hold(v, w.values.at(v).variable)
-		case op != ir.OpParam && op != ir.OpExit && op != spirv.OpVariable && w.values.at(v).mentions > 0:
+		case op != ir.OpParam && op != ir.OpExit && op != spirv.OpVariable && !w.isImmutable(v) && w.values.at(v).mentions > 0:
 			w.allocateValue(v)
 		}
 	}
@@ -110,7 +114,8 @@ func (w *Writer) connect(label ir.ID, args []ir.ID) {
 	for _, arg := range args {
 		join = m.Next(join)
 		info := w.values.at(join)
-		if w.values.at(arg).feeds == ir.None || m.Op(join) == ir.OpResult && m.Op(arg) == ir.OpParam && m.Parent(m.Parent(arg)) == label {
+		endsOwnLoop := m.Op(join) == ir.OpResult && m.Op(arg) == ir.OpParam && m.Parent(m.Parent(arg)) == label
+		if w.values.at(arg).feeds == ir.None || endsOwnLoop {
 			w.values.at(arg).feeds = join
 		}
 		if w.values.at(arg).pos < start && info.fallback == ir.None && m.Op(arg) != spirv.OpUndef {
@@ -173,7 +178,7 @@ func (w *Writer) inScope(v ir.ID, pos uint32) bool { return w.values.at(w.m.Pare
 // takeOver returns the variable of a value, made if it was a let, unless something in it is still needed.
 func (w *Writer) takeOver(from ir.ID, at point, label ir.ID) ir.ID {
 	m, info := w.m, w.values.at(from)
-	if from == ir.None || info.role != statement {
+	if from == ir.None || info.role != statement || w.isImmutable(from) {
 		return ir.None
 	}
 	if info.variable == ir.None {
@@ -184,6 +189,9 @@ func (w *Writer) takeOver(from ir.ID, at point, label ir.ID) ir.ID {
 		w.hold(from, from)
 	}
 	variable := w.values.at(info.variable)
+	if variable.preset && at.pos < variable.pos {
+		return ir.None
+	}
 	for variable.holder != ir.None && !w.inScope(variable.holder, at.pos) {
 		variable.holder = w.values.at(variable.holder).previous
 	}
@@ -225,16 +233,19 @@ func (w *Writer) allocateJoins(construct, label ir.ID) {
 			choices[0], choices[1] = choices[1], choices[0] // the loop's own result comes first
 		}
 		for _, choice := range choices {
-			if initial := w.values.at(w.values.at(choice).variable).initial; info.variable == ir.None && w.namesAgree(join, choice) {
-				info.variable = w.takeOver(choice, at, label)
-				if info.variable != ir.None && w.isPassedOn(join, next, choice) {
-					w.values.at(info.variable).initial = initial
-				}
+			if info.variable != ir.None || !w.namesAgree(join, choice) {
+				continue
+			}
+			initial := w.values.at(w.values.at(choice).variable).initial
+			info.variable = w.takeOver(choice, at, label)
+			if info.variable != ir.None && w.isPassedOn(join, next, choice) {
+				w.values.at(info.variable).initial = initial
 			}
 		}
 		if info.variable == ir.None {
 			w.newVariable(join, w.values.at(construct).pos)
-			if info.claimed = label; label == construct {
+			info.claimed = label
+			if label == construct {
 				info.initial = info.fallback
 			}
 		}
@@ -277,14 +288,19 @@ func (w *Writer) allocated(join ir.ID) ir.ID {
 func (w *Writer) allocateValue(v ir.ID) {
 	m, info := w.m, w.values.at(v)
 	at := point{info.pos, m.Parent(v)}
+	whole, _ := insertion(m, v)
 	var variable ir.ID
-	if whole, _ := insertion(m, v); whole != ir.None {
-		if variable = w.takeOver(whole, at, v); variable == ir.None {
-			w.newVariable(v, info.pos)
-			variable = v
-		}
-	} else if variable = w.takeOver(w.allocated(info.feeds), at, v); variable == ir.None && w.Compact {
+	if whole != ir.None {
+		variable = w.takeOver(whole, at, v)
+	} else {
+		variable = w.takeOver(w.allocated(info.feeds), at, v)
+	}
+	if variable == ir.None && whole == ir.None && w.Compact {
 		variable = w.recycle(v, at)
+	}
+	if variable == ir.None && (whole != ir.None || m.Op(v) == opVar) {
+		w.newVariable(v, info.pos)
+		variable = v
 	}
 	if variable != ir.None {
 		w.hold(v, variable)

@@ -26,8 +26,15 @@ func (w *Writer) finish() {
 	w.flow.last.end, w.flow.last.newest = len(w.out), w.flow.newest
 }
 
-// declare starts the declaration of a let or a variable.
+// declare starts the declaration of a let or a variable. For a variable that is shared it starts an assignment.
 func (w *Writer) declare(keyword string, v ir.ID) {
+	if info := w.values.at(v); info.sharing == shared {
+		info.declared = true
+		w.begin("")
+		w.name(v)
+		w.flow.newest = never
+		return
+	}
 	w.begin(keyword)
 	w.declareLocal(v, cmp.Or(w.values.at(v).title, v))
 	w.flow.last.declares, w.flow.newest = v, never
@@ -57,7 +64,8 @@ func (w *Writer) define(v ir.ID) {
 			w.index(m.Type(v), m.Arg(v, 2))
 		}
 		w.assignment(part, false, func(old ir.ID) bool {
-			return m.Op(old) == spirv.OpCompositeExtract && w.values.at(old).role == inline && m.Arg(old, 0) == whole && slices.Equal(m.Lits(old), m.Lits(v))
+			isPart := m.Op(old) == spirv.OpCompositeExtract && w.values.at(old).role == inline
+			return isPart && m.Arg(old, 0) == whole && slices.Equal(m.Lits(old), m.Lits(v))
 		})
 	}
 }
@@ -75,20 +83,28 @@ func (w *Writer) assignVariable(variable, v ir.ID, whole bool) {
 		w.text(" = ")
 		w.definition(v, typed)
 	} else {
-		w.initializer(w.m.Type(variable), v)
+		w.initializer(variable, v)
 	}
 	w.finish()
 }
 
-// initializer ends a declaration. In a loop a zero is written out, since some drivers clear a variable only once.
-func (w *Writer) initializer(t, v ir.ID) {
-	if v == ir.None || w.m.Op(v) == spirv.OpUndef || isZero(w.m, v) && w.flow.loops == 0 && !w.m.IsScalar(t) {
+// initializer ends the declaration of a variable. Its value may be None.
+func (w *Writer) initializer(variable, value ir.ID) {
+	m, t := w.m, w.storedType(variable)
+	isMissing := value == ir.None || m.Op(value) == spirv.OpUndef
+	// In a loop a zero is written out, since some drivers clear a variable only once.
+	isImplicit := isMissing || isZero(m, value) && w.flow.loops == 0 && !m.IsScalar(t)
+	switch {
+	case !isImplicit:
+		w.text(" = ")
+		w.expression(value, typed)
+	case w.values.at(variable).sharing != unshared || m.IsScalar(t) && !w.program.Vocabulary.Has(scalarName(m, t)):
+		w.text(" = ")
+		w.zero(t)
+	default:
 		w.text(": ")
 		w.typeName(t, ir.None)
-		return
 	}
-	w.text(" = ")
-	w.expression(v, typed)
 }
 
 // assignment writes what follows the left side. isTarget says whether a value is what that side holds now.
@@ -99,9 +115,10 @@ func (w *Writer) assignment(v ir.ID, whole bool, isTarget func(ir.ID) bool) {
 		token = syntax.TokenKind(m.Lit(v, 0))
 		x, y := m.Arg(v, 0), m.Arg(v, 1)
 		hasMatrix := m.Op(m.Type(x)) == spirv.OpTypeMatrix || m.Op(m.Type(y)) == spirv.OpTypeMatrix
+		commutes := !hasMatrix && (token == syntax.Plus || token == syntax.Star || token >= syntax.And && token <= syntax.Xor)
 		if isTarget(x) {
 			change = y
-		} else if isTarget(y) && !hasMatrix && (token == syntax.Plus || token == syntax.Star || token >= syntax.And && token <= syntax.Xor) {
+		} else if isTarget(y) && commutes {
 			change = x
 		}
 	}
@@ -137,8 +154,12 @@ func (w *Writer) variable(v ir.ID) {
 		initial = m.Arg(v, 0)
 	}
 	w.values.at(v).until = w.allocator.uses[w.values.at(v).uses].pos
-	w.declare("var ", v)
-	w.initializer(m.Pointee(v), initial)
+	if w.values.at(v).sharing == needless {
+		w.declare("let ", v)
+	} else {
+		w.declare("var ", v)
+	}
+	w.initializer(v, initial)
 	w.finish()
 }
 
@@ -147,8 +168,10 @@ func (w *Writer) store(v ir.ID) {
 	w.begin("")
 	w.reference(pointer)
 	w.assignment(m.Arg(v, 1), false, func(old ir.ID) bool {
-		return m.Op(old) == spirv.OpLoad && w.values.at(old).role == inline && (m.Arg(old, 0) == pointer || w.isSameChain(m.Arg(old, 0), pointer))
+		return m.Op(old) == spirv.OpLoad && w.values.at(old).role == inline && w.isSamePointer(m.Arg(old, 0), pointer)
 	})
 }
 
-func (w *Writer) isSameChain(a, b ir.ID) bool { return ir.IsAccessChain(w.m.Op(a)) && w.m.Same(a, b) }
+func (w *Writer) isSamePointer(a, b ir.ID) bool {
+	return a == b || ir.IsAccessChain(w.m.Op(a)) && w.m.Same(a, b)
+}

@@ -36,7 +36,7 @@ func (w *Writer) constant(v ir.ID, how typing) level {
 		w.zero(t)
 	case m.IsAggregate(t) && (m.Op(t) == spirv.OpTypeArray || slices.ContainsFunc(m.Args(t), m.IsAggregate)):
 		// These have a declaration, since their parts may be many, and shared.
-		if !w.values.at(v).declared {
+		if w.values.at(v).name == 0 {
 			w.nameGlobal(v, "table")
 		}
 		w.need(v, &w.constants)

@@ -21,7 +21,11 @@ func (w *Writer) directives() {
 			w.text("requires " + name + ";\n")
 		}
 	}
-	w.out = w.program.Filters.AppendDirectives(w.out)
+	filters := w.program.Filters
+	if w.program.Library {
+		filters = w.program.Directives
+	}
+	w.out = filters.AppendDirectives(w.out)
 	w.paragraph(start)
 }
 
@@ -53,41 +57,50 @@ func (w *Writer) types() {
 // need lists a declaration once.
 func (w *Writer) need(v ir.ID, list *[]ir.ID) {
 	if !w.values.at(v).declared {
-		w.values.at(v).declared, *list = true, append(*list, v)
+		w.values.at(v).declared = true
+		*list = append(*list, v)
 	}
 }
 
 // declarations writes everything at module scope but the directives, types and functions.
 func (w *Writer) declarations() {
 	start := len(w.out)
-	for _, text := range w.program.Verbatim {
-		w.text(text + "\n")
-	}
+	w.originals()
 	for _, o := range w.program.Overrides {
-		w.override(o)
+		if !w.values.at(o.Constant).declared {
+			w.override(o)
+		}
 	}
 	w.paragraph(start)
 
 	start = len(w.out)
 	for _, v := range w.program.Resources {
-		w.global(v)
+		if !w.values.at(v).declared {
+			w.global(v)
+		}
 	}
 	w.paragraph(start)
 
 	start = len(w.out)
 	for _, v := range w.m.Globals {
-		if w.m.Op(v) == spirv.OpVariable && !w.values.at(v).declared && !isTable(w.m, v) && (w.values.at(v).mentions > 0 || w.program.Library) {
+		info := w.values.at(v)
+		if w.m.Op(v) == spirv.OpVariable && !info.declared && !isTable(w.m, v) && (info.mentions > 0 || w.program.Library) {
 			w.global(v)
 		}
 	}
-	for rest := 0; len(w.constants[rest:]) > 0; rest++ { // the list may grow
-		w.text("const ")
-		w.name(w.constants[rest])
+	w.declareConstants()
+	w.paragraph(start)
+}
+
+// declareConstants declares the tables that have been mentioned. Each may mention more.
+func (w *Writer) declareConstants() {
+	for done := 0; len(w.constants[done:]) > 0; done++ {
+		w.line("const ")
+		w.name(w.constants[done])
 		w.text(" = ")
-		w.constructor(w.constants[rest])
+		w.constructor(w.constants[done])
 		w.text(";\n")
 	}
-	w.paragraph(start)
 }
 
 func (w *Writer) override(o wgsl.Override) {

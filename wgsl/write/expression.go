@@ -66,7 +66,7 @@ func (w *Writer) parenthesize(start int, needed bool) {
 func (w *Writer) definition(v ir.ID, how typing) level {
 	m := w.m
 	switch m.Op(v) {
-	case opLet, spirv.OpCopyObject:
+	case opLet, opVar, spirv.OpCopyObject:
 		return w.expression(m.Arg(v, 0), how)
 	case spirv.OpLoad:
 		return w.reference(m.Arg(v, 0))
@@ -146,7 +146,7 @@ func (w *Writer) binary(token syntax.TokenKind, x, y ir.ID) level {
 func (w *Writer) builtin(v ir.ID) {
 	m := w.m
 	builtin, args := check.BuiltinID(m.Lit(v, 0)), m.Args(v)
-	w.text(builtin.String())
+	w.predeclared(builtin.String())
 	how := typed
 	switch {
 	case builtin == check.Bitcast:

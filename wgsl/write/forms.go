@@ -27,8 +27,8 @@ const (
 func makeForms() []form {
 	forms := make([]form, ir.OpRegion)
 	add := func(ops check.Ops, f form) {
-		forms[ops[0]], forms[ops[1]] = f, f
-		if forms[ops[2]] = f; ops[1] != ops[2] {
+		forms[ops[0]], forms[ops[1]], forms[ops[2]] = f, f, f
+		if ops[1] != ops[2] {
 			forms[ops[1]].sign, forms[ops[2]].sign = signed, unsigned
 		}
 	}

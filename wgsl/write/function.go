@@ -11,53 +11,75 @@ func (w *Writer) function(f ir.ID) {
 	w.schedule(f)
 	w.allocate()
 	w.flow = flow{tails: w.flow.tails[:0]}
-	w.names.temporaries = 0
+	w.names.temporaries, w.foreign = 0, ""
 	scope := len(w.names.scope)
 
 	w.text("\n")
-	entry := int(w.values.at(f).entry) - 1
-	if entry >= 0 {
-		w.stage(&w.program.EntryPoints[entry])
+	start := len(w.out)
+	var entry *wgsl.EntryPoint
+	if place := w.values.at(f).entry; place > 0 {
+		entry = &w.program.EntryPoints[place-1]
+		w.stage(entry)
 	}
+	if w.program.Library {
+		w.filterAttributes()
+	}
+	w.signature(f)
+	w.open()
+	body := len(w.out)
+	w.shareVariables(f)
+	returns := m.Op(m.Type(f)) != spirv.OpTypeVoid
+	if !returns {
+		w.flow.tails = append(w.flow.tails, f)
+	}
+	if w.statements(m.Next(m.Body(f))) && returns {
+		w.line("return ")
+		w.zero(m.Type(f))
+		w.text(";\n")
+	}
+
+	// What starts the body depends on all that it mentions.
+	end := len(w.out)
+	if entry != nil {
+		w.keepLayout(entry)
+	}
+	if w.program.Library {
+		w.localConstants()
+	}
+	w.moveBack(body, end)
+	w.layout.endFunction(f)
+	w.close(scope)
+	if w.foreign != "" {
+		w.restoreOriginal(f, start)
+	}
+	w.text("\n")
+}
+
+func (w *Writer) signature(f ir.ID) {
+	m := w.m
 	w.text("fn ")
 	w.name(f)
 	w.text("(")
-	for i, param := 0, m.Next(m.Body(f)); m.Op(param) == ir.OpParam; param = m.Next(param) {
+	written := 0
+	for param := m.Next(m.Body(f)); m.Op(param) == ir.OpParam; param = m.Next(param) {
+		builtIn, isBuiltIn := m.DecorationValue(param, spirv.DecorationBuiltIn)
 		// Merely declaring sample_index makes a shader run once for each sample.
-		if builtIn, ok := m.DecorationValue(param, spirv.DecorationBuiltIn); ok && w.Compact && w.values.at(param).mentions == 0 && builtIn != spirv.BuiltInSampleId {
+		if w.Compact && isBuiltIn && builtIn != spirv.BuiltInSampleId && w.values.at(param).mentions == 0 {
 			continue
 		}
-		w.comma(i)
-		i++
+		w.comma(written)
+		written++
 		w.attributes(w.decorations(param, spirv.OpDecorate))
 		w.declareLocal(param, param)
 		w.text(": ")
 		w.typeName(m.Type(param), param)
 	}
 	w.text(")")
-	returns := m.Op(m.Type(f)) != spirv.OpTypeVoid
-	if returns {
+	if m.Op(m.Type(f)) != spirv.OpTypeVoid {
 		w.text(" -> ")
 		w.attributes(w.decorations(f, spirv.OpDecorate))
 		w.typeName(m.Type(f), f)
-	} else {
-		w.flow.tails = append(w.flow.tails, f)
 	}
-	w.text(" {\n")
-	body := len(w.out)
-	w.indent++
-	if w.statements(m.Next(m.Body(f))) && returns {
-		w.line("return ")
-		w.zero(m.Type(f))
-		w.text(";\n")
-	}
-	if end := len(w.out); entry >= 0 {
-		w.keepLayout(&w.program.EntryPoints[entry])
-		w.moveBack(body, end)
-	}
-	w.layout.endFunction(f)
-	w.close(scope)
-	w.text("\n")
 }
 
 func (w *Writer) stage(entry *wgsl.EntryPoint) {

@@ -117,7 +117,8 @@ func (w *Writer) keepLayout(entry *wgsl.EntryPoint) {
 	}
 	for _, v := range entry.Uses {
 		if w.layout.add(v, ir.None) {
-			if w.line("_ = "); w.m.StorageClass(v) == spirv.StorageClassStorageBuffer {
+			w.line("_ = ")
+			if w.m.StorageClass(v) == spirv.StorageClassStorageBuffer {
 				w.text("&")
 			}
 			w.name(v)

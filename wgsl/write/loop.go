@@ -8,83 +8,111 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
+// A header is what the first line of a loop can take over.
+type header struct {
+	condition ir.ID // None if the loop does not start with a plain test
+	leaveWhen bool
+	init      simple // the statement before the loop
+	update    []byte
+}
+
 // loop writes the body first. What it then knows decides between for, while and loop.
 func (w *Writer) loop(v ir.ID) (goesOn bool) {
-	m, f, body := w.m, &w.flow, w.m.Body(v)
-	outer, outerCounter, returns := f.jumps, f.counter, f.returns
-	first := w.nextStatement(m.Next(body))
-	exit, when, tested := m.ExitIf(first)
-	if tested = tested && m.Target(exit) == v; tested {
-		f.counter = w.counterOf(m.Arg(first, 0), v)
+	if counter := w.counterOf(v); counter != ir.None {
+		w.countedLoop(v, counter)
+		return true
 	}
-	w.declareResults(v)
-	w.pass(body, m.Args(body))
-	test, init := first, f.last
-	if tested = tested && !w.hasMoves(v, m.Args(exit)); tested {
-		first = m.Next(first)
-	}
+	f, body := &w.flow, w.m.Body(v)
+	outerJumps, outerTested, returns := f.jumps, f.tested, f.returns
+	h, first := w.enterLoop(v)
 
 	start, scope := len(w.out), len(w.names.scope)
 	f.jumps = jumps{}
 	f.loops++
 	w.indent++
 	update, continuing := w.loopBody(body, first)
+	w.indent--
 	w.names.leave(scope)
-	goesOn = tested || f.breaks > 0
-	hasUpdate := update.end > 0 && update.newest < w.values.at(body).pos && (tested || continuing > 0)
-	var updateText []byte
-	if hasUpdate {
-		updateText = slices.Clone(clause(w.out[update.start:update.end]))
+	isTested := h.condition != ir.None
+	if update.end > 0 && update.newest < w.values.at(body).pos && (isTested || continuing > 0) {
+		h.update = slices.Clone(clause(w.out[update.start:update.end]))
 		w.out = w.out[:cmp.Or(continuing, update.start)]
 	}
 
 	end := len(w.out)
-	w.indent--
 	switch {
-	case hasUpdate:
-		w.line("for (")
-		hasInit := init.end == start && init.declares != ir.None && w.values.at(init.declares).until <= w.values.at(v).end && w.values.at(init.declares).until > 0
+	case h.update != nil:
+		declared := w.values.at(h.init.declares)
+		hasInit := h.init.end == start && h.init.declares != ir.None && declared.until > 0 && declared.until <= w.values.at(v).end
+		w.forHeader(h, hasInit)
 		if hasInit {
-			w.out = append(w.out, clause(w.out[init.start:init.end])...)
-		}
-		if w.text(";"); tested {
-			w.text(" ")
-			w.condition(m.Arg(test, 0), !when)
-		}
-		w.text("; ")
-		w.out = append(append(w.out, updateText...), ") {\n"...)
-		if hasInit {
-			w.out = slices.Delete(w.out, init.start, init.end)
-			start, end = init.start, end-(init.end-init.start)
+			w.out = slices.Delete(w.out, h.init.start, h.init.end)
+			start, end = h.init.start, end-(h.init.end-h.init.start)
 			w.names.leave(scope - 1)
 		}
-	case tested && continuing == 0:
+	case isTested && continuing == 0:
 		w.line("while ")
-		w.condition(m.Arg(test, 0), !when)
+		w.condition(h.condition, !h.leaveWhen)
 		w.text(" {\n")
+	case isTested:
+		w.line("loop {\n")
+		w.line("  if ")
+		w.condition(h.condition, h.leaveWhen)
+		w.text(" { break; }\n")
 	default:
-		if w.line("loop {\n"); tested {
-			w.line("  if ")
-			w.condition(m.Arg(test, 0), when)
-			w.text(" { break; }\n")
-		}
+		w.line("loop {\n")
 	}
+	goesOn = isTested || f.breaks > 0
 	if !goesOn && f.returns == returns {
 		w.line("  if false { break; }\n") // WGSL refuses a loop that plainly never ends
 		goesOn = true
 	}
 	w.moveBack(start, end)
 	w.line("}\n")
-	f.jumps, f.counter, f.last = outer, outerCounter, simple{}
+	f.jumps, f.tested, f.last = outerJumps, outerTested, simple{}
 	f.loops--
 	return goesOn
+}
+
+// enterLoop writes the assignments in front of a loop. It returns the first statement that the header cannot take.
+func (w *Writer) enterLoop(loop ir.ID) (h header, first ir.ID) {
+	m, body := w.m, w.m.Body(loop)
+	first = w.nextStatement(m.Next(body))
+	exit, when, isTested := m.ExitIf(first)
+	isTested = isTested && m.Target(exit) == loop
+	if isTested {
+		w.flow.tested = w.testedVariable(m.Arg(first, 0), loop)
+	}
+	w.declareResults(loop)
+	w.pass(body, m.Args(body))
+	h.init = w.flow.last
+	if !isTested || w.hasMoves(loop, m.Args(exit)) {
+		return h, first
+	}
+	h.condition, h.leaveWhen = m.Arg(first, 0), when
+	return h, m.Next(first)
+}
+
+func (w *Writer) forHeader(h header, hasInit bool) {
+	w.line("for (")
+	if hasInit {
+		w.out = append(w.out, clause(w.out[h.init.start:h.init.end])...)
+	}
+	w.text(";")
+	if h.condition != ir.None {
+		w.text(" ")
+		w.condition(h.condition, !h.leaveWhen)
+	}
+	w.text("; ")
+	w.out = append(w.out, h.update...)
+	w.text(") {\n")
 }
 
 // clause is a simple statement without its indentation and its end.
 func clause(line []byte) []byte { return bytes.TrimLeft(line[:len(line)-len(";\n")], " ") }
 
-// counterOf is the variable of the first of a loop's parameters that a condition mentions, or None.
-func (w *Writer) counterOf(condition, loop ir.ID) ir.ID {
+// testedVariable is the variable of the first of a loop's parameters that a condition mentions, or None.
+func (w *Writer) testedVariable(condition, loop ir.ID) ir.ID {
 	w.allocator.leaves = w.appendLeaves(w.allocator.leaves[:0], condition, false)
 	for _, leaf := range w.allocator.leaves {
 		if w.m.Parent(leaf) == w.m.Body(loop) {
@@ -103,7 +131,8 @@ func (w *Writer) loopBody(body, v ir.ID) (update simple, continuing int) {
 	for goesOn := true; goesOn; v = m.Next(v) {
 		v = w.nextStatement(v)
 		if !m.Has(v, ir.Continuing) {
-			if goesOn = w.statement(v); goesOn && ir.IsTerminator(m.Op(v)) {
+			goesOn = w.statement(v)
+			if goesOn && ir.IsTerminator(m.Op(v)) {
 				if f.continues == 0 && f.last.end == len(w.out) {
 					update = f.last
 				}
@@ -114,7 +143,8 @@ func (w *Writer) loopBody(body, v ir.ID) (update simple, continuing int) {
 		w.declareResults(v)
 		base := w.enter(v, false)
 		goesOn = w.statements(m.Next(m.Body(v)))
-		if w.leave(base); f.continues > 0 && !w.isSilent(m.Next(v)) {
+		w.leave(base)
+		if f.continues > 0 && !w.isSilent(m.Next(v)) {
 			return w.continuing(m.Next(v))
 		}
 	}

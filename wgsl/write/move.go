@@ -26,7 +26,8 @@ func (w *Writer) needsMove(join, arg ir.ID) bool {
 func (w *Writer) hasMoves(label ir.ID, args []ir.ID) bool {
 	join := label
 	for _, arg := range args {
-		if join = w.m.Next(join); w.needsMove(join, arg) {
+		join = w.m.Next(join)
+		if w.needsMove(join, arg) {
 			return true
 		}
 	}
@@ -38,7 +39,8 @@ func (w *Writer) pass(label ir.ID, args []ir.ID) {
 	moves, join := w.moves[:0], label
 	w.read = w.read[:0]
 	for _, arg := range args {
-		if join = w.m.Next(join); !w.needsMove(join, arg) {
+		join = w.m.Next(join)
+		if !w.needsMove(join, arg) {
 			continue
 		}
 		next := move{variable: w.values.at(join).variable, from: arg}
@@ -53,7 +55,7 @@ func (w *Writer) pass(label ir.ID, args []ir.ID) {
 		next.reads[1] = len(w.read)
 		moves = append(moves, next)
 	}
-	if i := slices.IndexFunc(moves, func(m move) bool { return m.variable == w.flow.counter }); i >= 0 {
+	if i := slices.IndexFunc(moves, func(m move) bool { return m.variable == w.flow.tested }); i >= 0 {
 		counter := moves[i]
 		moves = append(slices.Delete(moves, i, i+1), counter) // last, where a for loop can take it
 	}
@@ -93,8 +95,10 @@ func (w *Writer) move(m *move) {
 func (w *Writer) stopReading(m *move) {
 	for _, v := range w.read[m.reads[0]:m.reads[1]] {
 		variable := w.values.at(v)
-		if variable.readers--; variable.readers == 0 && variable.waiting != 0 {
-			w.ready, variable.waiting = append(w.ready, variable.waiting-1), 0
+		variable.readers--
+		if variable.readers == 0 && variable.waiting != 0 {
+			w.ready = append(w.ready, variable.waiting-1)
+			variable.waiting = 0
 		}
 	}
 	m.reads[1] = m.reads[0]

@@ -17,7 +17,6 @@ type names struct {
 	members     []syntax.Name // what value.members indexes
 	scope       []syntax.Name // the locals that are visible
 	temporaries int
-	tree        syntax.Tree // of a declaration that is copied as it is
 }
 
 type wordUse struct {
@@ -93,17 +92,15 @@ func (w *Writer) nameModule() {
 	m, n := w.m, &w.names
 	n.Reset()
 	n.uses, n.members, n.scope = append(n.uses[:0], wordUse{}), append(n.members[:0], 0), n.scope[:0]
-	for _, text := range w.program.Verbatim {
-		if n.tree.Parse(text) == nil {
-			n.unique(n.word(n.tree.Word(n.tree.Decls)), true, true)
-		}
-	}
+	w.nameOriginals()
 	for i, entry := range w.program.EntryPoints {
 		w.values.at(entry.Function).entry = uint32(i + 1)
 		w.nameDeclaration(entry.Function, n.word(entry.Name), true)
 	}
 	for _, o := range w.program.Overrides {
-		w.nameDeclaration(o.Constant, n.word(o.Name), true)
+		if w.values.at(o.Constant).name == 0 {
+			w.nameDeclaration(o.Constant, n.word(o.Name), !o.MayRename)
+		}
 	}
 	for _, list := range [...][]ir.ID{w.program.Resources, m.Globals, m.Functions} {
 		for _, v := range list {
@@ -144,7 +141,8 @@ func (w *Writer) nameDeclaration(v ir.ID, word syntax.Name, fixed bool) {
 	}
 	n := &w.names
 	name := n.unique(word, true, w.mayDeclare(word, fixed))
-	if w.values.at(v).name = name; name != word {
+	w.values.at(v).name = name
+	if name != word {
 		w.Renames = append(w.Renames, wgsl.Rename{From: string(n.Spelling(word)), To: string(n.Spelling(name))})
 	}
 }
@@ -208,7 +206,8 @@ func (w *Writer) suggestion(v ir.ID) syntax.Name {
 	t := m.Pointee(chain[0])
 	for _, index := range chain[1:] {
 		i, _ := m.Bits(index)
-		if word = 0; m.Op(t) == spirv.OpTypeStruct {
+		word = 0
+		if m.Op(t) == spirv.OpTypeStruct {
 			word = w.memberName(t, uint32(i))
 		}
 		t = m.Part(t, uint32(i))

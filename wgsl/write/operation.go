@@ -43,7 +43,8 @@ func (t *translator) binary(v ir.ID, f form) {
 	t.integers(v, f.sign, operands, func(v ir.ID) {
 		x, y := m.Arg(v, 0), m.Arg(v, 1)
 		if f.token >= syntax.Plus && f.token <= syntax.Percent && m.Type(x) == m.Type(y) {
-			if y = t.unsplat(y); m.Type(x) == m.Type(y) {
+			y = t.unsplat(y)
+			if m.Type(x) == m.Type(y) {
 				x = t.unsplat(x)
 			}
 		}
@@ -136,7 +137,8 @@ func (t *translator) unordered(v ir.ID) {
 	switch op := m.Op(v); op {
 	case spirv.OpFUnordEqual, spirv.OpFOrdNotEqual:
 		less, greater := t.emit(spirv.OpFOrdLessThan, typ, args), t.emit(spirv.OpFOrdGreaterThan, typ, args)
-		if opposite = t.emit(spirv.OpLogicalOr, typ, []ir.ID{less, greater}); op == spirv.OpFOrdNotEqual {
+		opposite = t.emit(spirv.OpLogicalOr, typ, []ir.ID{less, greater})
+		if op == spirv.OpFOrdNotEqual {
 			t.forward(v, opposite)
 			return
 		}
@@ -161,12 +163,23 @@ func (t *translator) bitcast(v ir.ID) {
 func (t *translator) choice(v ir.ID) {
 	m := t.m
 	condition, yes, no := m.Arg(v, 0), m.Arg(v, 1), m.Arg(v, 2)
-	if m.IsNull(no) && isOne(m, yes) && m.Lanes(m.Type(condition)) == m.Lanes(m.Type(v)) {
+	isConversion := m.IsNull(no) && isOne(m, yes) && m.Lanes(m.Type(condition)) == m.Lanes(m.Type(v))
+	if isConversion && (t.vocabulary.Has(scalarName(m, m.Scalar(m.Type(v)))) || m.IsVector(m.Type(v))) {
 		t.become(v, opConvert, 0, condition)
 		return
 	}
-	if condition = t.unsplat(condition); m.Op(condition) == opUnary {
+	condition = t.unsplat(condition)
+	if m.Op(condition) == opUnary {
 		condition, yes, no = m.Arg(condition, 0), no, yes
+	}
+	if !t.vocabulary.Has("select") && t.at != ir.None && m.IsScalar(m.Type(condition)) {
+		b := m.Before(v)
+		branch, then, otherwise := b.If(condition)
+		b.In(then).Exit(branch, yes)
+		b.In(otherwise).Exit(branch, no)
+		m.At(v).Op = ir.OpResult
+		m.SetOperands(v, nil, nil)
+		return
 	}
 	t.call(v, check.Select, no, yes, condition)
 }

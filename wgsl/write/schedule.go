@@ -5,6 +5,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
@@ -24,10 +25,13 @@ type value struct {
 	name     syntax.Name
 	members  uint32 // where those of a structure start in names.members
 	entry    uint32 // of an entry point: its place in the program, from 1
+	original uint32 // of a library's declaration: its place among the program's Originals, from 1
 	pos, end uint32 // end is just after everything inside a construct or region
 	loop     ir.ID  // the innermost one around it
 	nesting  uint16
 	users    uint32 // instructions, dead or alive
+
+	size, align uint32 // of a type, once they have been asked for
 
 	mentions  uint32
 	site      site   // the worst of all its mentions
@@ -111,6 +115,9 @@ func (w *Writer) scheduleRegion(region ir.ID) {
 			w.scheduleCircuit(v)
 		case m.IsJoin(v):
 			w.makeStatement(v)
+		case op == wgsl.OpCounter:
+			w.makeStatement(v)
+			w.mentionOperands(v, w.siteOf(m.Parent(region)), 1) // its start is evaluated once, as the loop begins
 		case ir.IsConstruct(op):
 			w.scheduleConstruct(v)
 		default:
@@ -137,7 +144,8 @@ func (w *Writer) mention(v ir.ID, at site, times uint32) {
 	if info.mentions == 0 {
 		*worst = at
 	}
-	if info.mentions = min(info.mentions+times, math.MaxUint16); w.values.at(at.loop).pos > w.values.at(worst.loop).pos {
+	info.mentions = min(info.mentions+times, math.MaxUint16)
+	if w.values.at(at.loop).pos > w.values.at(worst.loop).pos {
 		worst.loop = at.loop
 	}
 	worst.pos, worst.nesting, worst.depth = max(worst.pos, at.pos), max(worst.nesting, at.nesting), max(worst.depth, at.depth)
@@ -198,9 +206,9 @@ func (w *Writer) isCircuit(v ir.ID) bool {
 	if w.m.Op(v) != ir.OpIf || w.m.IsJoin(w.m.Next(w.m.Next(v))) {
 		return false
 	}
-	// If both sides could be early, the whole would be a constant expression that nothing has checked.
+	// If both sides were foldable, the whole would be a constant expression that nothing has checked.
 	token, _ := w.circuitParts(v)
-	return token != 0 && !w.translator.isEarly(w.m.Arg(v, 0))
+	return token != 0 && !w.translator.isFoldable(w.m.Arg(v, 0))
 }
 
 // scheduleCircuit makes an expression of an If, unless its arms turn out to need statements.
@@ -216,7 +224,8 @@ func (w *Writer) scheduleCircuit(v ir.ID) {
 		return
 	}
 	at := w.siteOf(v)
-	if s.statements, w.values.at(v).role = s.statements[:before], circuit; movable {
+	s.statements, w.values.at(v).role = s.statements[:before], circuit
+	if movable {
 		s.statements, info.role, at.depth = s.statements[:before-1], inline, info.site.depth
 	}
 	w.mentionOperands(v, at, 1)
@@ -265,7 +274,8 @@ func (w *Writer) noteWrite(v ir.ID, effects ir.Effects) {
 	}
 	for mem := range ir.Memories {
 		if effects&mem.Writes() != 0 {
-			if s.nextWrite[mem] = pos; variable == ir.None {
+			s.nextWrite[mem] = pos
+			if variable == ir.None {
 				s.nextUnknownWrite[mem] = pos
 			}
 		}
@@ -284,7 +294,7 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 	m, s, info := w.m, &w.scheduler, w.values.at(v)
 	op, at := m.Op(v), &info.site
 	switch {
-	case op == spirv.OpVariable || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || w.translator.natures.Get(v)&bound != 0:
+	case op == spirv.OpVariable || op == opVar || op == spirv.OpCompositeInsert || op == spirv.OpVectorInsertDynamic || w.isImmutable(v):
 		return false
 	case ir.IsAccessChain(op) || isHandle(m, v):
 		return true
@@ -302,6 +312,8 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 	return w.worthRepeating(v)
 }
 
+func (w *Writer) isImmutable(v ir.ID) bool { return w.translator.traits.Get(v)&immutable != 0 }
+
 func (w *Writer) isNamed(v ir.ID) bool { return !w.Compact && w.m.Note(v, spirv.OpName) != ir.None }
 
 // nextChange is the position of the first instruction that may change what v reads.
@@ -309,8 +321,9 @@ func (w *Writer) nextChange(v ir.ID, effects ir.Effects) uint32 {
 	s, next, writes := &w.scheduler, uint32(never), &w.scheduler.nextWrite
 	if w.m.Op(v) == spirv.OpLoad {
 		if variable := w.ownVariable(w.m.Arg(v, 0)); variable != ir.None {
+			writes = &s.nextUnknownWrite
 			// A position that is not ahead was left by another function.
-			if writes = &s.nextUnknownWrite; w.values.at(variable).nextWrite > w.values.at(v).pos {
+			if w.values.at(variable).nextWrite > w.values.at(v).pos {
 				next = w.values.at(variable).nextWrite
 			}
 		}
@@ -340,12 +353,13 @@ func (w *Writer) pathLength(v ir.ID) (length int) {
 	m := w.m
 	for first := v; length < maxPath; v = m.Arg(v, 0) {
 		switch op := m.Op(v); {
-		case m.IsJoin(v) || op == spirv.OpVariable:
+		case m.IsJoin(v) || op == spirv.OpVariable || op == opVar:
 			return length + 1
 		case op == spirv.OpLoad && (w.Compact || v == first):
 		case ir.IsAccessChain(op):
 			for _, index := range m.Args(v)[1:] {
-				if length += len(".a"); !m.IsConstant(index) {
+				length += len(".a")
+				if !m.IsConstant(index) {
 					return math.MaxInt16
 				}
 			}

@@ -13,11 +13,13 @@ func (t *translator) integers(v ir.ID, sign signedness, operands int, finish fun
 	if sign == either {
 		like := result
 		if !isInteger(m, like) && m.NumArgs(v) > 0 {
-			if like = m.Type(m.Arg(v, 0)); m.IsConstant(m.Arg(v, 0)) {
+			like = m.Type(m.Arg(v, 0))
+			if m.IsConstant(m.Arg(v, 0)) {
 				like = m.Type(m.Arg(v, m.NumArgs(v)-1))
 			}
 		}
-		if sign = unsigned; isSigned(m, like) {
+		sign = unsigned
+		if isSigned(m, like) {
 			sign = signed
 		}
 	}
@@ -31,7 +33,8 @@ func (t *translator) integers(v ir.ID, sign signedness, operands int, finish fun
 	}
 	computed := t.signedType(result, sign)
 	m.At(v).Type = computed
-	if finish(v); computed != result {
+	finish(v)
+	if computed != result {
 		t.convertResult(v, result)
 	}
 }

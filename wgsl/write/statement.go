@@ -19,7 +19,7 @@ type flow struct {
 	jumps
 	returns int
 	loops   int   // around the current statement
-	counter ir.ID // the variable that the innermost one tests
+	tested  ir.ID // the variable that the innermost one tests
 
 	last   simple
 	newest uint32
@@ -53,7 +53,8 @@ func (w *Writer) nextStatement(v ir.ID) ir.ID {
 func (w *Writer) statements(v ir.ID) (goesOn bool) {
 	for ; ; v = w.m.Next(v) {
 		v = w.nextStatement(v)
-		if goesOn = w.statement(v); !goesOn || ir.IsTerminator(w.m.Op(v)) {
+		goesOn = w.statement(v)
+		if !goesOn || ir.IsTerminator(w.m.Op(v)) {
 			return goesOn
 		}
 	}
@@ -128,7 +129,8 @@ func (w *Writer) isSilent(v ir.ID) bool {
 // Other tails stay good if transparent.
 func (w *Writer) enter(label ir.ID, transparent bool) (base int) {
 	f := &w.flow
-	if base = f.base; !transparent {
+	base = f.base
+	if !transparent {
 		f.base = len(f.tails)
 	}
 	f.tails = append(f.tails, label)
@@ -149,7 +151,8 @@ func (w *Writer) exit(v ir.ID) (goesOn bool) {
 		return true
 	case m.Op(label) == spirv.OpFunction:
 		w.flow.returns++
-		if w.line("return"); m.NumArgs(v) > 0 {
+		w.line("return")
+		if m.NumArgs(v) > 0 {
 			w.text(" ")
 			w.expression(m.Arg(v, 0), loose)
 		}
@@ -217,7 +220,8 @@ func (w *Writer) block(first ir.ID) (goesOn bool) {
 func (w *Writer) switchStatement(v ir.ID) (goesOn bool) {
 	m, outerBreaks := w.m, w.flow.breaks
 	defer w.leave(w.enter(v, w.isSilent(m.Next(v))))
-	if w.line("switch "); m.Op(v) == ir.OpBlock {
+	w.line("switch ")
+	if m.Op(v) == ir.OpBlock {
 		w.text("0")
 	} else {
 		w.expression(m.Arg(v, 0), typed)
@@ -248,7 +252,8 @@ func (w *Writer) switchStatement(v ir.ID) (goesOn bool) {
 func (w *Writer) caseValues(t ir.ID, values []uint32, isDefault bool) {
 	w.line("case ")
 	for i := 0; i < len(values); i += 2 {
-		if w.comma(i); isSigned(w.m, t) {
+		w.comma(i)
+		if isSigned(w.m, t) {
 			w.out = strconv.AppendInt(w.out, int64(int32(values[i])), 10)
 		} else {
 			w.number(values[i])

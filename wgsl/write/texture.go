@@ -91,7 +91,7 @@ func imageBuiltin(op spirv.Op, mask uint32) check.BuiltinID {
 // assemble makes v a vector of parts that its users may take apart again.
 func (t *translator) assemble(v ir.ID, parts ...ir.ID) {
 	t.m.At(v).Op = spirv.OpCompositeConstruct
-	t.natures.Set(v, split)
+	t.traits.Set(v, assembled)
 	t.m.SetOperands(v, parts, nil)
 }
 

@@ -17,25 +17,30 @@ const (
 	opBinary
 	opBuiltin
 	opConvert // T(x)
-	opLet     // a copy that must be a let, so that it is no constant expression
+	opLet     // a copy in a let
+	opVar     // a copy in a variable, whose value no browser looks at before the shader runs
 )
 
-// A nature is a set of facts about a translated instruction.
-type nature uint8
+// traits are facts about a translated instruction.
+type traits uint8
 
 const (
-	early nature = 1 << iota // it would be evaluated when the shader or the pipeline is created
-	bound                    // it must be a let
-	split                    // a construction that translation made, whose parts may be used in its place
+	foldable  traits = 1 << iota // a browser would evaluate it when the shader or the pipeline is created
+	immutable                    // it needs a declaration of its own, to which nothing else is assigned
+	assembled                    // a construction that translation made, whose parts may be used in its place
+	allFinite                    // a composite constant that is known to hold no infinity and no NaN
 )
 
 // A translator gives instructions the shapes that WGSL has.
 type translator struct {
-	m       *ir.Module
-	at      ir.ID // new instructions go before this one, or are at module scope if it is None
-	forms   []form
-	natures ir.Table[nature]
-	calls   [len(check.Builtins)]bool
+	m      *ir.Module
+	at     ir.ID // new instructions go before this one, or are at module scope if it is None
+	forms  []form
+	traits ir.Table[traits]
+	// The latest copies in a function: of a foldable value in a variable, and of a module-scope expression.
+	hidden, evaluated ir.Table[ir.ID]
+	vocabulary        wgsl.Vocabulary
+	calls             [len(check.Builtins)]bool
 	// maySaturate is false if the source declares that name itself, as ports of HLSL often do.
 	maySaturate bool
 	// circuits counts the && and || of the function that could as well be & and |.
@@ -53,15 +58,18 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 	}
 	t.m, t.at, t.circuits = m, ir.None, 0
 	hides := func(v ir.ID) bool { return spirv.HasTextPrefix(m.Lits(m.Note(v, spirv.OpName)), "saturate\x00") }
-	t.maySaturate = !slices.ContainsFunc(m.Functions, hides) && !slices.ContainsFunc(m.Globals, hides)
+	t.vocabulary = program.Vocabulary
+	t.maySaturate = t.vocabulary.Has("saturate") && !slices.ContainsFunc(m.Functions, hides) && !slices.ContainsFunc(m.Globals, hides)
 	clear(t.calls[:])
 	t.calls[check.TextureSampleLevel], t.calls[check.TextureSampleCompareLevel] = true, true // see idleSampling
 	t.calls[check.TextureSampleBaseClampToEdge], t.calls[check.TextureGather] = true, true
 	m.Dialect = ir.WGSLText
-	t.natures.Clear(m)
+	t.traits.Clear(m)
+	t.hidden.Clear(m)
+	t.evaluated.Clear(m)
 	// An operand is older than its user, and so is translated first.
 	for v := range ir.ID(m.Len()) {
-		t.natures.Set(v, early)
+		t.traits.Set(v, foldable)
 		switch m.Op(v) {
 		case spirv.OpSpecConstantComposite:
 			m.At(v).Op = spirv.OpCompositeConstruct
@@ -77,7 +85,7 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 			t.at = v
 			t.resolveOperands(v)
 			t.instruction(v)
-			t.guard(v)
+			t.preventErrors(v)
 		}
 	}
 }
@@ -85,12 +93,15 @@ func (t *translator) module(m *ir.Module, program *wgsl.Program) {
 // resolveOperands looks through copies, and replaces what cannot be written where it is used.
 func (t *translator) resolveOperands(v ir.ID) {
 	m := t.m
+	// The operands of a loop's body and of its counter are evaluated in front of the loop.
 	if m.Op(v) == ir.OpRegion {
 		t.at = m.Parent(v)
+	} else if m.Op(v) == wgsl.OpCounter {
+		t.at = m.Parent(m.Parent(v))
 	}
 	for i := range m.NumArgs(v) {
 		arg := m.Arg(v, i)
-		if m.Op(arg) == spirv.OpCopyObject {
+		for m.Op(arg) == spirv.OpCopyObject {
 			arg = m.Arg(arg, 0)
 		}
 		switch op := m.Op(arg); {
@@ -98,6 +109,8 @@ func (t *translator) resolveOperands(v ir.ID) {
 			arg = m.Null(m.Type(arg))
 		case op == spirv.OpConstant || op == spirv.OpConstantComposite:
 			arg = t.finite(arg)
+		case isOverrideExpression(m, arg):
+			arg = t.evaluateHere(arg)
 		case hasNamelessType(m, arg) && m.Op(v) != spirv.OpCompositeExtract:
 			arg = t.emit(spirv.OpCompositeConstruct, m.Type(arg), []ir.ID{t.extract(arg, 0), t.extract(arg, 1)})
 		}
@@ -114,7 +127,7 @@ func hasNamelessType(m *ir.Module, v ir.ID) bool {
 func (t *translator) emit(op spirv.Op, typ ir.ID, args []ir.ID, lits ...uint32) ir.ID {
 	v := t.m.New(op, typ, args, lits)
 	if t.at == ir.None {
-		t.natures.Set(v, early)
+		t.traits.Set(v, foldable)
 		t.instruction(v)
 		return v
 	}
@@ -122,8 +135,9 @@ func (t *translator) emit(op spirv.Op, typ ir.ID, args []ir.ID, lits ...uint32) 
 	outer := t.at
 	t.at = v
 	t.instruction(v)
-	t.guard(v)
-	if t.at = outer; t.m.Op(v) == spirv.OpCopyObject {
+	t.preventErrors(v)
+	t.at = outer
+	if t.m.Op(v) == spirv.OpCopyObject {
 		return t.m.Arg(v, 0)
 	}
 	return v
@@ -153,6 +167,9 @@ func effectsOf(m *ir.Module, v ir.ID) ir.Effects {
 	if m.Op(v) >= opUnary {
 		return ir.Effects(m.Lit(v, 1))
 	}
+	if m.Op(v) == wgsl.OpCounter {
+		return 0
+	}
 	return m.Effects(v)
 }
 
@@ -161,9 +178,11 @@ func (t *translator) instruction(v ir.ID) {
 	switch op := m.Op(v); op {
 	case spirv.OpLoad, spirv.OpStore, spirv.OpVariable, spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpFunctionCall,
 		spirv.OpCompositeInsert, spirv.OpVectorInsertDynamic, spirv.OpVectorExtractDynamic, spirv.OpCopyObject, spirv.OpSampledImage,
-		spirv.OpDemoteToHelperInvocation, spirv.OpUnreachable, ir.OpRegion, ir.OpBlock, ir.OpSwitch, ir.OpLoop, ir.OpParam, ir.OpResult, ir.OpExit,
-		opUnary, opBinary, opBuiltin, opConvert, opLet:
+		spirv.OpDemoteToHelperInvocation, spirv.OpUnreachable,
+		ir.OpRegion, ir.OpBlock, ir.OpSwitch, ir.OpLoop, ir.OpParam, ir.OpResult, ir.OpExit,
+		wgsl.OpCounter, opUnary, opBinary, opBuiltin, opConvert, opLet, opVar:
 	case ir.OpIf:
+		t.fixBound(v)
 		t.shapeGuard(v)
 	case spirv.OpUndef:
 		t.forward(v, m.Null(m.Type(v)))
@@ -178,11 +197,7 @@ func (t *translator) instruction(v ir.ID) {
 	case spirv.OpLogicalNot:
 		t.become(v, opUnary, uint8(syntax.Bang), m.Arg(v, 0))
 	case spirv.OpLogicalAnd, spirv.OpLogicalOr:
-		tokens := [2]syntax.TokenKind{syntax.OrOr, syntax.AndAnd}
-		if t.circuits++; m.IsVector(m.Type(v)) || t.circuits > maxCircuits && !t.compact {
-			tokens = [2]syntax.TokenKind{syntax.Or, syntax.And}
-		}
-		t.become(v, opBinary, uint8(tokens[op-spirv.OpLogicalOr]), m.Args(v)...)
+		t.logical(v)
 	case spirv.OpFUnordLessThan, spirv.OpFUnordGreaterThan, spirv.OpFUnordLessThanEqual, spirv.OpFUnordGreaterThanEqual,
 		spirv.OpFUnordEqual, spirv.OpFOrdNotEqual:
 		t.unordered(v)
@@ -203,6 +218,25 @@ func (t *translator) instruction(v ir.ID) {
 	default:
 		t.operation(v)
 	}
+}
+
+// logical translates an and or an or. At module scope the left side may guard the right, so it must short-circuit.
+func (t *translator) logical(v ir.ID) {
+	m := t.m
+	t.circuits++
+	isEager := m.IsVector(m.Type(v)) || t.circuits > maxCircuits && !t.compact && t.at != ir.None
+	var token syntax.TokenKind
+	switch isAnd := m.Op(v) == spirv.OpLogicalAnd; {
+	case isAnd && isEager:
+		token = syntax.And
+	case isAnd:
+		token = syntax.AndAnd
+	case isEager:
+		token = syntax.Or
+	default:
+		token = syntax.OrOr
+	}
+	t.become(v, opBinary, uint8(token), m.Args(v)...)
 }
 
 // shapeGuard rewrites two kinds of conditional exit.

@@ -1,6 +1,8 @@
 package write
 
 import (
+	"strconv"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -10,26 +12,19 @@ import (
 func (w *Writer) typeName(t, holder ir.ID) {
 	m := w.m
 	switch m.Op(t) {
-	case spirv.OpTypeBool, spirv.OpTypeFloat:
-		w.text(scalarName(m, t))
-	case spirv.OpTypeInt:
-		if m.Has(t, ir.Decorated) {
-			w.text("atomic<" + scalarName(m, t) + ">")
+	case spirv.OpTypeBool, spirv.OpTypeFloat, spirv.OpTypeInt:
+		if m.Op(t) == spirv.OpTypeInt && m.Has(t, ir.Decorated) {
+			w.ofScalar("atomic", t)
 		} else {
-			w.text(scalarName(m, t))
+			w.predeclared(scalarName(m, t))
 		}
 	case spirv.OpTypeVector:
-		w.text("vec")
-		w.number(m.Lit(t, 0))
-		w.text(suffix(m, t))
+		w.shapeName([...]string{"vec2", "vec3", "vec4"}[m.Lanes(t)-2], t)
 	case spirv.OpTypeMatrix:
-		w.text("mat")
-		w.number(m.Lit(t, 0))
-		w.text("x")
-		w.number(m.Lit(m.Arg(t, 0), 0))
-		w.text(suffix(m, t))
+		w.shapeName("mat"+strconv.Itoa(m.Count(t))+"x"+strconv.Itoa(m.Lanes(m.Arg(t, 0))), t)
 	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
-		w.text("array<")
+		w.predeclared("array")
+		w.text("<")
 		w.typeName(m.Arg(t, 0), holder)
 		if m.NumArgs(t) > 1 {
 			w.text(", ")
@@ -40,12 +35,13 @@ func (w *Writer) typeName(t, holder ir.ID) {
 		w.needStructs(t)
 		w.name(t)
 	case spirv.OpTypePointer:
-		w.text("ptr<" + addressSpace(m.Lit(t, 0)) + ", ")
+		w.text("ptr<" + addressSpace(m.Lit(t, 0)) + ", ") // only a parameter has this type, so the source has these names
 		w.typeName(m.Arg(t, 0), holder)
 		w.bufferAccess(holder)
 		w.text(">")
 	case spirv.OpTypeSampler:
-		if w.text("sampler"); m.Has(t, ir.Decorated) {
+		w.text("sampler")
+		if m.Has(t, ir.Decorated) {
 			w.text("_comparison")
 		}
 	case spirv.OpTypeImage:
@@ -53,6 +49,23 @@ func (w *Writer) typeName(t, holder ir.ID) {
 	default:
 		panic(wgsl.Unsupported(m.Op(t).String()))
 	}
+}
+
+// shapeName writes a vector or matrix type, as vec3f if it may and otherwise as vec3<f32>.
+func (w *Writer) shapeName(shape string, t ir.ID) {
+	if letter := suffix(w.m, t); letter != "" && w.program.Vocabulary.Has(shape+letter) {
+		w.text(shape)
+		w.text(letter)
+	} else {
+		w.ofScalar(shape, w.m.Scalar(t))
+	}
+}
+
+func (w *Writer) ofScalar(template string, scalar ir.ID) {
+	w.predeclared(template)
+	w.text("<")
+	w.predeclared(scalarName(w.m, scalar))
+	w.text(">")
 }
 
 func (w *Writer) textureName(t, holder ir.ID) {
@@ -78,7 +91,7 @@ func (w *Writer) bufferAccess(v ir.ID) {
 	case w.m.StorageClass(v) != spirv.StorageClassStorageBuffer:
 	case w.m.Decoration(v, spirv.DecorationNonWritable) == ir.None:
 		w.text(", read_write")
-	case !w.Compact:
+	case !w.Compact && w.program.Vocabulary.Has("read"):
 		w.text(", read")
 	}
 }
@@ -113,11 +126,11 @@ func scalarName(m *ir.Module, t ir.ID) string {
 	return "u32"
 }
 
-// suffix follows the size of a vector or matrix, or the digits of a literal.
+// suffix follows the size of a vector or matrix, or the digits of a literal. Booleans have none.
 func suffix(m *ir.Module, t ir.ID) string {
 	switch name := scalarName(m, m.Scalar(t)); name {
 	case "bool":
-		return "<bool>"
+		return ""
 	case "f16":
 		return "h"
 	default:

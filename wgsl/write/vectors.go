@@ -26,7 +26,8 @@ func (t *translator) selection(v ir.ID) {
 		if lane == ^uint32(0) { // any will do
 			lane = 0
 		}
-		if from[i], lanes[i] = x, lane; lane >= count {
+		from[i], lanes[i] = x, lane
+		if lane >= count {
 			from[i], lanes[i] = sources[1], lane-count
 		}
 		if inner := from[i]; m.Op(inner) == spirv.OpVectorShuffle && m.At(inner).Notes == ir.None {
@@ -37,7 +38,7 @@ func (t *translator) selection(v ir.ID) {
 		parts := t.runs(from[:len(lanes)], lanes)
 		m.At(v).Op = spirv.OpCompositeConstruct
 		m.SetOperands(v, parts, nil)
-	} else if known := t.knownLanes(from[0], lanes, t.natures.Get(from[0])&split != 0); known != ir.None {
+	} else if known := t.knownLanes(from[0], lanes, t.traits.Get(from[0])&(assembled|foldable) != 0); known != ir.None {
 		t.forward(v, known)
 	} else {
 		m.SetOperands(v, from[:1], lanes)

@@ -22,16 +22,20 @@ type Writer struct {
 	Compact bool
 	// Renames lists the declarations of the latest module that could not keep their names.
 	Renames []wgsl.Rename
+	// Unchanged lists the functions of the latest module that keep their source.
+	Unchanged []Unchanged
 
 	m       *ir.Module
 	program *wgsl.Program
 	values  valueTable
 	out     []byte
 	indent  int
+	foreign string // a predeclared name in the current function that is not in the program's vocabulary
 
 	translator translator
 	scheduler  scheduler
 	allocator  allocator
+	sharer     sharer
 	names      names
 	layout     layout
 	flow       flow
@@ -47,7 +51,7 @@ type Writer struct {
 // exits that lower.Exits leaves. What WGSL cannot express is a panic with a wgsl.Unsupported.
 func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	w.m, w.program, w.out, w.indent = m, program, out, 0
-	w.structs, w.constants, w.Renames = w.structs[:0], w.constants[:0], nil
+	w.structs, w.constants, w.Renames, w.Unchanged = w.structs[:0], w.constants[:0], nil, nil
 	w.translator.compact = w.Compact
 	w.translator.module(m, program)
 	w.values.reset(m)

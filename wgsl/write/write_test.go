@@ -54,7 +54,7 @@ func optimize(t *testing.T, source string, options core.Options) core.Result {
 
 // An expression of overrides that overflows or divides by zero is an error only once they have values.
 func TestOverridesCauseNoErrorAtPipelineCreation(t *testing.T) {
-	code := optimize(t, string(testenv.Read(t, "testdata/early.wgsl")), core.Options{}).Code
+	code := optimize(t, string(testenv.Read(t, "testdata/folding.wgsl")), core.Options{}).Code
 	optimize(t, string(code), core.Options{Constants: map[string]string{"divisor": "0", "scale": "1e30"}})
 }
 
@@ -105,11 +105,10 @@ func TestWhatCannotBeOptimizedIsWrittenWithAWarning(t *testing.T) {
 	}
 	for _, source := range []string{
 		deep.String(),
-		"fn select(a: f32, b: f32) -> f32 { var r = b; if a < b { r = a; } return r; }",
-		"struct vec3f { x: f32 } fn scale(a: vec3<f32>, b: vec3f) -> vec3<f32> { return a * b.x; }",
+		"@fragment fn select(@location(0) a: f32) -> @location(0) f32 { var r = 2.0; if a < 1 { r = a; } return r; }",
 	} {
 		result := optimize(t, source, core.Options{Passes: []string{"inline-entry-points-exhaustive", core.PassSpeed}})
-		if len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0].Message, core.NotOptimized) {
+		if result.Stats.Retries != 1 || len(result.Warnings) != 1 || !strings.HasPrefix(result.Warnings[0].Message, core.NotOptimized) {
 			t.Errorf("%.40s: %v", source, result.Warnings)
 		}
 		optimize(t, string(result.Code), core.Options{Level: core.LevelNone})
@@ -121,7 +120,7 @@ func TestCorpusNeedsNoFallback(t *testing.T) {
 		source := testenv.Read(t, path)
 		for _, options := range []core.Options{{Level: core.LevelNone}, {}, {Minify: true}} {
 			result, err := core.Optimize(source, options)
-			if err != nil || slices.ContainsFunc(result.Warnings, func(d core.Diagnostic) bool { return strings.Contains(d.Message, "would reject") }) {
+			if err != nil || result.Stats.Retries+result.Stats.AddedFilters > 0 {
 				t.Errorf("%s: %v %v", path, err, result.Warnings)
 			}
 			if options.Minify && len(result.Code) > len(source) {

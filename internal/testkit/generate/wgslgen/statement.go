@@ -13,7 +13,9 @@ func (g *generator) block() { g.statements(4) }
 
 func (g *generator) statement() {
 	switch n := g.IntN(100); {
-	case n < 25:
+	case n < 8:
+		g.hazard()
+	case n < 28:
 		g.declare()
 	case n < 50:
 		g.assign()
@@ -150,7 +152,12 @@ func (g *generator) loop() {
 		g.context = context{canBreak: !uniform, canContinue: !uniform, canReturn: g.canReturn, uniform: uniform, loops: g.loops + 1}
 		g.block()
 	}
-	switch g.IntN(5) {
+	switch g.IntN(7) {
+	case 5:
+		step := 1 + g.IntN(4)
+		g.nested(fmt.Sprintf("for (var %s = %d; %[1]s %[3]s %[4]s; %[1]s += %[5]d) ", i, g.IntN(3)-1, pick(g, "<", "<="), limit, step), body)
+	case 6:
+		g.nested(fmt.Sprintf(pick(g, "for (var %s = max(%s, 0); %[1]s != 0; %[1]s--) ", "for (var %s = %s; %[1]s >= 0; %[1]s--) "), i, limit), body)
 	case 0:
 		g.nested(fmt.Sprintf("for (var %s = %s; %[1]s > 0; %[1]s -= %[3]d) ", i, limit, 1+g.IntN(2)), body)
 	case 1:

@@ -2,8 +2,8 @@
 // SPIR-V never contain: abstract numbers, shadowing, pointers, side effects inside expressions, and
 // operands that are errors once they become constants.
 //
-// Each shader is valid, ends, and has no data race and no index out of bounds. Its floats hold small
-// whole numbers, so every correct implementation gives the same bits.
+// Each shader is valid, ends, and has no data race and never uses an index out of bounds. Its floats
+// hold small whole numbers, so every correct implementation gives the same bits.
 package wgslgen
 
 import (
@@ -75,6 +75,7 @@ func Shader(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	g.compute = g.chance(50)
 	g.out.WriteString(declarations)
+	g.declareHazards()
 	g.scope = []binding{
 		{text: "input.a", t: "vec4i"}, {text: "input.b.x", t: "u32"}, {text: "input.b.wzy", t: "vec3u"},
 		{text: "items[1]", t: "Item"}, {text: "bias", t: "i32"}, {text: "flag", t: "bool"},

@@ -6,63 +6,106 @@ import (
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
+	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// WGSL evaluates expressions of constants and overrides early, and then calls it an error if they overflow,
-// divide by zero or leave an array. The same values are allowed at run time, so they are hidden in a let.
+// A browser folds expressions of constants and overrides before the shader runs, and refuses the shader or the
+// pipeline if one overflows, divides by zero or leaves an array, even in code that is never reached. At run time
+// the same values are allowed. Passes make such expressions out of valid code, so this file hides an operand in
+// a variable. A let would do for Chromium, but naga looks through it.
 
-func (t *translator) isEarly(v ir.ID) bool {
+func (t *translator) isFoldable(v ir.ID) bool {
 	m := t.m
 	if m.Op(v) == spirv.OpVariable {
 		return isTable(m, v)
 	}
-	return m.Parent(v) == ir.None || t.natures.Get(v)&early != 0
+	return m.Parent(v) == ir.None || t.traits.Get(v)&foldable != 0
 }
 
-// guard marks a translated instruction as early, or keeps it from being so if that could be an error.
-func (t *translator) guard(v ir.ID) {
-	m, op := t.m, t.m.Op(v)
-	mark := t.natures.Get(v) & split
-	switch op {
+// preventErrors notes that a translated instruction is foldable, or keeps it from being so if that could be an error.
+func (t *translator) preventErrors(v ir.ID) {
+	m := t.m
+	own := t.traits.Get(v) & assembled
+	switch m.Op(v) {
 	case opUnary, opBinary, opBuiltin, opConvert, spirv.OpCompositeConstruct, spirv.OpCompositeExtract, spirv.OpVectorShuffle,
 		spirv.OpVectorExtractDynamic, spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpLoad:
 		t.guardOperands(v)
-		if args := m.Args(v); len(args) == 0 || slices.ContainsFunc(args, func(arg ir.ID) bool { return !t.isEarly(arg) }) {
+		if m.NumArgs(v) == 0 || slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return !t.isFoldable(arg) }) {
 			break
 		}
-		if t.neverFails(v) {
-			mark |= early
+		if t.foldsSafely(v) {
+			own |= foldable
 		} else {
-			t.hide(v, 0)
+			// One variable for an override may serve many instructions.
+			t.hide(v, max(0, slices.IndexFunc(m.Args(v), func(arg ir.ID) bool { return !m.IsConstant(arg) })))
 		}
 	case spirv.OpVectorInsertDynamic:
 		t.guardIndex(v, 2, m.Type(v))
-	case opLet:
-		mark = bound
+	case wgsl.OpCounter:
+		own = immutable
 	}
-	t.natures.Set(v, mark)
+	t.traits.Set(v, own)
 }
 
 // hide makes an operand a run-time value.
 func (t *translator) hide(v ir.ID, operand int) {
 	m, arg := t.m, t.m.Arg(v, operand)
-	if m.Parent(arg) == ir.None {
-		arg = t.emit(opLet, m.Type(arg), []ir.ID{arg}, 0, 0)
-		m.Args(v)[operand] = arg
+	variable := t.hidden.Get(arg)
+	if !t.isVisible(variable) {
+		variable = t.emit(opVar, m.Type(arg), []ir.ID{arg}, 0, 0)
+		t.hidden.Set(arg, variable)
 	}
-	t.natures.Set(arg, bound)
+	m.Args(v)[operand] = variable
 }
 
-// neverFails reports whether an instruction is safe to evaluate early, whatever its operands are.
-func (t *translator) neverFails(v ir.ID) bool {
-	m, op := t.m, t.m.Op(v)
-	if op < opUnary {
-		return true
+// isVisible reports whether an instruction that was translated earlier is still in scope.
+func (t *translator) isVisible(v ir.ID) bool {
+	return v != ir.None && t.m.Contains(t.m.Parent(v), t.at)
+}
+
+// isOverrideExpression reports whether v is a translated computation at module scope.
+func isOverrideExpression(m *ir.Module, v ir.ID) bool {
+	switch op := m.Op(v); op {
+	case spirv.OpCompositeConstruct, spirv.OpCompositeExtract, spirv.OpVectorShuffle, spirv.OpVectorExtractDynamic:
+		return m.Parent(v) == ir.None
+	default:
+		return op >= opUnary && m.Parent(v) == ir.None
 	}
-	if !slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return !m.IsConstant(arg) }) && m.Lit(v, 1) == 0 {
+}
+
+// evaluateHere copies an expression of overrides into the function, where it is made safe like any other.
+// Vulkan lets a specialization constant divide by zero if a branch keeps the result from being used.
+func (t *translator) evaluateHere(v ir.ID) ir.ID {
+	if earlier := t.evaluated.Get(v); t.isVisible(earlier) {
+		return earlier
+	}
+	outer, local := t.at, t.m.Copy(v)
+	t.m.InsertBefore(outer, local)
+	t.at = local
+	t.resolveOperands(local)
+	t.preventErrors(local)
+	t.at = outer
+	t.evaluated.Set(v, local)
+	return local
+}
+
+// foldsSafely reports whether every browser can fold an instruction, whatever values the overrides have.
+func (t *translator) foldsSafely(v ir.ID) bool {
+	m, op := t.m, t.m.Op(v)
+	onlyConstants := !slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return !m.IsConstant(arg) })
+	switch {
+	case op == spirv.OpCompositeConstruct || op == spirv.OpLoad || ir.IsAccessChain(op):
+		return true
+	case op < opUnary:
+		return onlyConstants // naga fails to take apart some composites of overrides
+	case op == opBuiltin && (check.BuiltinID(m.Lit(v, 0)).IsSubgroup() || effectsOf(m, v)&ir.Derivative != 0):
+		return true // these are never folded
+	case onlyConstants:
 		return false // literals alone would be computed as abstract numbers
+	case slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return !m.IsScalar(m.Type(arg)) }):
+		return false
 	}
 	switch op {
 	case opUnary:
@@ -79,19 +122,18 @@ func (t *translator) neverFails(v ir.ID) bool {
 			return token != syntax.ShiftLeft
 		}
 	}
-	switch builtin := check.BuiltinID(m.Lit(v, 0)); builtin {
-	case check.Select, check.Min, check.Max, check.All, check.Any, check.Floor, check.Ceil, check.Saturate:
+	switch check.BuiltinID(m.Lit(v, 0)) {
+	case check.Select, check.Min, check.Max, check.Floor, check.Ceil, check.Saturate:
 		return true
-	default:
-		return builtin.IsSubgroup() || effectsOf(m, v)&ir.Derivative != 0
 	}
+	return false
 }
 
 // guardOperands hides the operands that are checked even if the others are not known.
 func (t *translator) guardOperands(v ir.ID) {
 	m := t.m
 	require := func(operand int, low, end uint64) {
-		if arg := m.Arg(v, operand); t.isEarly(arg) && !t.within(arg, low, end) {
+		if t.mayFoldOutside(m.Arg(v, operand), low, end) {
 			t.hide(v, operand)
 		}
 	}
@@ -117,11 +159,11 @@ func (t *translator) guardOperands(v ir.ID) {
 	case opBuiltin:
 		switch builtin, last := check.BuiltinID(m.Lit(v, 0)), m.NumArgs(v)-1; builtin {
 		case check.ExtractBits, check.InsertBits:
-			if offset, ok := m.Bits(m.Arg(v, last-1)); t.isEarly(m.Arg(v, last-1)) {
-				if !ok {
-					offset = 33
-				}
+			// The offset and the count together may not pass 32.
+			if offset, isKnown := m.Bits(m.Arg(v, last-1)); isKnown {
 				require(last, 0, 33-min(offset, 33))
+			} else if t.isFoldable(m.Arg(v, last-1)) {
+				require(last, 0, 0)
 			}
 		case check.Ldexp:
 			require(1, 0, 17)
@@ -133,6 +175,16 @@ func (t *translator) guardOperands(v ir.ID) {
 			t.guardBounds(v, 0, syntax.Less)
 		}
 	}
+}
+
+// mayFoldOutside reports whether a browser may find a lane of v outside a range. naga also looks at the foldable
+// parts of a vector that is not foldable as a whole.
+func (t *translator) mayFoldOutside(v ir.ID, low, end uint64) bool {
+	if t.isFoldable(v) {
+		return !t.within(v, low, end)
+	}
+	return t.m.Op(v) == spirv.OpCompositeConstruct &&
+		slices.ContainsFunc(t.m.Args(v), func(part ir.ID) bool { return t.mayFoldOutside(part, low, end) })
 }
 
 // mend replaces a constant right operand by the one that WGSL would use at run time.
@@ -147,7 +199,8 @@ func (t *translator) mend(v ir.ID, used func(uint64) uint64) {
 		}
 		lanes[i] = m.Const(m.Scalar(typ), used(bits))
 	}
-	if operand = lanes[0]; m.IsVector(typ) {
+	operand = lanes[0]
+	if m.IsVector(typ) {
 		operand = m.Composite(typ, lanes[:m.Lanes(typ)])
 	}
 	m.Args(v)[1] = operand
@@ -158,7 +211,7 @@ func (t *translator) guardIndex(v ir.ID, operand int, composite ir.ID) {
 	if t.m.Op(composite) == spirv.OpTypeRuntimeArray {
 		count = 1 << 31
 	}
-	if index := t.m.Arg(v, operand); t.isEarly(index) && !t.within(index, 0, max(count, 1)) {
+	if t.mayFoldOutside(t.m.Arg(v, operand), 0, max(count, 1)) {
 		t.hide(v, operand)
 	}
 }
@@ -167,7 +220,7 @@ func (t *translator) guardIndex(v ir.ID, operand int, composite ir.ID) {
 func (t *translator) guardBounds(v ir.ID, operand int, order syntax.TokenKind) {
 	m := t.m
 	low, high := m.Arg(v, operand), m.Arg(v, operand+1)
-	if !t.isEarly(low) || !t.isEarly(high) {
+	if !t.isFoldable(low) || !t.isFoldable(high) {
 		return
 	}
 	typ, scalar := m.Type(low), check.F32
@@ -179,7 +232,8 @@ func (t *translator) guardBounds(v ir.ID, operand int, order syntax.TokenKind) {
 	for i := range m.Lanes(typ) {
 		x, knownLow := laneOf(m, low, i)
 		y, knownHigh := laneOf(m, high, i)
-		if holds, _ := sem.Lane(check.BinaryOp(order, scalar, scalar), 1, m.Width(typ), x, y, 0); !knownLow || !knownHigh || holds == 0 {
+		holds, _ := sem.Lane(check.BinaryOp(order, scalar, scalar), 1, m.Width(typ), x, y, 0)
+		if !knownLow || !knownHigh || holds == 0 {
 			t.hide(v, operand)
 			return
 		}
@@ -200,7 +254,7 @@ func (t *translator) within(v ir.ID, low, end uint64) bool {
 func (t *translator) finite(v ir.ID) ir.ID {
 	m, typ := t.m, t.m.Type(v)
 	if m.Op(v) == spirv.OpConstantComposite {
-		if t.natures.Get(v) == early|split { // it has been searched, which matters where parts are shared
+		if t.traits.Get(v)&allFinite != 0 { // parts may be shared, and are searched only once
 			return v
 		}
 		var parts []ir.ID
@@ -213,7 +267,7 @@ func (t *translator) finite(v ir.ID) ir.ID {
 			}
 		}
 		if parts == nil {
-			t.natures.Set(v, early|split)
+			t.traits.Set(v, allFinite)
 			return v
 		}
 		return t.emit(spirv.OpCompositeConstruct, typ, parts)

@@ -1,0 +1,61 @@
+package core
+
+import (
+	"errors"
+
+	"github.com/shaderopt/shaderopt/opt/lower"
+)
+
+// This file holds the second tries at WGSL that a browser would refuse.
+
+// rejectedOutput is why a browser would not accept the WGSL that was written.
+type rejectedOutput string
+
+func (r rejectedOutput) Error() string { return "a browser would reject the result: " + string(r) }
+
+// retry gives up something, with a warning. WGSL is written without any pass: inlining can go past the limits
+// on nesting, and a name that must stay can hide a built-in that the passes or the writer need. SPIR-V gets
+// read-only buffers, since a barrier may not depend on any other.
+func (r rejectedOutput) retry(input []byte, options Options) (Result, error) {
+	warning := "storage buffers that are never written are declared read-only; otherwise "
+	if _, from, _ := detect(input, options.From); from == WGSL {
+		warning, options.Level, options.Passes = NotOptimized, LevelNone, specializing(options.Passes)
+	}
+	options.isRetry = true
+	result, err := transform(input, &options)
+	result.Stats.Retries++
+	result.warn(warning + r.Error())
+	return result, err
+}
+
+// crowdedOutput says that the variables of a function pass WGSL's limit, although the writer has shared
+// those that it could. It comes with a complete result, which Chromium and Firefox would accept.
+type crowdedOutput struct{ from Language }
+
+func (*crowdedOutput) Error() string { return "a function has more than 8,192 bytes of variables" }
+
+// isCrowded reports whether the output passes the limit on a function's variables, and the input may not have.
+func (w *workspace) isCrowded() bool {
+	return !w.text.checked.KeepsVariableLimit() && (w.from != WGSL || w.wgsl.checked.KeepsVariableLimit())
+}
+
+// retry runs the same passes again, but lets them bring fewer variables together: first no large ones, then none.
+func (c *crowdedOutput) retry(first Result, input []byte, options Options) (Result, error) {
+	const large = 64
+	for _, options.keepApart = range [...]int{large, 1} {
+		result, err := transform(input, &options)
+		if _, isCrowded := errors.AsType[*crowdedOutput](err); !isCrowded {
+			return result, err
+		}
+	}
+	if c.from != WGSL {
+		return first, nil // its own functions are past the limit
+	}
+	return Result{}, rejectedOutput(c.Error())
+}
+
+func (w *workspace) keepApart() {
+	if w.options.keepApart > 0 {
+		lower.KeepApart(&w.module, w.options.keepApart)
+	}
+}
