@@ -21,13 +21,13 @@ func TestFiguresHold(t *testing.T) {
 		measure                 func(*testing.T, [][]byte, core.Options) float64
 		recorded                float64
 	}{
-		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 775236},
+		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 779920},
 		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 595840},
 		{"bytes of minified WGSL", "wgsl/suites", ".wgsl", size, totalBytes, 366278},
-		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1218004},
-		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 155420},
-		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.2613},
-		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1522},
+		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1076920},
+		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 105732},
+		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.3154},
+		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1381},
 		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 37963},
 	} {
 		t.Run(c.name, func(t *testing.T) {

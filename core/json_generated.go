@@ -28,6 +28,62 @@ func (v *Comparison) WriteFields(w *jsonw.Writer) {
 }
 
 // WriteJSON writes v as an object.
+func (v *EntryPointCost) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("name").String(v.Name)
+	w.Key("stage").String(v.Stage)
+	w.Key("invocations").Int64(int64(v.Invocations))
+	w.Key("cycles").Int64(v.Cycles)
+	w.Key("arithmetic").Int64(v.Arithmetic)
+	w.Key("samples").Int64(v.Samples)
+	w.Key("accesses").Int64(v.Accesses)
+	w.Key("registers").Int64(int64(v.Registers))
+	w.Key("uniformRegisters").Int64(int64(v.UniformRegisters))
+	w.Key("waves").Int64(int64(v.Waves))
+	w.Key("arrays").Array()
+	for i := range v.Arrays {
+		v.Arrays[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("divergentBranches").Int64(int64(v.DivergentBranches))
+	w.Key("loops").Int64(int64(v.Loops))
+	w.Key("guardedLoops").Int64(int64(v.GuardedLoops))
+	w.Key("lines").Array()
+	for i := range v.Lines {
+		v.Lines[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *ArrayCost) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("name").String(v.Name)
+	w.Key("line").Int64(int64(v.Line))
+	w.Key("bytes").Int64(int64(v.Bytes))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *LineCost) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("file").String(v.File)
+	w.Key("line").Int64(int64(v.Line))
+	w.Key("cycles").Int64(v.Cycles)
+	w.Key("kind").String(string(v.Kind))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *CostChange) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	v.Before.WriteJSON(w.Key("before"))
+	v.After.WriteJSON(w.Key("after"))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
 func (v *Diagnostic) WriteJSON(w *jsonw.Writer) {
 	w.Object()
 	w.Key("type").String(string(v.Severity))
@@ -183,6 +239,11 @@ func (v *Result) WriteJSON(w *jsonw.Writer) {
 	w.Key("movedBindings").Array()
 	for i := range v.MovedBindings {
 		v.MovedBindings[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("costs").Array()
+	for i := range v.Costs {
+		v.Costs[i].WriteJSON(w)
 	}
 	w.EndArray()
 	w.Key("trace").Array()

@@ -23,6 +23,9 @@ func Optimize(input []byte, options Options) (result Result, err error) {
 	if err == nil && options.Verify {
 		err = verifyResult(input, options, &result)
 	}
+	if err == nil && options.Cost {
+		result.Costs, err = compareCosts(input, options, &result)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -79,7 +82,7 @@ func (w *workspace) write(result *Result) (err error) {
 func (w *workspace) passOptions() pass.Options {
 	o := &w.options
 	options := pass.Options{
-		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop,
+		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop, Disabled: o.Disable,
 		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
 	}
 	if cmp.Or(o.To, w.from) == WGSL {

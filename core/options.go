@@ -30,6 +30,8 @@ type Options struct {
 	Level Level
 	// Passes run in order after Level. Each is "name" or "name=argument"; see [Passes].
 	Passes []string
+	// Disable names passes that the levels leave out, such as "loop-unroll".
+	Disable []string
 
 	From Language // of the input; detected by default
 	To   Language // of the output; the input's by default
@@ -55,6 +57,7 @@ type Options struct {
 	SkipValidation bool
 	Validation     Validation
 
+	Cost   bool // estimate what the input and the result cost on a GPU, in [Result.Costs]
 	Verify bool // compare the result with the input, and name the pass that changed its behaviour
 	Exact  bool // when comparing, floats must match bit for bit
 

@@ -16,6 +16,11 @@ func Reflect(input []byte, options Options) (reflection Reflection, err error) {
 	if err := w.check(); err != nil {
 		return reflection, err
 	}
+	return w.reflect()
+}
+
+// reflect describes the shader that has been checked.
+func (w *workspace) reflect() (Reflection, error) {
 	if w.from == WGSL {
 		return reflect.WGSL(&w.wgsl.checked)
 	}

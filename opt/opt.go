@@ -3,6 +3,8 @@ package opt
 
 import (
 	"errors"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shaderopt/shaderopt/opt/analysis"
@@ -35,6 +37,11 @@ func (e UsageError) Error() string { return string(e) }
 
 // Run applies passes to a module. Each is "name" or "name=argument", and the levels are "O" and "Os".
 func (o *Optimizer) Run(m *ir.Module, passes []string, options pass.Options) error {
+	for _, name := range options.Disabled {
+		if optional := Optional(); !slices.Contains(optional, name) {
+			return UsageError("--disable takes one of " + strings.Join(optional, ", ") + "; not " + strconv.Quote(name))
+		}
+	}
 	o.start(m, options)
 	for _, spelling := range passes {
 		switch spelling {

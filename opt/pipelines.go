@@ -23,6 +23,8 @@ type step struct {
 var speedSteps = []step{
 	{name: "simplify", run: (*Optimizer).simplify},
 	{name: "private-to-local", run: (*Optimizer).localizeAndSimplify},
+	{name: "remove-copies", needed: (*Optimizer).hasCopies, run: (*Optimizer).removeCopies},
+	{name: "regroup", needed: (*Optimizer).mayRegroup, run: (*Optimizer).regroup},
 	{name: "loops", needed: (*Optimizer).hasLoops, transforms: []loop.Transform{
 		loop.Simplify, loop.Hoist, loop.Rotate, loop.Unswitch, loop.Peel, loop.Split, loop.Fuse, loop.Fission,
 	}},
@@ -36,10 +38,38 @@ var sizeSteps = []step{
 	{name: "pass-by-value", run: (*Optimizer).passByValue},
 	{name: "simplify", run: (*Optimizer).simplify},
 	{name: "private-to-local", run: (*Optimizer).localizeAndSimplify},
+	{name: "remove-copies", needed: (*Optimizer).hasCopies, run: (*Optimizer).removeCopies},
 	{name: "drop-parameters", needed: (*Optimizer).hasCalls, run: (*Optimizer).dropParameters},
 	{name: "loops", needed: (*Optimizer).hasLoops, transforms: []loop.Transform{loop.Simplify, loop.Fuse}},
 	{name: "shrink", run: (*Optimizer).shrink},
 	{name: "eliminate-dead-variables", run: (*Optimizer).removeUnused},
+}
+
+// driverSteps, without the passes in leftToUs, are what any driver does. Costs are estimated after them.
+var (
+	driverSteps = []step{
+		{name: "simplify", run: (*Optimizer).simplify},
+		{name: "private-to-local", run: (*Optimizer).localizeAndSimplify},
+		{name: "shrink", run: (*Optimizer).shrink},
+	}
+	leftToUs = []string{string(loop.Unroll)}
+)
+
+// Optional lists the passes that a level can be asked to leave out.
+func Optional() []string {
+	names := []string{inlining, promoting, convertingIfs, string(loop.Unroll)} // the features of the sweep
+	add := func(name string) {
+		if name != "simplify" && !slices.Contains(names, name) { // every other step needs the sweep
+			names = append(names, name)
+		}
+	}
+	for _, s := range slices.Concat(speedSteps, sizeSteps) {
+		add(s.name)
+		for _, t := range s.transforms {
+			add(string(t))
+		}
+	}
+	return names
 }
 
 // The sequences of named passes that other packages run.

@@ -2,9 +2,10 @@ package opt
 
 // The passes that do the work of several of spirv-opt's.
 const (
-	inlining    = "inline-entry-points-exhaustive"
-	promoting   = "ssa-rewrite"
-	simplifying = "simplify-instructions"
+	inlining      = "inline-entry-points-exhaustive"
+	promoting     = "ssa-rewrite"
+	simplifying   = "simplify-instructions"
+	convertingIfs = "if-conversion"
 )
 
 // spirvOptFlags are the other passes that build scripts written for spirv-opt may name.

@@ -42,6 +42,7 @@ var commands = []command{
 	{"validate", "PATH...", "check files or folders", []string{"--jobs"}, validate},
 	{"verify", "A B [--json]", "run two shaders, or two folders of them, on the same inputs and compare",
 		[]string{"--jobs", "--json", "--strict"}, verify},
+	{"cost", "IN [--json]", "estimate what each entry point costs on a GPU, and its dearest lines", []string{"-o", "--json"}, printCost},
 	{"loops", "IN [--json]", "print the loop nest", []string{"-o", "--json"}, listLoops},
 	{"reflect", "IN", "print entry points, bindings, layouts and constants as JSON", []string{"-o", "--json"}, reflect},
 	{"reduce", "IN -o OUT -- COMMAND [ARG...]", "shrink a shader while COMMAND ARG... CANDIDATE exits with 0",

@@ -71,7 +71,7 @@ func cause(err error) string {
 	return err.Error()
 }
 
-func count[N int | uint64](n N, noun string) string {
+func count[N int | int64 | uint64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

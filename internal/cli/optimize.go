@@ -100,6 +100,9 @@ func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
 		message := fmt.Sprintf("%s %s is now at group %d, binding %d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding)
 		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: message})
 	}
+	for i := range result.Costs {
+		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: describeChange(&result.Costs[i])})
+	}
 	if in.remarks {
 		for _, r := range result.Remarks {
 			message := fmt.Sprintf("loop %d in %s: %s: %s", r.Loop, r.Function, r.Pass, r.Message)

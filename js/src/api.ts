@@ -1,7 +1,7 @@
 import { methods } from './operations.js';
 import { connect, type Instantiate } from './protocol.js';
 import { reducer, type Reduce } from './reduce.js';
-import type { Binary, Code, Comparison, Input, Language, Loop, Options, Pass, Reflection, Result } from './types.js';
+import type { Binary, Code, Comparison, EntryPointCost, Input, Language, Loop, Options, Pass, Reflection, Result } from './types.js';
 
 type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 
@@ -15,6 +15,8 @@ export interface Operations<Async extends boolean, Extra> {
   reflect(input: Input, options?: Options & Extra): Answer<Reflection, Async>;
   /** Lists a shader's loops, outer before inner, in program order. */
   loops(input: Input, options?: Options & Extra): Answer<Loop[], Async>;
+  /** Estimates what each entry point costs on a GPU, and finds its dearest lines. */
+  cost(input: Input, options?: Options & Extra): Answer<EntryPointCost[], Async>;
   /** Runs two shaders on the same inputs, and says whether `b` can replace `a`. Needs the full module. */
   verify(a: Input, b: Input, options?: Options & Extra): Answer<Comparison, Async>;
   /** Shrinks a shader while a predicate, which may be async, holds for it. Needs the full module. */

@@ -1,7 +1,7 @@
 import { ShaderError } from './error.js';
 import { toFlags } from './flags.js';
 import { decoder, encoder, type Reply, type Request } from './protocol.js';
-import type { Binary, Comparison, Diagnostic, Input, Loop, Options, Pass, Reflection, Result } from './types.js';
+import type { Binary, Comparison, Diagnostic, EntryPointCost, Input, Loop, Options, Pass, Reflection, Result } from './types.js';
 
 /** A request, and how to read its reply. The same calls serve this thread and a worker. */
 export interface Call<T> {
@@ -58,6 +58,7 @@ export const OPERATIONS = {
   validate: (input: Input, options: Options = {}) => call('validate', [input], options, () => undefined),
   reflect: (input: Input, options: Options = {}) => call('reflect', [input], options, (reflection: Reflection) => reflection),
   loops: (input: Input, options: Options = {}) => call('loops', [input], options, (loops: Loop[]) => loops),
+  cost: (input: Input, options: Options = {}) => call('cost', [input], options, (costs: EntryPointCost[]) => costs),
   verify: (a: Input, b: Input, options: Options = {}) => call('verify', [a, b], options, (comparison: Comparison) => comparison),
   assemble: (text: string, options: Options = {}) => call('assemble', [text], options, (_, reply) => toCode(reply, true)),
   disassemble: (binary: Binary, options: Options = {}) => call('disassemble', [binary], options, (_, reply) => toCode(reply, false)),

@@ -14,6 +14,64 @@ export interface Comparison {
 }
 
 /**
+ * An EntryPointCost is what one invocation of an entry point is expected to cost on a GPU, once a driver has compiled it.
+ * Use it to compare shaders and to find what is dear; it does not predict milliseconds.
+ */
+export interface EntryPointCost {
+  name: string;
+  /** Such as "vertex", "fragment" or "compute". */
+  stage: string;
+  /** `invocations` is the size of a workgroup, or zero. A wave of 64 that it does not fill makes all cycles count for more. */
+  invocations: number;
+  /** `cycles` is the whole estimate. An addition of two numbers takes one, and a loop whose count is not known makes 8 trips. */
+  cycles: number;
+  /** `arithmetic` is the part of `cycles` that is spent computing. */
+  arithmetic: number;
+  /** `samples` counts the texture samples and fetches that are executed. */
+  samples: number;
+  /** `accesses` counts the executed loads, stores and atomics whose address or value differs between invocations. */
+  accesses: number;
+  /** `registers` is the most 32-bit lanes that each invocation keeps at once. */
+  registers: number;
+  /** `uniformRegisters` is the same for the values that all invocations share. */
+  uniformRegisters: number;
+  /** `waves` is how many waves then fit on a processor, of at most 16. With fewer, a GPU waits longer for memory. */
+  waves: number;
+  /** `arrays` are the local and private arrays that are indexed at run time, and so may stay in memory. */
+  arrays: ArrayCost[];
+  divergentBranches: number;
+  loops: number;
+  /** `guardedLoops` counts the loops of WGSL to which Chromium adds a 64-bit counter, because it cannot see that they end. */
+  guardedLoops: number;
+  /** `lines` are the dearest lines of the source, at most 10, dearest first. SPIR-V has them only with line information. */
+  lines: LineCost[];
+}
+
+/** An ArrayCost is an array that stays in memory. */
+export interface ArrayCost {
+  name: string;
+  /** Zero if unknown. */
+  line: number;
+  bytes: number;
+}
+
+/** A LineCost is one line's share of an `entryPointCost`. */
+export interface LineCost {
+  /** As SPIR-V's line information names it; empty for WGSL. */
+  file: string;
+  line: number;
+  cycles: number;
+  /** `kind` is what most of those cycles are spent on. */
+  kind: 'arithmetic' | 'samples' | 'memory' | 'interface' | 'control';
+}
+
+/** A CostChange is an entry point's cost before and after `optimize`. */
+export interface CostChange {
+  before: EntryPointCost;
+  after: EntryPointCost;
+}
+
+/**
  * A Diagnostic is a message about a place in a shader, in the shape of WebGPU's GPUCompilationMessage.
  * One that has no place has no `length`.
  */
@@ -112,6 +170,8 @@ export interface Result<C = string | Uint32Array<ArrayBuffer>> {
   }[];
   /** `movedBindings` lists the resources that a translation had to bind elsewhere. */
   movedBindings: MovedBinding[];
+  /** `costs` has an entry for each entry point, under `cost`. */
+  costs: CostChange[];
   /** `trace` has an entry for each pass that ran, under `printAll` or `timeReport`. */
   trace: {
     pass: string;

@@ -30,6 +30,8 @@ export interface Options<To extends Language | undefined = Language | undefined>
   level?: 'speed' | 'size' | 'none';
   /** Passes to run after the level, in order, each as `'name'` or `'name=argument'`. */
   passes?: readonly string[];
+  /** Passes that the level leaves out, such as `'loop-unroll'`. */
+  disable?: readonly string[];
   /** The output's language. The default is the input's. */
   to?: To;
   /** Optimize for size, strip debug information, and for WGSL write the shortest text. */
@@ -58,6 +60,8 @@ export interface Options<To extends Language | undefined = Language | undefined>
   targetEnv?: string;
   /** Trust that SPIR-V input is valid. */
   skipValidation?: boolean;
+  /** Estimate what the input and the result cost on a GPU, in `costs`. */
+  cost?: boolean;
   /** Run the result beside the input, and throw if they differ. Needs the full module. */
   verify?: boolean;
   /** When comparing, floats must match bit for bit. */

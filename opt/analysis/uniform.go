@@ -6,7 +6,8 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// Uniform reports whether a value is surely the same in all invocations of a workgroup or draw.
+// Uniform reports whether a value is surely the same in all invocations of a workgroup or draw. It looks only at the value's
+// operands, and so gives up at any join; [Divergence] knows more.
 func Uniform(m *ir.Module, v ir.ID) bool {
 	budget := target.LargestUniform
 	return uniform(m, v, &budget)
@@ -15,9 +16,7 @@ func Uniform(m *ir.Module, v ir.ID) bool {
 func uniform(m *ir.Module, v ir.ID, budget *int) bool {
 	op := m.Op(v)
 	if op == spirv.OpVariable {
-		builtIn, _ := m.DecorationValue(v, spirv.DecorationBuiltIn)
-		return m.Has(v, ir.ReadOnly) && (m.StorageClass(v) != spirv.StorageClassInput ||
-			builtIn == spirv.BuiltInWorkgroupId || builtIn == spirv.BuiltInNumWorkgroups)
+		return m.Has(v, ir.ReadOnly) && (m.StorageClass(v) != spirv.StorageClassInput || isUniformBuiltIn(m, v))
 	}
 	if m.Parent(v) == ir.None {
 		return op != spirv.OpUndef && op != spirv.OpFunction && op != spirv.OpUntypedVariableKHR
@@ -28,6 +27,29 @@ func uniform(m *ir.Module, v ir.ID, budget *int) bool {
 	}
 	for _, arg := range m.Args(v) {
 		if !uniform(m, arg, budget) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsSpecialized reports whether a value is computed from constants and specialization constants alone, so that the driver will know it.
+func IsSpecialized(m *ir.Module, v ir.ID) bool {
+	budget := target.LargestUniform
+	return isSpecialized(m, v, &budget)
+}
+
+func isSpecialized(m *ir.Module, v ir.ID, budget *int) bool {
+	op := m.Op(v)
+	if m.Parent(v) == ir.None {
+		return op >= spirv.OpConstantTrue && op <= spirv.OpSpecConstantOp
+	}
+	*budget--
+	if *budget < 0 || op >= ir.OpRegion || op == spirv.OpVariable || m.Effects(v)&^ir.Guarded != 0 {
+		return false
+	}
+	for _, arg := range m.Args(v) {
+		if !isSpecialized(m, arg, budget) {
 			return false
 		}
 	}

@@ -109,6 +109,7 @@ func (f *Folder) constant(t ir.ID, lanes []uint64) ir.ID {
 	return m.Composite(t, parts[:count])
 }
 
-func (f *Folder) floatConst(t ir.ID, value float64) ir.ID {
+// FloatConst is the constant of a float type whose lanes all have one value.
+func (f *Folder) FloatConst(t ir.ID, value float64) ir.ID {
 	return f.M.Const(t, sem.FloatBits(value, f.M.Width(t)))
 }

@@ -33,7 +33,7 @@ func (f *Folder) fastFloat(v ir.ID) ir.ID {
 		if x, y := f.args2(v); f.isFloat(x, 0) {
 			return x
 		} else if m.IsConstant(y) {
-			if reciprocal := f.Op(op, t, f.floatConst(t, 1), y); m.IsConstant(reciprocal) {
+			if reciprocal := f.Op(op, t, f.FloatConst(t, 1), y); m.IsConstant(reciprocal) {
 				return f.Op(spirv.OpFMul, t, x, reciprocal)
 			}
 		}

@@ -141,7 +141,7 @@ func (f *Folder) product(v ir.ID) ir.ID {
 	case f.is(x, spirv.OpFNegate) && f.is(y, spirv.OpFNegate):
 		return f.Op(op, t, m.Arg(x, 0), m.Arg(y, 0))
 	case known && op == spirv.OpFDiv && m.IsVector(t) && isPowerOfTwo(c):
-		return f.Op(spirv.OpVectorTimesScalar, t, x, f.floatConst(m.Arg(t, 0), 1/c))
+		return f.Op(spirv.OpVectorTimesScalar, t, x, f.FloatConst(m.Arg(t, 0), 1/c))
 	case op == spirv.OpVectorTimesScalar && f.isFloat(x, 1):
 		return f.Splat(t, y)
 	case op == spirv.OpFMul && m.IsVector(t):

@@ -53,6 +53,9 @@ func (f *Folder) Reset(m *ir.Module, fastMath bool, to target.Target) {
 	f.Forget(0)
 }
 
+// FastMath reports whether both the user and the module allow float arithmetic to be regrouped.
+func (f *Folder) FastMath() bool { return f.fastMath }
+
 func allowsFastMath(m *ir.Module) bool {
 	for _, mode := range m.Modes {
 		switch m.Lit(mode, 0) {

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -9,14 +10,45 @@ import (
 // A transform that cuts a loop in two, or chooses between copies of it, separates invocations that disagree on where.
 // This file says when that is allowed.
 
+// A divergenceCache keeps the analysis of the site's function until a transform changes that.
+type divergenceCache struct {
+	analysis.Divergence
+	function ir.ID
+	current  bool
+	updates  int
+}
+
+func (d *divergenceCache) startOn(function ir.ID) {
+	d.function, d.current, d.updates = function, false, 0
+}
+
+// divergenceNow analyses the function if it must. A function with very many loops that change gets a coarser answer in the end,
+// which keeps the time linear.
+func (s *site) divergenceNow() *analysis.Divergence {
+	d := &s.divergence
+	switch {
+	case d.current:
+	case d.updates < target.MostDivergenceUpdates:
+		d.Analyze(s.m, d.function)
+		d.updates++
+	default:
+		d.Forget(s.m)
+	}
+	d.current = true
+	return &d.Divergence
+}
+
+// uniform reports whether the invocations that compute a value together all get the same.
+func (s *site) uniform(v ir.ID) bool { return analysis.Uniform(s.m, v) || s.divergenceNow().Uniform(v) }
+
 // uniformBound reports whether all invocations agree on where a bound stops holding.
 func (s *site) uniformBound(b *analysis.Bound) bool {
 	for _, t := range b.Start.Terms() {
-		if !analysis.Uniform(s.m, t.Value) {
+		if !s.uniform(t.Value) {
 			return false
 		}
 	}
-	return analysis.Uniform(s.m, b.End)
+	return s.uniform(b.End)
 }
 
 // staysConvergent reports whether the loop may be cut at a trip that depends on its count, and on another bound if given.

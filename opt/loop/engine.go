@@ -61,6 +61,7 @@ const (
 	neverRepeats reason = "the loop never repeats"
 	hidesUniform reason = "invocations could disagree on the test, and WGSL would no longer take the loop's results as uniform"
 	divergent    reason = "invocations could disagree on the trips, and the loop has convergent operations or indices that must be uniform"
+	leftToDriver reason = "it depends on a specialization constant or override, whose value the driver will know"
 	littleSaved  reason = "removing the test would save too little"
 )
 
@@ -135,6 +136,7 @@ func (e *Engine) transform(t Transform) transform {
 func (e *Engine) Run(f ir.ID, argument int, transforms ...Transform) (needsSweep bool) {
 	s, m := &e.site, e.site.m
 	s.begin(argument, nil, ir.None)
+	s.divergence.startOn(f)
 	s.needsSweep, s.queue = false, s.queue[:0]
 	s.enqueueInside(m.Body(f))
 	for len(s.queue) > 0 {
@@ -171,6 +173,8 @@ func (e *Engine) try(name Transform) bool {
 		}
 		s.c.Remark(string(name), s.l.ID, true, did)
 		s.needsSweep = true
+		// Moving a value does not change who agrees on it.
+		s.divergence.current = s.divergence.current && name == Hoist
 		return true
 	}
 	s.c.Remark(string(name), s.l.ID, false, string(why))
@@ -200,7 +204,7 @@ type policy struct {
 	tradesFreely bool
 
 	factor       int // of partial unrolling; zero leaves it to the loop's control and the cost model
-	registers    int // the limit for fusion and fission; zero means none
+	liveValues   int // the user's limit for fusion and fission, or zero
 	mostPeeled   uint64
 	simulateUpTo uint64
 	tallestNest  int
@@ -209,13 +213,13 @@ type policy struct {
 func policyFor(goal pass.Goal, argument int) policy {
 	if goal == pass.Forced {
 		return policy{
-			tradesFreely: true, factor: argument, registers: argument,
+			tradesFreely: true, factor: argument, liveValues: argument,
 			mostPeeled: target.MostForcedPeeling, simulateUpTo: target.MostSimulatedTrips, tallestNest: ir.MaxDepth,
 		}
 	}
 	return policy{
-		asksCostModel: true, registers: target.MostRegisters,
-		mostPeeled: target.MostPeeledTrips, simulateUpTo: target.FewSimulatedTrips, tallestNest: target.TallestNest,
+		asksCostModel: true,
+		mostPeeled:    target.MostPeeledTrips, simulateUpTo: target.FewSimulatedTrips, tallestNest: target.TallestNest,
 	}
 }
 

@@ -15,7 +15,9 @@ type estimate struct {
 	*site
 	instructions, words int
 	branches            int  // that stay, other than the tests of inner loops
-	freesArray          bool // an index into a local array becomes a constant
+	loads               bool // from memory or a texture, at an address that changes
+	// cycles are those of the operations that stay, and foldedCycles those that go, with the loop's own test and branch.
+	cycles, foldedCycles float64
 
 	outlooks ir.Table[outlook]
 }
@@ -40,7 +42,8 @@ func (e *estimate) trip() {
 		}
 	}
 	for again := true; again; {
-		e.instructions, e.words, e.branches, e.freesArray = 0, 0, 0, false
+		e.instructions, e.words, e.branches, e.loads = 0, 0, 0, false
+		e.cycles, e.foldedCycles = 0, target.UniformBranch
 		e.code(l.Body, 1)
 		again = false
 		for i, param := range l.Params {
@@ -108,16 +111,21 @@ func (e *estimate) instruction(v ir.ID, copies int) outlook {
 		e.add(copies, 1, target.PhiWords)
 	case op == ir.OpExit:
 	case ir.IsAccessChain(op) && e.allConstant(m.Args(v)[1:]) && e.isLocalArray(m.Arg(v, 0)):
-		e.freesArray = e.freesArray || slices.ContainsFunc(m.Args(v)[1:], e.l.Contains)
 		return willBeElement
 	case op == spirv.OpLoad && e.isElement(m.Arg(v, 0)):
 		if m.Has(m.Root(m.Arg(v, 0)), ir.ReadOnly) {
-			return willBeConstant // from a constant table
+			e.foldedCycles += float64(copies) * target.TableLoad
+			return willBeConstant
 		}
 	case op == spirv.OpStore && e.isElement(m.Arg(v, 0)):
 	case m.NumArgs(v) > 0 && m.Effects(v)&^ir.Guarded == 0 && e.allConstant(m.Args(v)):
+		_, cycles := target.UniformCycles(m, v)
+		e.foldedCycles += float64(copies) * cycles
 		return willBeConstant
 	default:
+		unit, cycles := target.Cycles(m, v)
+		e.cycles += float64(copies) * cycles
+		e.loads = e.loads || unit == target.Sampler || unit == target.Memory && op == spirv.OpLoad && e.l.Contains(m.Arg(v, 0))
 		e.add(copies, 1, m.Words(v)+e.newConstantWords(v))
 	}
 	return willVary

@@ -35,18 +35,23 @@ const (
 	mostGoals = 64
 )
 
-// pays spares a level the count of live values in a loop that is too short to have many.
+// pays accepts only a loop that would spill. Below that, what both halves repeat costs more than the waves that they gain.
 func (d *divider) pays() reason {
-	if d.l.Size <= d.policy.registers {
-		return "few enough values are live"
+	const fits = "its values fit in registers"
+	if 4*d.l.Size < target.MostRegisters {
+		return fits
+	}
+	if live, _ := d.registers(d.l.ID); live.Vector+target.SpareRegisters <= target.MostRegisters {
+		return fits
 	}
 	return ""
 }
 
 func (d *divider) legal() reason {
-	limit := d.policy.registers
-	if live, _ := d.pressure.Of(d.m, d.l.ID); live <= limit {
-		return reason(strconv.Itoa(live) + " values are live, which is within the limit of " + strconv.Itoa(limit))
+	if limit := d.policy.liveValues; limit > 0 {
+		if live, _ := d.registers(d.l.ID); live.Values <= limit {
+			return reason(strconv.Itoa(live.Values) + " values are live, which is within the limit of " + strconv.Itoa(limit))
+		}
 	}
 	if why := obstacleToReordering(&d.l); why != "" {
 		return why
@@ -218,7 +223,7 @@ func (d *divider) groups() []goalSet {
 		op, mask := m.Op(v), d.serves.Get(v)
 		// Cheap arithmetic may be repeated in both loops. State and dear operations may not.
 		shared := op == ir.OpParam && d.l.Counter(v) == nil || op == spirv.OpVariable || op == spirv.OpFunctionCall ||
-			op < ir.OpRegion && target.IsDear(m, v) && !analysis.IsInt(m, v)
+			op < ir.OpRegion && d.isTooDearToRepeat(v)
 		if !shared || mask == allGoals {
 			continue
 		}
@@ -237,6 +242,14 @@ func (d *divider) groups() []goalSet {
 		groups = kept
 	}
 	return groups
+}
+
+// isTooDearToRepeat lets integer arithmetic, which is mostly addresses, be done in both loops. A named fission may repeat loads too.
+func (d *divider) isTooDearToRepeat(v ir.ID) bool {
+	if op := d.m.Op(v); op == spirv.OpLoad || op == spirv.OpStore {
+		return d.policy.asksCostModel
+	}
+	return d.m.Type(v) != ir.None && target.IsDear(d.m, v) && !analysis.IsInt(d.m, v)
 }
 
 // chooseCut sets firstPart to the legal set of first groups that is nearest to half of them.

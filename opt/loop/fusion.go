@@ -21,27 +21,50 @@ type fuser struct {
 	before, behind []ir.ID
 }
 
-// pays has nothing to add: the policy's limit on registers binds a named fusion too, so legal tests it.
-func (f *fuser) pays() reason { return "" }
-
-func (f *fuser) legal() reason {
-	m, first, second := f.m, &f.l, &f.other
-	region, next := m.Parent(first.ID), m.Next(first.ID)
+// findSecond analyses the next loop of the region, and reports whether there is one.
+func (f *fuser) findSecond() bool {
+	m := f.m
+	region, next := m.Parent(f.l.ID), m.Next(f.l.ID)
 	for next != region && m.Op(next) != ir.OpLoop {
 		next = m.Next(next)
 	}
-	if next == region {
-		return "no loop follows it"
+	if next != region {
+		f.other.Analyze(next)
 	}
+	return next != region
+}
+
+func (f *fuser) start() reason {
+	f.wholeLoop.start()
+	return "no loop follows it"
+}
+
+func (f *fuser) next() bool { return f.wholeLoop.next() && f.findSecond() }
+
+// pays accepts a fused loop that fits as many waves as the dearer of the two did. It saves only a counter and a branch.
+func (f *fuser) pays() reason {
+	if !f.sameTrips() {
+		return differentTrips
+	}
+	apart, together := f.liveApartAndTogether()
+	if target.Waves(together.Vector) < target.Waves(apart.Vector) {
+		return reason("about " + strconv.Itoa(together.Vector) + " registers would be live, so that fewer waves would fit")
+	}
+	return ""
+}
+
+const differentTrips reason = "the next loop is not known to have the same trip count"
+
+func (f *fuser) legal() reason {
+	first, second := &f.l, &f.other
 	if why := obstacleToReordering(first); why != "" {
 		return why
 	}
-	second.Analyze(next)
 	if why := obstacleToReordering(second); why != "" {
 		return "of the next loop: " + why
 	}
 	if !f.sameTrips() {
-		return "the next loop is not known to have the same trip count"
+		return differentTrips
 	}
 	if why := f.clearBetween(); why != "" {
 		return why
@@ -196,19 +219,29 @@ func (f *fuser) obstacleInMemory() reason {
 	return ""
 }
 
+// obstacleInRegisters applies the limit that the user gave with the flag.
 func (f *fuser) obstacleInRegisters() reason {
-	first, second, limit := &f.l, &f.other, f.policy.registers
+	limit := f.policy.liveValues
 	if limit == 0 {
 		return ""
 	}
-	inFirst, outsideFirst := f.pressure.Of(f.m, first.ID)
-	inSecond, outsideSecond := f.pressure.Of(f.m, second.ID)
-	// While one loop's work runs, the other's parameters and outside values stay live.
-	live := max(inFirst+len(second.Params)+outsideSecond, inSecond+len(first.Params)+outsideFirst)
-	if live > limit {
-		return reason("about " + strconv.Itoa(live) + " values would be live, above the limit of " + strconv.Itoa(limit))
+	if _, together := f.liveApartAndTogether(); together.Values > limit {
+		return reason("about " + strconv.Itoa(together.Values) + " values would be live, above the limit of " + strconv.Itoa(limit))
 	}
 	return ""
+}
+
+// liveApartAndTogether is the most that is live in either loop, and in the fused one. There, while one loop's work runs,
+// the other's parameters and outside values stay live too.
+func (f *fuser) liveApartAndTogether() (apart, together analysis.Registers) {
+	var most, resting [2]analysis.Registers
+	for i, l := range [2]*analysis.Loop{&f.l, &f.other} {
+		most[i], resting[i] = f.registers(l.ID)
+		for _, param := range l.Params {
+			resting[i] = resting[i].Plus(f.divergenceNow().RegistersOf(param))
+		}
+	}
+	return most[0].Max(most[1]), most[0].Plus(resting[1]).Max(most[1].Plus(resting[0]))
 }
 
 func describeDependence(a, b *analysis.Access, what reason) reason {

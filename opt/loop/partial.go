@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -31,6 +32,10 @@ func (s *site) roundsPay() reason {
 	switch {
 	case s.askedFactor() > 0:
 		return ""
+	case l.HasBound && l.Min != l.Max && analysis.IsSpecialized(s.m, l.Bound.End):
+		return leftToDriver
+	case s.m.Control(l.ID)&spirv.LoopControlUnroll != 0:
+		return "the loop is marked to be unrolled fully, which is left to the driver"
 	case len(l.Inner) > 0 || len(l.Leaves) > 1 || l.Effects&(ir.Ordered|ir.Collective) != 0:
 		return "only a plain inner loop gains from it"
 	case l.Max < 4*target.PartialFactor:

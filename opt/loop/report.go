@@ -57,7 +57,9 @@ func (d *describer) describe(loop ir.ID) Report {
 		Exits: len(l.Leaves), Ends: ends && l.Ends, Exact: l.Exact() || len(l.Continues) == 0, MaxTrips: l.TripCount(),
 		Inductions: d.inductions(), Dependences: d.dependences(), Effects: describeEffects(l.Effects), Instructions: l.Size,
 	}
-	r.Registers, _ = d.pressure.Of(d.m, loop)
+	d.divergence.Forget(d.m) // the report counts values, whoever has them
+	live, _ := d.pressure.Of(&d.divergence.Divergence, loop)
+	r.Registers = live.Values
 	if b := &l.Bound; l.Min != l.Max && l.HasBound && b.HasFormula() {
 		r.Formula = d.formula(b)
 	}

@@ -24,11 +24,12 @@ type site struct {
 	budget     int     // instructions that transforms may still add to the module
 	needsSweep bool
 
-	cloner   ir.Cloner
-	f        fold.Folder
-	aliasing analysis.Dependences
-	pressure analysis.Pressure
-	accesses []analysis.Access // of the loop, for whoever has last asked for them
+	cloner     ir.Cloner
+	f          fold.Folder
+	aliasing   analysis.Dependences
+	pressure   analysis.Pressure
+	divergence divergenceCache
+	accesses   []analysis.Access // of the loop, for whoever has last asked for them
 
 	// guardedInvariants counts what hoisting had to leave in the loop only because the first test might leave before it.
 	// Rotation is worth its copy if there are any.
@@ -113,6 +114,11 @@ func (s *site) noLargerThan(largest int) reason {
 
 // findAccesses fills s.accesses.
 func (s *site) findAccesses() { s.accesses = s.l.Accesses(s.accesses[:0]) }
+
+// registers gives the most that is live in a loop, and how much of that comes from outside it.
+func (s *site) registers(loop ir.ID) (most, fromOutside analysis.Registers) {
+	return s.pressure.Of(s.divergenceNow(), loop)
+}
 
 func plural(n int, noun string) string {
 	if n != 1 {

@@ -15,13 +15,16 @@ import (
 //	for i in 0..3 { A(i) }  =>  A(0); A(1); A(2)
 type Unroller struct {
 	*site
-	estimate  estimate
-	allowance int // instructions that the cost model still lets unrolling add to the module
+	estimate estimate
+	arrays   arrayPlan
+	// The instructions that the cost model still lets unrolling add to the module: for the sake of arrays, and for other gains.
+	arrayAllowance, allowance int
 }
 
 func (u *Unroller) reset(s *site) {
-	u.site, u.estimate.site = s, s
-	u.allowance = target.UnrollingAllowance + s.m.Len()/4
+	u.site, u.estimate.site, u.arrays.site, u.arrays.function = s, s, s, ir.None
+	u.arrayAllowance = target.ArrayAllowance + s.m.Len()
+	u.allowance = target.UnrollingAllowance + s.m.Len()/8
 }
 
 // Plan implements [sweep.Unroller].
@@ -30,9 +33,9 @@ func (u *Unroller) Plan(loop ir.ID, height, copies int, outside analysis.Resolve
 	if !u.c.Selects(loop) {
 		return analysis.Trips{}, false
 	}
+	freesArray := u.c.Goal == pass.Speed && u.arrays.wants(loop, &u.arrayAllowance)
 	u.begin(0, outside, m.Body(loop))
-	marked := m.Control(loop)&spirv.LoopControlUnroll != 0
-	if marked {
+	if m.Control(loop)&spirv.LoopControlUnroll != 0 || freesArray {
 		l.SimulateUpTo = target.MostSimulatedTrips
 	} else if u.tooTall(loop, height) {
 		return analysis.Trips{}, false
@@ -41,9 +44,8 @@ func (u *Unroller) Plan(loop ir.ID, height, copies int, outside analysis.Resolve
 	if len(l.Continues) == 0 {
 		return analysis.Trips{}, false // the sweep makes a Block of it
 	}
-	// The author's Unroll overrides the cost model for speed, but not the wish for a small module.
-	asksCostModel := u.policy.asksCostModel && !(marked && u.c.Goal == pass.Speed)
-	if why := u.judge(asksCostModel, copies); why != "" {
+	decided := freesArray && l.Min == l.Max || u.c.Goal == pass.Speed && u.mustObeyAuthor()
+	if why := u.judge(u.policy.asksCostModel && !decided, copies); why != "" {
 		u.c.Remark(string(Unroll), loop, false, string(why))
 		return analysis.Trips{}, false
 	}
@@ -53,6 +55,21 @@ func (u *Unroller) Plan(loop ir.ID, height, copies int, outside analysis.Resolve
 	}
 	u.c.Remark(string(Unroll), loop, true, did+plural(int(l.TripCount()), "trip"))
 	return l.Trips, true
+}
+
+// mustObeyAuthor reports whether the author has asked for all trips in one round, and only we can do it. SPIR-V carries
+// the request on to the driver, which knows better what fits. So we unroll such a loop only if the cost model would anyway,
+// or if it is going to WGSL and is not huge.
+func (u *Unroller) mustObeyAuthor() bool {
+	l := &u.l
+	asked := u.m.Control(l.ID)&spirv.LoopControlUnroll != 0 || u.askedFactor() > 0 && l.TripCount() <= uint64(u.askedFactor())
+	switch {
+	case !asked || u.c.Target.CarriesLoopControls():
+		return false
+	case u.m.Dialect == ir.WGSL:
+		return true
+	}
+	return l.Exact() && l.Max <= target.LargestUnrolledForArray && u.work() <= target.LargestUnrolledForArray
 }
 
 // judge says why the loop is not unrolled. If it is, what that takes has been subtracted from the budgets.
@@ -102,7 +119,7 @@ func (u *Unroller) legal() reason {
 }
 
 func (u *Unroller) pays(copies int) reason {
-	if u.askedFactor() > 0 {
+	if u.askedFactor() > 0 && u.trips() > u.askedFactor() {
 		return "the loop is marked to be unrolled in part"
 	}
 	if u.c.Goal == pass.Size {
@@ -120,26 +137,28 @@ func (u *Unroller) pays(copies int) reason {
 	return ""
 }
 
+// paysInSpeed accepts a loop if its copies are little code, or if a good share of each trip folds away. Anything else is left to
+// the driver, which unrolls what suits its GPU and cannot roll a loop up again.
 func (u *Unroller) paysInSpeed() reason {
 	l, trip := &u.l, &u.estimate
-	mostBranches := target.MostUnrolledBranches
-	if trip.freesArray {
-		mostBranches *= 4
-	}
+	saved := trip.foldedCycles / (trip.foldedCycles + trip.cycles)
 	switch {
 	case u.trips() <= 1:
 		return ""
-	case u.trips()*trip.branches > mostBranches:
+	case u.trips()*trip.branches > target.MostUnrolledBranches:
 		return "the copies would put too many branches in a row"
-	case trip.freesArray && l.Min == l.Max:
-		return u.fitsIn(target.LargestUnrolledForArrays)
-	case l.Exact():
+	case l.Min != l.Max:
+		return "only an upper bound of its trips is known, so each copy would keep the test"
+	case u.size() <= target.SmallUnrolled:
 		return u.fitsIn(target.LargestUnrolled)
-	case !trip.freesArray && 3*trip.instructions > 2*l.Size:
-		// The exits stay in every copy, so unrolling saves only what folds. Here that is less than a third.
-		return "each trip would keep its exits and most of its work"
+	case saved < target.LeastUnrollingGain:
+		return "too little of each trip would fold away"
+	case trip.loads && (u.trips() > target.MostUnrolledLoadTrips || float64(u.trips())*trip.cycles > target.DearestUnrolledWithLoads):
+		return "the driver would start the loads of all trips at once, and need registers for them"
+	case !l.Exact():
+		return u.fitsIn(target.LargestUnrolledWithExits)
 	}
-	return u.fitsIn(target.LargestUnrolledWithExits)
+	return u.fitsIn(target.LargestUnrolled)
 }
 
 func (u *Unroller) fitsIn(limit int) reason {

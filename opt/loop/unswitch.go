@@ -57,7 +57,9 @@ func (u *unswitcher) pays() reason {
 	m := u.m
 	around := m.Parent(m.Parent(u.test))
 	switch {
-	case !analysis.Uniform(m, u.selector()):
+	case analysis.IsSpecialized(m, u.selector()):
+		return leftToDriver
+	case !u.uniform(u.selector()):
 		return "invocations may disagree on the invariant test, and would run both loops in turn"
 	case around != u.l.ID && !m.Has(around, ir.Continuing):
 		return "the invariant test does not come on every trip"
@@ -91,7 +93,7 @@ func (u *unswitcher) earlierUnswitchings() (n int) {
 }
 
 func (u *unswitcher) legal() reason {
-	switch uniform := analysis.Uniform(u.m, u.selector()); {
+	switch uniform := u.uniform(u.selector()); {
 	case !u.canHoistAll(u.selector()):
 		return "the invariant test needs a guarded load or division that the loop might not run"
 	case !uniform && u.l.Effects&ir.Convergent != 0:

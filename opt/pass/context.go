@@ -20,6 +20,9 @@ type Options struct {
 	// Target is what the module will be written as.
 	Target target.Target
 
+	// Disabled names the passes that the levels leave out.
+	Disabled []string
+
 	// OnlyLoop, if not zero, limits loop transforms to the loop whose Place has this Header.
 	OnlyLoop uint32
 	// Poll, if not nil, is called often. It cancels the work by panicking.
@@ -88,6 +91,11 @@ func (c *Context) Remark(pass string, loop ir.ID, applied bool, message string) 
 	}
 	c.Said, c.earlier = append(c.Said, remark), append(c.earlier, *latest)
 	*latest = uint32(len(c.Said))
+}
+
+// Allows reports whether a level may run a pass.
+func (c *Context) Allows(pass string) bool {
+	return len(c.Disabled) == 0 || !slices.Contains(c.Disabled, pass)
 }
 
 // Selects reports whether the user lets a loop be transformed.

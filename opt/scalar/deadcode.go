@@ -33,6 +33,7 @@ type liveness struct {
 // remains describe a function after dead code removal.
 type remains struct {
 	constructs, variables, loops int
+	aggregateLoads               int
 	// forwarded says that some values became copies, so that a sweep may fold their users.
 	forwarded bool
 }
@@ -250,6 +251,8 @@ func (d *deadCode) clean(region, v ir.ID) {
 			m.Remove(v)
 		case op == spirv.OpVariable:
 			d.left.variables++
+		case op == spirv.OpLoad && m.IsAggregate(m.Type(v)):
+			d.left.aggregateLoads++
 		case op >= spirv.OpVectorShuffle && op <= spirv.OpCompositeInsert:
 			d.dropLanes(v)
 		}

@@ -58,7 +58,7 @@ func (s *shrinker) instruction(v ir.ID) {
 		s.joinPaths(v)
 		return
 	case op == spirv.OpCompositeExtract:
-		done = s.joinPaths(v) || s.narrowLoad(v)
+		done = s.joinPaths(v) || s.narrowLoad(v) || s.loadPart(v)
 	case op == spirv.GLSLLength:
 		done = s.formDistance(v)
 	}
@@ -160,5 +160,30 @@ func (s *shrinker) narrowLoad(extract ir.ID) bool {
 	m.Remove(load)
 	m.At(extract).Op = spirv.OpLoad
 	m.SetOperands(extract, []ir.ID{chain}, nil)
+	return true
+}
+
+// loadPart gives an extract a load of its own, if a large aggregate is loaded only for some of its parts.
+//
+//	p = load(ps); p.x; p.y  =>  load(ps.x); load(ps.y)
+func (s *shrinker) loadPart(extract ir.ID) bool {
+	m, load := s.m, s.m.Arg(extract, 0)
+	if m.Op(load) != spirv.OpLoad || !s.uses.OnlyInParts(load) || !isPlainAccess(m, load) || m.Type(load) != m.Pointee(m.Arg(load, 0)) {
+		return false
+	}
+	// In a binary, an access chain and a load are longer than an extract.
+	if s.c.Goal == pass.Size && !s.c.Target.NestsExpressions() || analysis.Leaves(m, m.Type(load)) <= target.LargestLoadedWhole {
+		return false
+	}
+	pointer := pointerTo(m.Before(load), s.f, m.Arg(load, 0), m.Lits(extract)...)
+	s.uses.AddUser(pointer)
+	m.Move(extract, m.Next(extract), load)
+	m.At(extract).Op = spirv.OpLoad
+	m.SetOperands(extract, []ir.ID{pointer}, nil)
+	s.uses.AddUser(extract)
+	s.uses.Drop(load)
+	if s.uses.Of(load) == 0 {
+		m.Remove(load)
+	}
 	return true
 }

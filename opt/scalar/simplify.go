@@ -14,8 +14,8 @@ import (
 
 // A Simplifier repeats the sweep and its cleanup until they find nothing new. It keeps its storage from one module to the next.
 type Simplifier struct {
-	// HasLoops says that a sweep has left a loop. The caller clears it.
-	HasLoops bool
+	// HasLoops and HasCopies say that a sweep has left a loop, or a load of an array or structure. The caller clears them.
+	HasLoops, HasCopies bool
 	// Swept says that the whole module has been through a sweep.
 	Swept bool
 	Calls analysis.CallGraph
@@ -25,6 +25,7 @@ type Simplifier struct {
 	dead     deadCode
 	tails    tailMerger
 	shrinker shrinker
+	copies   copyRemover
 }
 
 // Reset starts on a module.
@@ -71,6 +72,9 @@ func (s *Simplifier) Function(f ir.ID, features sweep.Features) {
 // which happens only under -Os.
 func (s *Simplifier) Shrink(f ir.ID) bool { return s.shrinker.function(s.c, s.sweeper.Folder(), f) }
 
+// RemoveCopies reads and writes arrays and structures in place. It reports whether it has left work for a sweep.
+func (s *Simplifier) RemoveCopies(f ir.ID) bool { return s.copies.function(s.c, s.sweeper.Folder(), f) }
+
 // settle sweeps a function until a sweep has opened no new chance.
 func (s *Simplifier) settle(f ir.ID, copies int) {
 	for range target.MostSweeps {
@@ -92,6 +96,7 @@ func (s *Simplifier) round(f ir.ID, copies int) (again bool) {
 	progress := s.sweeper.Function(f, copies)
 	left := s.dead.function(s.c, f, s.sweeper.DeleteLoops)
 	s.HasLoops = s.HasLoops || left.loops > 0
+	s.HasCopies = s.HasCopies || left.aggregateLoads > 0
 	// Straight code without variables is as folded after one sweep as after any number.
 	return left.forwarded || progress && left.constructs+left.variables > 0
 }

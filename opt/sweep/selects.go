@@ -4,6 +4,7 @@ import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/opt/target"
+	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
@@ -42,24 +43,38 @@ func (j *joins) canSelectAll() bool {
 
 // CheapArms reports whether an If may as well run both arms, each up to an instruction.
 func CheapArms(c *pass.Context, construct ir.ID, ends [2]ir.ID) bool {
-	m, budget := c.M, target.CheapArmsForSpeed
+	m, budget := c.M, float64(target.CheapArms)
 	switch {
 	case m.Has(construct, ir.DontFlatten):
 		return false
-	case m.Has(construct, ir.Flatten):
+	case m.Has(construct, ir.Flatten), c.Goal == pass.Forced:
 		budget = target.CheapArmsFlatten
-	case c.Goal != pass.Speed:
-		budget = target.CheapArmsForSize
+	case analysis.Uniform(m, m.Arg(construct, 0)):
+		budget = target.CheapUniformArms
 	}
+	count := 0
 	for i, arm := range m.Regions(construct) {
 		for v := m.Next(arm); v != ends[i]; v = m.Next(v) {
-			budget -= target.Cost(m, v)
-			if budget < 0 || !analysis.CanSpeculate(m, v) {
+			count++
+			if count > target.LongestConvertedArms || !analysis.CanSpeculate(m, v) {
+				return false
+			}
+			budget -= speculationCycles(m, v)
+			if budget < 0 {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func speculationCycles(m *ir.Module, v ir.ID) float64 {
+	if m.Op(v) == spirv.OpLoad && m.Has(m.Root(m.Arg(v, 0)), ir.ReadOnly) {
+		_, cycles := target.UniformCycles(m, v) // its indices are constants, or it could not be speculated
+		return cycles
+	}
+	_, cycles := target.Cycles(m, v)
+	return cycles
 }
 
 func (j *joins) selectRow(fr *frame, row []ir.ID) ir.ID {

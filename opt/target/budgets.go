@@ -31,6 +31,8 @@ const (
 	// MostJoinedLeaves limits a large variable's leaves times its function's constructs, each of which may need a phi for each leaf.
 	MostJoinedLeaves = 1 << 18
 
+	// LargestLoadedWhole is the number of leaves above which an aggregate is loaded only in the parts that are used.
+	LargestLoadedWhole = 24
 	// MostLeavesReturned is the size of an output parameter that becomes a function's result.
 	MostLeavesReturned = 4
 )
@@ -39,15 +41,26 @@ const (
 const (
 	// LargestUnrolled is what may be left of a fully unrolled loop once its counters have folded.
 	LargestUnrolled = 400
-	// LargestUnrolledForArrays applies instead if unrolling turns the indices into a local array into constants, because the
-	// array can then live in registers.
-	LargestUnrolledForArrays = 1600
+	// Up to SmallUnrolled that needs no other reason. Above it, LeastUnrollingGain of each trip's cycles must fold away.
+	SmallUnrolled      = 48
+	LeastUnrollingGain = 0.15
+	// A driver moves the loads of unrolled trips to the front, which takes registers. So a loop with loads is unrolled only
+	// within what drivers choose themselves.
+	MostUnrolledLoadTrips    = 32
+	DearestUnrolledWithLoads = 600 // cycles
 	// LargestUnrolledWithExits applies to a loop that can leave early. It may never reach its later copies, which still cost
 	// compile time, so it gets a smaller budget than one that always makes every trip.
 	LargestUnrolledWithExits = 160
 
-	// UnrollingAllowance, plus a quarter of the input, is what all unrolled loops together may add.
-	UnrollingAllowance = 2000
+	// UnrollingAllowance, plus an eighth of the input, is what all unrolled loops together may add.
+	UnrollingAllowance = 600
+
+	// LargestUnrolledForArray is what unrolling may add, before anything folds, so that one local array can live in registers.
+	// ArrayAllowance, plus the size of the input, is the same for all arrays together.
+	LargestUnrolledForArray = 6000
+	ArrayAllowance          = 12000
+	// MostTripsWithExits keeps that to short loops if they have several ways out.
+	MostTripsWithExits = 8
 
 	// MostUnrolledBranches limits the branches that unrolling may put in a row: some drivers' compile times climb steeply with them.
 	MostUnrolledBranches = 8
@@ -69,9 +82,6 @@ const (
 	// TallestNest is the number of levels of a nest that are transformed, from the inside. Each level is analysed with all that
 	// is inside it, so taking every level of a deep nest would be quadratic.
 	TallestNest = 6
-
-	// MostRegisters is the number of live values above which fusion stops and fission starts.
-	MostRegisters = 96
 )
 
 // What binds every loop transform, even one that is asked for by name or by a loop's control.

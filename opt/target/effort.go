@@ -23,6 +23,15 @@ const (
 	MostCountedCalls = 1 << 12 // copies that inlining would make of a function
 )
 
+// Regrouping and copies.
+const (
+	MostRegroupRounds  = 3
+	LargestRegrouped   = 64 // operations in one sum or product
+	DeepestMatrixChain = 6
+	MostCopyRounds     = 3
+	FarthestCopyWrite  = 4096 // instructions or writes between a copy and its last use
+)
+
 // Folding.
 const (
 	DeepestFold    = 16 // rules that call on further rules
@@ -33,15 +42,16 @@ const (
 
 // Analyses.
 const (
-	DeepestRange     = 5  // operations whose ranges are combined
-	DeepestTermRange = 4  // the same, for each term of a sum
-	DeepestEqual     = 4  // operations that are compared to tell that two values are computed alike
-	DeepestCondition = 4  // operators of a loop's test that are taken apart
-	LargestLinear    = 24 // operations in a linear sum
-	LargestInvariant = 16 // operations that are searched to tell that a value is invariant
-	LargestHoisted   = 32 // operations that are moved out of a loop for the sake of one value
-	LargestUniform   = 32 // operations that are searched to tell that a value is uniform
-	MostWraps        = 64 // times that a counter may pass the end of its type, and still be counted
+	DeepestRange         = 5  // operations whose ranges are combined
+	DeepestTermRange     = 4  // the same, for each term of a sum
+	DeepestEqual         = 4  // operations that are compared to tell that two values are computed alike
+	DeepestCondition     = 4  // operators of a loop's test that are taken apart
+	LargestLinear        = 24 // operations in a linear sum
+	LargestInvariant     = 16 // operations that are searched to tell that a value is invariant
+	LargestHoisted       = 32 // operations that are moved out of a loop for the sake of one value
+	LargestUniform       = 32 // operations that are searched to tell that a value is uniform
+	MostDivergenceRounds = 12 // walks of a function, each of which carries divergence round its loops once more
+	MostWraps            = 64 // times that a counter may pass the end of its type, and still be counted
 
 	MostSimulatedTrips  = 4096 // of a counter that has no formula
 	FewSimulatedTrips   = 128  // enough for a level, which would not unroll more
@@ -51,6 +61,8 @@ const (
 
 // Loop transforms.
 const (
+	MostDivergenceUpdates = 16      // times that a function is analysed again after a transform has changed it
+	MostPlannedPairs      = 1 << 20 // of a loop and an index into a local array, in one function
 	MostAccessPairs       = 1 << 14 // that are tested for dependence
 	MostPromotedAccesses  = 256     // in a loop whose stores are kept out of memory
 	FarthestFusion        = 256     // values between two loops that are moved out of the way

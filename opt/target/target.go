@@ -15,6 +15,9 @@ const (
 // can see that all invocations reach it. Passes must then keep uniform values visibly so.
 func (t Target) AnalysesUniformity() bool { return t == WGSL }
 
+// CarriesLoopControls reports whether a request to unroll a loop can be passed on to the driver.
+func (t Target) CarriesLoopControls() bool { return t == SPIRV }
+
 // MixesSignedness reports whether an integer operation may take operands of either signedness. If not, a cast that a pass
 // dropped would only have to be written again.
 func (t Target) MixesSignedness() bool { return t == SPIRV }

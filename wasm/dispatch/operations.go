@@ -27,6 +27,11 @@ var operations = []operation{
 		jsonw.List(&d.JSON, loops)
 		return err
 	}},
+	{"cost", func(d *Dispatcher, input, _ []byte) error {
+		costs, err := core.Cost(input, d.options)
+		jsonw.List(&d.JSON, costs)
+		return err
+	}},
 	{"assemble", convert(core.Assemble)},
 	{"disassemble", convert(core.Disassemble)},
 	{"passes", func(d *Dispatcher, _, _ []byte) error {

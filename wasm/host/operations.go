@@ -41,6 +41,13 @@ func (h *Host) Loops(ctx context.Context, input []byte, options core.Options) ([
 	return loops, err
 }
 
+// Cost is [core.Cost].
+func (h *Host) Cost(ctx context.Context, input []byte, options core.Options) ([]core.EntryPointCost, error) {
+	var costs []core.EntryPointCost
+	_, err := h.call(ctx, "cost", options, input, nil, &costs)
+	return costs, err
+}
+
 // Assemble is [core.Assemble].
 func (h *Host) Assemble(ctx context.Context, input []byte, options core.Options) ([]byte, error) {
 	return h.call(ctx, "assemble", options, input, nil, new(any))

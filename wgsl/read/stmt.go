@@ -264,6 +264,9 @@ func (r *Reader) newLoop(id nodeID) ir.ID {
 	place.Function, place.Header = r.current, r.loops
 	loop := r.b.Loop()
 	r.m.At(loop).Loc = r.m.NewLoc(place)
+	if id != 0 {
+		r.m.SetLits(r.m.Body(loop), r.loopControl(id)...)
+	}
 	return loop
 }
 

@@ -1,0 +1,192 @@
+package analysis
+
+import (
+	"github.com/shaderopt/shaderopt/opt/target"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// An Estimate is what one invocation of a function is expected to cost on a GPU.
+type Estimate struct {
+	Cycles [target.Units]float64
+	// Samples and Accesses count what is executed, with the trips of the loops around it.
+	Samples, Accesses float64
+	Registers         Registers
+
+	// Arrays are the variables of an invocation that stay in memory.
+	Arrays            []ir.ID
+	DivergentBranches int
+	Loops             int
+	GuardedLoops      int
+
+	// Charges has an entry for each instruction that costs anything.
+	Charges []Charge
+}
+
+// A Charge is what one instruction adds to an Estimate.
+type Charge struct {
+	Inst   ir.ID
+	Unit   target.Unit
+	Cycles float64
+}
+
+// Total is the cycles of all units.
+func (e *Estimate) Total() float64 {
+	total := float64(target.Launch)
+	if e.Samples+e.Accesses > 0 {
+		total += target.FirstWait
+	}
+	for _, cycles := range e.Cycles {
+		total += cycles
+	}
+	return total
+}
+
+// An Estimator adds up the costs of package target over a function that has been through a sweep. A loop counts once for each trip.
+// A wave is expected to take each arm of a uniform branch equally often, and mostly to run both arms of a divergent one.
+type Estimator struct {
+	// IsGuarded, if not nil, says whether a browser adds a counter of its own to a loop.
+	IsGuarded func(loop ir.ID) bool
+
+	m          *ir.Module
+	function   ir.ID
+	divergence Divergence
+	pressure   Pressure
+	loop       Loop
+	listed     ir.Table[bool] // in Arrays
+	estimate   Estimate
+	runs       ir.Table[float64] // how often each function that was not inlined is called
+}
+
+// mostRuns keeps a deep nest within what JSON and integers can hold.
+const mostRuns = 1e12
+
+// Function estimates an entry point with all that it calls.
+func (e *Estimator) Function(m *ir.Module, calls *CallGraph, entry ir.ID) Estimate {
+	e.m, e.loop.M, e.estimate, e.divergence.TrustsMemory = m, m, Estimate{}, true
+	e.loop.SimulateUpTo = target.MostSimulatedTrips
+	e.listed.Clear(m)
+	e.runs.Clear(m)
+	e.runs.Set(entry, 1)
+	// Callers come before their callees, so that each function is walked once, with all its calls added up.
+	for i := len(calls.BottomUp) - 1; i >= 0; i-- {
+		f := calls.BottomUp[i]
+		times := min(e.runs.Get(f), mostRuns)
+		if times == 0 || !m.IsStructured(f) {
+			continue
+		}
+		e.function = f
+		e.divergence.Analyze(m, f)
+		e.code(m.Body(f), times)
+		most, _ := e.pressure.Of(&e.divergence, f)
+		e.estimate.Registers = e.estimate.Registers.Max(most)
+	}
+	e.signature(entry)
+	return e.estimate
+}
+
+// signature charges the inputs and outputs of an entry point of the WGSL dialect, which are its parameters and its result.
+func (e *Estimator) signature(entry ir.ID) {
+	m := e.m
+	for param := m.Next(m.Body(entry)); m.Op(param) == ir.OpParam; param = m.Next(param) {
+		if m.Decoration(param, spirv.DecorationBuiltIn) == ir.None {
+			e.charge(entry, target.Interface, target.InputLane*float64(target.Registers(m, m.Type(param))))
+		}
+	}
+	e.charge(entry, target.Interface, target.OutputLane*float64(target.Registers(m, m.Type(entry))))
+}
+
+func (e *Estimator) charge(v ir.ID, unit target.Unit, cycles float64) {
+	if cycles > 0 {
+		e.estimate.Cycles[unit] += cycles
+		e.estimate.Charges = append(e.estimate.Charges, Charge{v, unit, cycles})
+	}
+}
+
+func (e *Estimator) code(region ir.ID, times float64) {
+	m := e.m
+	for v := m.Next(region); v != region; v = m.Next(v) {
+		switch op := m.Op(v); {
+		case op == ir.OpLoop:
+			e.chargeLoop(v, times)
+		case ir.IsConstruct(op):
+			times = e.chargeBranch(v, times)
+		case op == spirv.OpFunctionCall:
+			*e.runs.At(m.Arg(v, 0)) += times
+		case ir.IsOperation(op):
+			e.chargeOperation(v, times)
+		}
+	}
+}
+
+func (e *Estimator) chargeOperation(v ir.ID, times float64) {
+	m := e.m
+	if IsSpecialized(m, v) {
+		return // the driver folds it
+	}
+	unit, cycles := target.Cycles(m, v)
+	uniform := m.Op(v) != spirv.OpStore && e.divergence.Uniform(v)
+	if uniform {
+		unit, cycles = target.UniformCycles(m, v)
+	}
+	e.charge(v, unit, cycles*times)
+	switch {
+	case unit == target.Sampler:
+		e.estimate.Samples += times
+	case unit == target.Memory && cycles > 0 && !uniform:
+		e.estimate.Accesses += times
+	}
+	if m.Op(v) == spirv.OpLoad || m.Op(v) == spirv.OpStore {
+		e.noteArray(m.Root(m.Arg(v, 0)))
+	}
+}
+
+func (e *Estimator) noteArray(root ir.ID) {
+	m := e.m
+	if m.Op(root) != spirv.OpVariable || m.Has(root, ir.ReadOnly) || !m.IsAggregate(m.Pointee(root)) || e.listed.Get(root) {
+		return
+	}
+	if class := m.StorageClass(root); class == spirv.StorageClassFunction || class == spirv.StorageClassPrivate {
+		e.listed.Set(root, true)
+		e.estimate.Arrays = append(e.estimate.Arrays, root)
+	}
+}
+
+// chargeBranch returns how often the code after the construct runs.
+func (e *Estimator) chargeBranch(v ir.ID, times float64) float64 {
+	m, each := e.m, times
+	switch {
+	case m.Op(v) == ir.OpBlock:
+	case e.divergence.Uniform(m.Arg(v, 0)):
+		e.charge(v, target.Control, target.UniformBranch*times)
+		each /= float64(len(m.Regions(v)))
+	default:
+		e.charge(v, target.Control, target.DivergentBranch*times)
+		each *= target.DivergentArmShare
+		e.estimate.DivergentBranches++
+	}
+	for _, region := range m.Regions(v) {
+		e.code(region, each)
+	}
+	// What follows an early return is the other arm.
+	if leaving, _, ok := m.Guard(v); ok && m.IsExitTo(m.Terminator(leaving), e.function) {
+		return each
+	}
+	return times
+}
+
+func (e *Estimator) chargeLoop(v ir.ID, times float64) {
+	l := &e.loop
+	l.Analyze(v)
+	trips := float64(min(l.TripCount(), target.UnknownTrips))
+	if l.Min == l.Max {
+		trips = float64(l.TripCount())
+	}
+	times = min(times*max(1, trips), mostRuns)
+	e.estimate.Loops++
+	if e.IsGuarded != nil && e.IsGuarded(v) {
+		e.estimate.GuardedLoops++
+		e.charge(v, target.Control, target.LoopGuard*times)
+	}
+	e.code(e.m.Body(v), times)
+}

@@ -1,0 +1,159 @@
+package regroup
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// product multiplies constants first, then what is invariant, and scalars before vectors. Division is by a reciprocal,
+// which can be shared and leave a loop.
+//
+//	v * a * 2 / n * 3  =>  v * (a * (6 * (1 / n)))
+func (r *Regrouper) product(v ir.ID) ir.ID {
+	r.addFactors(v, false)
+	return r.widen(r.m.Type(v), r.multiplyAll(0))
+}
+
+func isProduct(op spirv.Op) bool {
+	return op == spirv.OpFMul || op == spirv.OpFDiv || op == spirv.OpVectorTimesScalar
+}
+
+// addFactors takes a product apart.
+func (r *Regrouper) addFactors(v ir.ID, inverse bool) {
+	m := r.m
+	r.parts = append(r.parts, v)
+	for i, arg := range [2]ir.ID(m.Args(v)) {
+		divides := inverse != (i == 1 && m.Op(v) == spirv.OpFDiv)
+		if scalar := r.scalarIfSplat(arg); m.IsConstant(arg) || !r.uses.DiesWithUser(arg) && scalar != arg {
+			r.operands = append(r.operands, operand{scalar, divides})
+		} else if isProduct(m.Op(scalar)) && r.isPart(scalar) {
+			r.addFactors(scalar, divides)
+		} else {
+			r.operands = append(r.operands, operand{scalar, divides})
+		}
+	}
+}
+
+// multiplyAll builds the product of the operands from first on, and takes them off the list.
+func (r *Regrouper) multiplyAll(first int) ir.ID {
+	r.pairRoots(first)
+	r.sortOperands(first)
+	product := ir.None
+	for rest := r.operands[first:]; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && r.rank(rest[n].value) == r.rank(rest[0].value) && r.m.Type(rest[n].value) == r.m.Type(rest[0].value) {
+			n++
+		}
+		product = r.multiplyGroup(product, rest[:n])
+		rest = rest[n:]
+	}
+	r.operands = r.operands[:first]
+	return product
+}
+
+// multiplyGroup multiplies a product by factors of one rank and type.
+func (r *Regrouper) multiplyGroup(product ir.ID, group []operand) ir.ID {
+	above, below := ir.None, ir.None
+	// A scalar product takes scalars one by one, but a vector only their product.
+	if product != ir.None && r.m.Type(product) == r.m.Type(group[0].value) || r.m.IsScalar(r.m.Type(product)) {
+		above, product = product, ir.None
+	}
+	for _, factor := range group {
+		switch {
+		case !factor.inverse:
+			above = r.times(above, factor.value)
+		case r.divided.Get(factor.value) > 1: // others share its reciprocal
+			above = r.times(above, r.reciprocal(factor.value))
+		default:
+			below = r.times(below, factor.value)
+		}
+	}
+	if below != ir.None {
+		above = r.times(above, r.reciprocal(below))
+	}
+	return r.times(product, above)
+}
+
+// pairRoots joins two factors that are the same square root.
+//
+//	length(d) * length(d)  =>  dot(d, d)
+func (r *Regrouper) pairRoots(first int) {
+	for i := first; i < len(r.operands); i++ {
+		factor := r.operands[i]
+		twin := slices.Index(r.operands[i+1:], factor)
+		if twin < 0 || r.uses.Of(factor.value) != 2 || !r.isRoot(factor.value) {
+			continue
+		}
+		r.parts = append(r.parts, factor.value)
+		r.operands[i].value = r.square(factor.value)
+		r.operands = slices.Delete(r.operands, i+1+twin, i+2+twin)
+	}
+}
+
+// times multiplies scalars and vectors in any mix. None stands for one.
+func (r *Regrouper) times(x, y ir.ID) ir.ID {
+	m := r.m
+	switch {
+	case x == ir.None:
+		return y
+	case m.Type(x) == m.Type(y):
+		return r.f.Op(spirv.OpFMul, m.Type(x), x, y)
+	case m.IsVector(m.Type(y)):
+		x, y = y, x
+	}
+	return r.f.Op(spirv.OpVectorTimesScalar, m.Type(x), x, y)
+}
+
+func (r *Regrouper) reciprocal(x ir.ID) ir.ID {
+	m, t := r.m, r.m.Type(x)
+	if m.Op(x) == spirv.GLSLSqrt && r.isPart(x) {
+		r.parts = append(r.parts, x)
+		return r.f.Op(spirv.GLSLInverseSqrt, t, m.Arg(x, 0))
+	}
+	return r.f.Op(spirv.OpFDiv, t, r.f.FloatConst(t, 1), x)
+}
+
+// isRoot reports whether v ends in a square root.
+func (r *Regrouper) isRoot(v ir.ID) bool {
+	op := r.m.Op(v)
+	return (op == spirv.GLSLSqrt || op == spirv.GLSLLength || op == spirv.GLSLDistance) && r.isFree(v)
+}
+
+// square is what a root is taken of.
+func (r *Regrouper) square(root ir.ID) ir.ID {
+	m, x := r.m, r.m.Arg(root, 0)
+	switch m.Op(root) {
+	case spirv.GLSLSqrt:
+		return x
+	case spirv.GLSLDistance:
+		x = r.f.Op(spirv.OpFSub, m.Type(x), x, m.Arg(root, 1))
+	}
+	if !m.IsVector(m.Type(x)) {
+		return r.times(x, x)
+	}
+	return r.f.Op(spirv.OpDot, m.Type(root), x, x)
+}
+
+// compareSquares compares a length without taking its root. The other side keeps its sign, in case it is negative.
+//
+//	length(d) < r  =>  dot(d, d) < r * abs(r)
+func (r *Regrouper) compareSquares(v ir.ID) ir.ID {
+	m := r.m
+	r.parts = r.parts[:0]
+	sides := [2]ir.ID(m.Args(v))
+	isLoneRoot := func(side ir.ID) bool { return r.isRoot(side) && r.isPart(side) }
+	// The square of a 16-bit float overflows at lengths as ordinary as 256.
+	if !isLoneRoot(sides[0]) && !isLoneRoot(sides[1]) || m.Width(m.Type(sides[0])) < 32 || r.f.Flags&ir.Relaxed != 0 {
+		return ir.None
+	}
+	for i, side := range sides {
+		if isLoneRoot(side) {
+			sides[i] = r.square(side)
+		} else {
+			sides[i] = r.times(side, r.f.Op(spirv.GLSLFAbs, m.Type(side), side))
+		}
+	}
+	return r.f.Op(m.Op(v), m.Type(v), sides[:]...)
+}

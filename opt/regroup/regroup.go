@@ -1,0 +1,252 @@
+// Package regroup changes the order of float arithmetic, as --fast-math allows. It takes a whole expression apart, builds it
+// again in the order that should be cheapest, and keeps that if the cost model agrees. A driver has no time for this.
+//
+// What counts is where an operation has to run: constants fold, what is invariant leaves its loop, and a scalar is cheaper than
+// a vector. The sweep that follows numbers the new values, and drops the old ones.
+package regroup
+
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/fold"
+	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/opt/target"
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+)
+
+// A Regrouper keeps its storage from one module to the next.
+type Regrouper struct {
+	m          *ir.Module
+	f          fold.Folder
+	uses       analysis.Uses
+	divergence analysis.Divergence
+
+	code     []ir.ID          // the function's float operations, in program order
+	ranks    ir.Table[rank]   // of each value in the function
+	absorbed ir.Table[bool]   // into an expression that has been looked at
+	products ir.Table[uint16] // of a matrix: how many of its uses are products that could be regrouped
+	divided  ir.Table[uint16] // of a divisor: how many divisions it is in
+
+	parts    []ir.ID // the operations of the expression at hand
+	operands []operand
+}
+
+// A rank says how often a value must be computed. Constants have zero. Above them, each loop that a value varies in adds two,
+// and being divergent adds one.
+type rank uint16
+
+// An operand is a term of a sum or a factor of a product.
+type operand struct {
+	value   ir.ID
+	inverse bool // it is subtracted, or divided by
+}
+
+// Function reports whether it has changed a function.
+func (r *Regrouper) Function(c *pass.Context, f ir.ID) (changed bool) {
+	m := c.M
+	r.m, r.code, r.divergence.TrustsMemory = m, r.code[:0], true
+	r.f.Reset(m, c.FastMath, c.Target)
+	if !r.f.FastMath() {
+		return false
+	}
+	r.uses.Count(m, f)
+	r.divergence.Analyze(m, f)
+	r.ranks.Clear(m)
+	r.absorbed.Clear(m)
+	r.products.Clear(m)
+	r.divided.Clear(m)
+	r.survey(m.Body(f), 0)
+	// Users come first, so that each expression is taken at its root.
+	for _, v := range slices.Backward(r.code) {
+		if r.absorbed.Get(v) {
+			continue
+		}
+		c.Check()
+		r.f.Builder, r.f.Flags = m.Before(v), m.At(v).Flags&ir.Relaxed
+		if better := r.improve(v); better != ir.None && better != v {
+			m.Become(v, better)
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (r *Regrouper) survey(region ir.ID, loops rank) {
+	m := r.m
+	for v := m.Next(region); v != region; v = m.Next(v) {
+		op := m.Op(v)
+		if ir.IsConstruct(op) {
+			inside := loops
+			if op == ir.OpLoop {
+				inside++
+			}
+			for _, inner := range m.Regions(v) {
+				r.survey(inner, inside)
+			}
+			continue
+		}
+		level := 1 + 2*loops
+		if op < ir.OpRegion && op != spirv.OpVariable && m.Effects(v)&^ir.Guarded == 0 {
+			level = max(1, r.highestRank(m.Args(v)))
+		}
+		if !r.divergence.Uniform(v) {
+			level += level & 1
+		}
+		r.ranks.Set(v, level)
+		if op < ir.OpRegion && r.isFree(v) {
+			r.code = append(r.code, v)
+			r.countSharedOperands(v)
+		}
+	}
+}
+
+func (r *Regrouper) highestRank(values []ir.ID) (highest rank) {
+	for _, v := range values {
+		highest = max(highest, r.rank(v))
+	}
+	return highest
+}
+
+// rank also serves the values that have been built since the survey.
+func (r *Regrouper) rank(v ir.ID) rank {
+	m := r.m
+	switch {
+	case m.IsConstant(v):
+		return 0
+	case m.Parent(v) == ir.None:
+		return 1
+	case r.ranks.Get(v) == 0:
+		r.ranks.Set(v, max(1, r.highestRank(m.Args(v))))
+	}
+	return r.ranks.Get(v)
+}
+
+// isFree reports whether v is an operation on floats that nothing forbids to regroup.
+func (r *Regrouper) isFree(v ir.ID) bool {
+	m := r.m
+	if m.NumArgs(v) == 0 || m.Has(v, ir.NoContraction|ir.Decorated|ir.NonUniform) || m.Has(m.Type(v), ir.Opaque) {
+		return false
+	}
+	return m.Op(m.Scalar(m.Type(m.Arg(v, 0)))) == spirv.OpTypeFloat
+}
+
+// isPart reports whether v belongs to the expression that is being built at the folder's place, and to no other.
+func (r *Regrouper) isPart(v ir.ID) bool {
+	m := r.m
+	return r.uses.DiesWithUser(v) && r.isFree(v) && m.At(v).Flags&ir.Relaxed == r.f.Flags && m.Parent(v) == m.Parent(r.f.At) &&
+		len(r.parts) < target.LargestRegrouped
+}
+
+func (r *Regrouper) improve(v ir.ID) ir.ID {
+	m := r.m
+	switch op := m.Op(v); {
+	case op == spirv.OpMatrixTimesVector || op == spirv.OpVectorTimesMatrix:
+		return r.matrixProduct(v)
+	case op >= spirv.OpFOrdLessThan && op <= spirv.OpFUnordGreaterThanEqual:
+		return r.compareSquares(v)
+	case m.Op(m.Type(v)) == spirv.OpTypeMatrix:
+		return ir.None
+	case op == spirv.OpFMul || op == spirv.OpFDiv || op == spirv.OpVectorTimesScalar:
+		return r.ifCheaper(v, (*Regrouper).product)
+	case op == spirv.OpFAdd || op == spirv.OpFSub:
+		return r.ifCheaper(v, (*Regrouper).sum)
+	}
+	return ir.None
+}
+
+// ifCheaper lets rebuild take v's expression apart and build another, and returns that if it costs less.
+func (r *Regrouper) ifCheaper(v ir.ID, rebuild func(*Regrouper, ir.ID) ir.ID) ir.ID {
+	m := r.m
+	r.parts, r.operands = r.parts[:0], r.operands[:0]
+	firstNew := ir.ID(m.Len())
+	rebuilt := rebuild(r, v)
+	before := 0.0
+	for _, part := range r.parts {
+		before += r.weightedCycles(part)
+	}
+	// Small differences are within what the driver's own rules decide.
+	if r.newCycles(rebuilt, firstNew) > before-target.LeastRegroupingGain {
+		for m.Prev(v) >= firstNew {
+			m.Remove(m.Prev(v))
+		}
+		return ir.None
+	}
+	for _, part := range r.parts {
+		r.absorbed.Set(part, true)
+	}
+	return rebuilt
+}
+
+// newCycles adds up an expression as far as it is new.
+func (r *Regrouper) newCycles(v, firstNew ir.ID) float64 {
+	if v < firstNew || r.m.Parent(v) == ir.None {
+		return 0
+	}
+	cycles := r.weightedCycles(v)
+	for i, arg := range r.m.Args(v) {
+		if !slices.Contains(r.m.Args(v)[:i], arg) {
+			cycles += r.newCycles(arg, firstNew)
+		}
+	}
+	return cycles
+}
+
+// weightedCycles is what an operation costs for each time that the function runs, once it has left all the loops that it can.
+func (r *Regrouper) weightedCycles(v ir.ID) float64 {
+	m := r.m
+	_, cycles := target.Cycles(m, v)
+	if m.Op(v) == spirv.OpFDiv && r.isOne(m.Arg(v, 0)) {
+		// A reciprocal needs no multiplication, and all divisions by one value will share it.
+		cycles = (cycles - float64(m.Lanes(m.Type(v)))) / float64(max(1, r.divided.Get(m.Arg(v, 1))))
+	}
+	for loops := (r.rank(v) - 1) / 2; loops > 0 && cycles < 1e9; loops-- {
+		cycles *= target.UnknownTrips
+	}
+	return cycles
+}
+
+func (r *Regrouper) isOne(v ir.ID) bool { return v == r.f.FloatConst(r.m.Type(v), 1) }
+
+func (r *Regrouper) countSharedOperands(v ir.ID) {
+	switch r.m.Op(v) {
+	case spirv.OpFDiv:
+		*r.divided.At(r.scalarIfSplat(r.m.Arg(v, 1)))++
+	case spirv.OpMatrixTimesVector, spirv.OpVectorTimesMatrix, spirv.OpMatrixTimesMatrix:
+		r.countProduct(v)
+	}
+}
+
+// scalarIfSplat sees through a vector that repeats one scalar.
+func (r *Regrouper) scalarIfSplat(v ir.ID) ir.ID {
+	m := r.m
+	if op := m.Op(v); (op != spirv.OpCompositeConstruct && op != spirv.OpConstantComposite) || !m.IsVector(m.Type(v)) {
+		return v
+	}
+	lanes := m.Args(v)
+	if m.IsVector(m.Type(lanes[0])) || slices.Min(lanes) != slices.Max(lanes) {
+		return v
+	}
+	return lanes[0]
+}
+
+// widen repeats a scalar to make a value of type t. It leaves a vector as it is.
+func (r *Regrouper) widen(t, v ir.ID) ir.ID {
+	if r.m.Type(v) == t {
+		return v
+	}
+	return r.f.Splat(t, v)
+}
+
+// sortOperands puts the operands from first on in the order in which they are best combined: by rank, and scalars before vectors.
+func (r *Regrouper) sortOperands(first int) {
+	key := func(o operand) int { return 8*int(r.rank(o.value)) + r.m.Lanes(r.m.Type(o.value)) }
+	// The lists are short, and insertion keeps equal operands in their order.
+	list := r.operands[first:]
+	for i := range list {
+		for j := i; j > 0 && key(list[j-1]) > key(list[j]); j-- {
+			list[j-1], list[j] = list[j], list[j-1]
+		}
+	}
+}
