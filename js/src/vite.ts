@@ -75,7 +75,7 @@ export default function shaderopt(options: PluginOptions = {}): Plugin {
       const optimizer = await (loading ??= load());
       try {
         // A build runs the same passes as development. Left alone, `minify` would choose size over speed.
-        const level = options.passes?.length || options.flags?.length || options.minify ? undefined : 'speed';
+        const level = options.passes?.length || options.flags?.length ? undefined : 'speed';
         const result = optimizer.optimize(input, { minify: production, level, ...options, to: query === 'wgsl' ? 'wgsl' : undefined });
         for (const warning of result.warnings) this.warn(toMessage(file, warning));
         const value = query === 'reflect' ? literal(optimizer.reflect(result.code)) : codeLiteral(result.code);

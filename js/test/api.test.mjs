@@ -56,6 +56,7 @@ for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worke
       const { code } = await shaderopt.optimize(example('blur.wgsl'), { constants: { radius: 1 } });
       assert.equal(code, native(example('blur.wgsl'), '--set', 'radius=1').toString());
       assert.doesNotMatch(code, /\b(for|loop|while)\b/);
+      assert.equal((await shaderopt.optimize(example('blur.wgsl'), { constants: new Map([['radius', 1]]) })).code, code);
     });
 
     test('places an error as the browser does', async () => {

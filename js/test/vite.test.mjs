@@ -18,9 +18,9 @@ test('imports are optimized, translated and reflected', async (t) => {
   const main = Object.entries(imports).map(([name, path]) => `export { default as ${name} } from './${path}';`).join('\n');
   const dunes = example('dunes.wgsl');
   const { module } = await bundle(t, { 'main.js': main, 'a.WGSL': `\ufeff${dunes.replaceAll('\n', '\r\n')}`, 'b.spv': RAYMARCH });
-  assert.equal(module.wgsl, native(dunes, '--minify').toString());
-  assert.deepEqual(bytesOf(module.spv), native(RAYMARCH, '--minify'));
-  assert.equal(module.translated, native(RAYMARCH, '--minify', '--to=wgsl').toString());
+  assert.equal(module.wgsl, native(dunes, '-O', '--minify').toString());
+  assert.deepEqual(bytesOf(module.spv), native(RAYMARCH, '-O', '--minify'));
+  assert.equal(module.translated, native(RAYMARCH, '-O', '--minify', '--to=wgsl').toString());
   assert.equal(module.reflection.entryPoints[0].name, 'main');
   assert.match(module.raw, /Layered dunes/);
 });

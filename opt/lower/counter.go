@@ -119,13 +119,24 @@ func (c *CountedLoops) progression() (p progression, ok bool) {
 		}
 	case p.Approaches() && p.Holds&analysis.Equal != 0:
 		// i <= n  =>  i < n + 1. That differs if n + 1 wraps, but then only another way out could have ended the loop.
-		if c.room(&p, &p.end) < 1 && (p.end.IsConst() || len(l.Leaves) > 1) {
+		if c.room(&p, &p.end) < 1 && (p.end.IsConst() || c.mayLeaveLater()) {
 			return p, false
 		}
 		p.Holds &^= analysis.Equal
 		p.end.Add(&analysis.Linear{Width: 32, Const: 1}, p.direction())
 	}
 	return p, true
+}
+
+// mayLeaveLater reports whether something other than c.test could end the loop after its first trip.
+func (c *CountedLoops) mayLeaveLater() bool {
+	others := len(c.l.Leaves) - 1
+	for _, test := range c.l.Tests {
+		if test.If != c.test.If && c.m.IsBareExit(test.Leaving) && c.l.Invariant(c.m.Arg(test.If, 0)) {
+			others--
+		}
+	}
+	return others > 0
 }
 
 func (p *progression) direction() int64 { return p.Step.Const / p.Stride() }
@@ -263,7 +274,7 @@ func (c *CountedLoops) trips(p *progression, isProgression bool) ir.ID {
 
 	// A counter whose step is a power of two comes to the same values again once it wraps, so its test never ends the loop.
 	// With no other way out WGSL calls that an error. With one, the loop must go on for as long as it can.
-	if mayWrap && len(c.l.Leaves) > 1 {
+	if mayWrap && c.mayLeaveLater() {
 		last := f.Op(spirv.OpIAdd, t, first, f.Op(spirv.OpIMul, t, c.as(t, steps), m.Const(t, uint64(p.Step.Const))))
 		trips = f.Select(f.Op(p.Op(), m.BoolType(), last, end), m.Uint(mostTrips), trips)
 	}

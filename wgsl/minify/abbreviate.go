@@ -141,11 +141,20 @@ func (z *Minifier) shortenSimpleTypes(pointees []bool) {
 			z.tokens[n.First].text = spelling
 			z.drop(n.First+1, n.Last)
 		}
-		if !pointees[t] {
+		if !pointees[t] && !z.mustBeSpeltOut(n) {
 			types.add(t, id, len(spelling))
 		}
 	}
 	z.abbreviate("alias", types.list)
+}
+
+// mustBeSpeltOut reports whether a type is the scalar of a texture or an atomic, where naga 28 takes no alias.
+func (z *Minifier) mustBeSpeltOut(n *syntax.Node) bool {
+	if z.src.Tokens[n.First-1].Kind != syntax.TemplateOpen {
+		return false
+	}
+	template := z.src.TokenText(n.First - 2)
+	return template == "atomic" || strings.HasPrefix(template, "texture_")
 }
 
 func shortName(word string, t check.Type) string {

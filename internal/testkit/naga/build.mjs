@@ -1,5 +1,4 @@
-// Runs in Deno. Reads shaders and their pipelines as JSON, and prints the first error of each. See naga.go.
-/* global Deno, navigator, Response, console */
+// Runs in Deno. Reads shaders and their pipelines as JSON, and prints a line with the first error of each. See naga.go.
 const adapter = await navigator.gpu.requestAdapter();
 const device = await adapter.requestDevice({ requiredFeatures: [...adapter.features] });
 
@@ -17,13 +16,11 @@ function build(module, { stage, entryPoint, attributes, varyings }) {
   return device.createRenderPipeline({ layout: 'auto', vertex, fragment: { module, entryPoint, targets: [] }, depthStencil });
 }
 
-const refusals = [];
 for (const { code, pipelines } of await new Response(Deno.stdin.readable).json()) {
   device.pushErrorScope('internal');
   device.pushErrorScope('validation');
   const module = device.createShaderModule({ code });
   for (const pipeline of pipelines) build(module, pipeline);
   const [invalid, internal] = [await device.popErrorScope(), await device.popErrorScope()];
-  refusals.push((invalid ?? internal)?.message ?? '');
+  console.log(JSON.stringify((invalid ?? internal)?.message ?? ''));
 }
-console.log(JSON.stringify(refusals));

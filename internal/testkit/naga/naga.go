@@ -84,30 +84,42 @@ func askProgram(folder string, shaders []string) ([]string, error) {
 //go:embed build.mjs
 var script []byte
 
+// askDeno starts Deno again after each shader on which naga panics, and takes the panic for a refusal.
 func askDeno(folder string, shaders []string) (refusals []string, err error) {
 	type job struct {
 		Code      string     `json:"code"`
 		Pipelines []pipeline `json:"pipelines"`
 	}
-	jobs := []job{}
+	var jobs []job
 	for _, code := range shaders {
 		jobs = append(jobs, job{code, pipelinesOf(code)})
-	}
-	request, err := json.Marshal(jobs)
-	if err != nil {
-		return nil, err
 	}
 	path := filepath.Join(folder, "build.mjs")
 	if err := os.WriteFile(path, script, 0o600); err != nil {
 		return nil, err
 	}
-	var complaints bytes.Buffer
-	command := exec.Command("deno", "run", path)
-	command.Stdin, command.Stderr = bytes.NewReader(request), &complaints
-	answer, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("deno: %w: %s", err, &complaints)
+	for len(refusals) < len(jobs) {
+		const batch = 50 // what a restart has to read again
+		request, err := json.Marshal(jobs[len(refusals):min(len(refusals)+batch, len(jobs))])
+		if err != nil {
+			return nil, err
+		}
+		var complaints bytes.Buffer
+		command := exec.Command("deno", "run", path)
+		command.Stdin, command.Stderr = bytes.NewReader(request), &complaints
+		answers, failure := command.Output()
+		for line := range bytes.Lines(answers) {
+			var refusal string
+			if err := json.Unmarshal(line, &refusal); err != nil {
+				return nil, err
+			}
+			refusals = append(refusals, refusal)
+		}
+		if _, crash, ok := strings.Cut(complaints.String(), "panicked at "); ok {
+			refusals = append(refusals, "naga panics at "+crash)
+		} else if failure != nil {
+			return nil, fmt.Errorf("deno: %w: %s", failure, &complaints)
+		}
 	}
-	err = json.Unmarshal(answer, &refusals)
-	return refusals, err
+	return refusals, nil
 }
