@@ -115,7 +115,8 @@ func (r *Result) forgetPasses() {
 
 // asksForSizeAlone reports whether the user wants the shortest text, and has named no pass that works for anything else.
 func (w *workspace) asksForSizeAlone() bool {
-	return w.options.Minify && !slices.ContainsFunc(w.pipeline, func(pass string) bool { return pass != PassSize && pass != passStripDebug })
+	servesMore := func(pass string) bool { return pass != PassSize && pass != passStripDebug }
+	return w.options.Minify && !slices.ContainsFunc(w.pipeline, servesMore)
 }
 
 // minify replaces the output by its shortest text, or by that of the input, and follows the renames through.

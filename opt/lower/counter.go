@@ -255,7 +255,8 @@ func (c *CountedLoops) trips(p *progression, isProgression bool) ir.ID {
 		return c.computeEnd(t, p)
 	}
 
-	first, end := c.compute(t, &start), ir.None
+	first := c.compute(t, &start)
+	var end ir.ID
 	if isBefore {
 		end = c.computeEnd(t, p)
 	} else {
