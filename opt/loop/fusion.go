@@ -46,6 +46,9 @@ func (f *fuser) pays() reason {
 	if !f.sameTrips() {
 		return differentTrips
 	}
+	if f.l.Exact() && f.l.Max <= target.MostTripsDriversUnroll && f.l.Size+f.other.Size > target.SmallUnrolled/2 {
+		return "a driver may unroll each of the two, but not one that is twice as large"
+	}
 	apart, together := f.liveApartAndTogether()
 	if target.Waves(together.Vector) < target.Waves(apart.Vector) {
 		return reason("about " + strconv.Itoa(together.Vector) + " registers would be live, so that fewer waves would fit")

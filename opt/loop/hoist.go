@@ -16,6 +16,11 @@ type hoister struct {
 	*site
 	wholeLoop
 	hoisted int
+
+	// A hoisted value takes its registers for the whole loop, unless only other hoisted values use it.
+	taken   int
+	spare   int            // how many may be taken; negative until that has been asked
+	holding ir.Table[bool] // hoisted values that are counted in taken
 }
 
 func (h *hoister) pays() reason { return "" }
@@ -34,7 +39,8 @@ func (h *hoister) apply() (string, reason) {
 	if h.l.Effects&ir.WritesAny != 0 {
 		h.findAccesses()
 	}
-	h.hoisted, h.guardedInvariants = 0, 0
+	h.hoisted, h.guardedInvariants, h.taken, h.spare = 0, 0, 0, -1
+	h.holding.Clear(h.m)
 	h.hoistFrom(h.l.Body, true)
 	promoted := h.promoteStores()
 	switch {
@@ -69,13 +75,45 @@ func (h *hoister) hoistFrom(region ir.ID, certain bool) {
 		case op >= ir.OpRegion || !h.operandsOutside(v) || !h.sameOnEveryTrip(v):
 			certain = certain && !mayStop(m, v)
 		case certain || analysis.CanSpeculate(m, v):
-			m.Move(v, next, h.l.ID)
-			h.hoisted++
+			if h.takeRegisters(v) {
+				m.Move(v, next, h.l.ID)
+				h.hoisted++
+			}
 		case behindLimitOnly:
 			h.guardedInvariants++
 		}
 		v = next
 	}
+}
+
+// takeRegisters reports whether a value is worth keeping through the loop. A dear one always is, and a cheap one only
+// as long as no fewer waves fit.
+func (h *hoister) takeRegisters(v ir.ID) bool {
+	m := h.m
+	if !h.policy.asksCostModel || analysis.Uniform(m, v) && m.Op(m.Scalar(m.Type(v))) != spirv.OpTypeFloat {
+		return true // a uniform integer has a register of another kind
+	}
+	more := target.Registers(m, m.Type(v))
+	for _, arg := range m.Args(v) {
+		if h.holding.Get(arg) {
+			more -= target.Registers(m, m.Type(arg))
+		}
+	}
+	if more > 0 && h.taken+more > target.FreelyHoisted && !target.IsDear(m, v) {
+		if h.spare < 0 {
+			live, _ := h.registers(h.l.ID)
+			h.spare = h.taken + target.RegistersLeft(live.Vector)
+		}
+		if h.taken+more > h.spare {
+			return false
+		}
+	}
+	h.taken += more
+	for _, arg := range m.Args(v) {
+		h.holding.Set(arg, false)
+	}
+	h.holding.Set(v, true)
+	return true
 }
 
 func (h *hoister) operandsOutside(v ir.ID) bool {

@@ -153,7 +153,7 @@ func (u *Unroller) paysInSpeed() reason {
 		return u.fitsIn(target.LargestUnrolled)
 	case saved < target.LeastUnrollingGain:
 		return "too little of each trip would fold away"
-	case trip.loads && (u.trips() > target.MostUnrolledLoadTrips || float64(u.trips())*trip.cycles > target.DearestUnrolledWithLoads):
+	case trip.loads && (u.trips() > target.MostTripsDriversUnroll || float64(u.trips())*trip.cycles > target.DearestUnrolledWithLoads):
 		return "the driver would start the loads of all trips at once, and need registers for them"
 	case !l.Exact():
 		return u.fitsIn(target.LargestUnrolledWithExits)

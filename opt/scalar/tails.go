@@ -25,6 +25,8 @@ type tailMerger struct {
 	words int // of one arm's
 	// needs are the pairs that the tail or the If's results take from before the tail.
 	needs []need
+
+	forSpeed bool
 }
 
 type need struct {
@@ -38,6 +40,11 @@ func (t *tailMerger) merge(c *pass.Context, f *fold.Folder, construct ir.ID) boo
 	m := c.M
 	exits := analysis.ArmEnds(m, construct)
 	if m.Op(m.Prev(exits[0])) != m.Op(m.Prev(exits[1])) || m.NumArgs(exits[0]) > target.MostTailOperands {
+		return false
+	}
+	// A wave runs only one arm of a uniform branch, so merging would only add the moves and selects for what differs.
+	t.forSpeed = c.Goal == pass.Speed || c.Target.NestsExpressions()
+	if t.forSpeed && analysis.Uniform(m, m.Arg(construct, 0)) {
 		return false
 	}
 	best := t.bestTail(c, f, construct, exits)
@@ -117,7 +124,7 @@ func (t *tailMerger) grow(m *ir.Module) bool {
 	for i := range m.NumArgs(p[0]) {
 		if operands := operandPair(m, p, i); operands[0] != operands[1] {
 			n := t.need(operands)
-			n.fixed = n.fixed || !mayVary(m, p[0], i, operands)
+			n.fixed = n.fixed || !t.mayVary(m, p[0], i, operands)
 		}
 	}
 	t.first, t.words = p, t.words+m.Words(p[0])
@@ -141,7 +148,7 @@ func canShare(m *ir.Module, p pair) bool {
 }
 
 // mayVary reports whether a user's operand may be chosen at run time, and at no loss.
-func mayVary(m *ir.Module, user ir.ID, i int, operands pair) bool {
+func (t *tailMerger) mayVary(m *ir.Module, user ir.ID, i int, operands pair) bool {
 	x, y := m.At(operands[0]), m.At(operands[1])
 	if x.Type != y.Type || m.Has(x.Type, ir.Opaque) || m.IsAggregate(x.Type) || (x.Flags|y.Flags)&ir.NonUniform != 0 {
 		return false

@@ -46,7 +46,7 @@ const (
 	LeastUnrollingGain = 0.15
 	// A driver moves the loads of unrolled trips to the front, which takes registers. So a loop with loads is unrolled only
 	// within what drivers choose themselves.
-	MostUnrolledLoadTrips    = 32
+	MostTripsDriversUnroll   = 32
 	DearestUnrolledWithLoads = 600 // cycles
 	// LargestUnrolledWithExits applies to a loop that can leave early. It may never reach its later copies, which still cost
 	// compile time, so it gets a smaller budget than one that always makes every trip.
@@ -68,6 +68,9 @@ const (
 	// LargestUnswitched limits the code around the test, which unswitching copies. A branch that all invocations take alike is
 	// cheap, so removing it is worth little code.
 	LargestUnswitched = 16
+
+	// FreelyHoisted is the number of registers that hoisting may take without asking whether as many waves will still fit.
+	FreelyHoisted = 8
 
 	LargestPeeled   = 60
 	MostPeeledTrips = 2

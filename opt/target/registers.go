@@ -14,14 +14,22 @@ const (
 
 	// MostRegisters is what one invocation can have. Beyond it, values are spilled to memory.
 	MostRegisters = 256
+	// FreeDelay is the number of instructions by which the WGSL writer may put off an operation, whatever its operands take.
+	FreeDelay = 8
 	// SpareRegisters are what a driver needs besides the shader's values, for addresses and for loads that it starts early.
-	SpareRegisters = 12
+	SpareRegisters = 20
 )
 
 // Waves is how many waves fit if the shader's own values take so many registers.
 func Waves(registers int) int {
 	granules := (min(registers+SpareRegisters, MostRegisters) + registerGranule - 1) / registerGranule
 	return min(mostWaves, registerFile/(granules*registerGranule))
+}
+
+// RegistersLeft is how many more registers a shader's values can take before fewer waves fit.
+func RegistersLeft(registers int) int {
+	each := registerFile / Waves(registers) / registerGranule * registerGranule
+	return max(0, each-SpareRegisters-registers)
 }
 
 // Registers is how many 32-bit registers a value of a type takes. A Boolean is a bit of a mask, and takes none.

@@ -2,7 +2,10 @@ package write
 
 import (
 	"math"
+	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -307,9 +310,31 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 	case effects&ir.ReadsAny != 0 && (at.loop != info.loop || at.pos > w.nextChange(v, effects)):
 		return false
 	case info.mentions == 1 && at.loop == info.loop:
+		if w.delayCostsRegisters(v) {
+			return false
+		}
 		return at.depth < readableDepth || w.Compact && at.depth < maxDepth
 	}
 	return w.worthRepeating(v)
+}
+
+// delayCostsRegisters reports whether writing v inside its user would keep more alive than v itself, past other statements.
+// Drivers mostly keep the order that they are given. Summing all the taps of a blur in one last expression, for instance,
+// keeps each tap in registers until then.
+func (w *Writer) delayCostsRegisters(v ir.ID) bool {
+	m, s, info := w.m, &w.scheduler, w.values.at(v)
+	nextStatement := w.values.at(s.statements[len(s.statements)-1]).pos
+	if nextStatement >= info.site.pos || info.site.pos-info.pos <= target.FreeDelay {
+		return false
+	}
+	extra := -target.Registers(m, m.Type(v))
+	for i, arg := range m.Args(v) {
+		stillNeeded := w.values.at(arg).mentions > 0 && w.values.at(arg).site.pos >= info.site.pos
+		if !stillNeeded && !analysis.Uniform(m, arg) && !slices.Contains(m.Args(v)[:i], arg) {
+			extra += target.Registers(m, m.Type(arg))
+		}
+	}
+	return extra > 0
 }
 
 func (w *Writer) isImmutable(v ir.ID) bool { return w.translator.traits.Get(v)&immutable != 0 }
