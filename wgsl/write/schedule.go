@@ -315,7 +315,16 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 		}
 		return at.depth < readableDepth || w.Compact && at.depth < maxDepth
 	}
-	return w.worthRepeating(v)
+	return (at.loop == info.loop || w.isFreeInLoop(v)) && w.worthRepeating(v)
+}
+
+// isFreeInLoop reports whether v may be computed on each trip of a loop that it was outside of. Not every driver would hoist it again.
+func (w *Writer) isFreeInLoop(v ir.ID) bool {
+	switch w.m.Op(v) {
+	case spirv.OpCompositeExtract, spirv.OpVectorShuffle, spirv.OpCompositeConstruct, spirv.OpBitcast:
+		return true
+	}
+	return w.m.Op(v) == spirv.OpLoad && analysis.Uniform(w.m, v)
 }
 
 // delayCostsRegisters reports whether writing v inside its user would keep more alive than v itself, past other statements.
