@@ -44,6 +44,8 @@ type EntryPointCost struct {
 
 	// Lines are the dearest lines of the source, at most 10, dearest first. SPIR-V has them only with line information.
 	Lines []LineCost `json:"lines"`
+	// Uniforms are those that are worth pinning or expecting.
+	Uniforms []UniformAdvice `json:"uniforms"`
 }
 
 // An ArrayCost is an array that stays in memory.
@@ -87,6 +89,7 @@ type CostChange struct {
 
 // Cost estimates each entry point of a shader as it is. It does what every driver does first, such as inlining and folding,
 // so that only the work that a GPU would really run is counted. It reads options.Constants and options.EntryPoint.
+// options.Expect says which values the uniforms have while it runs: they decide its branches and trips, but no compiler knows them.
 func Cost(input []byte, options Options) (costs []EntryPointCost, err error) {
 	defer guard(&err)
 	options.To, options.FastMath, options.Disable = "", false, nil
@@ -102,7 +105,7 @@ func Cost(input []byte, options Options) (costs []EntryPointCost, err error) {
 	reflection, _ := w.reflect() // a shader whose interface is too large to describe still has a cost
 	positions := newLineFinder(&w.module, w.source, w.from == WGSL)
 	costs = []EntryPointCost{}
-	for _, e := range w.optimizer.Estimate(&w.module, w.passOptions(), w.guardedLoops()) {
+	for _, e := range w.optimizer.Estimate(&w.module, w.passOptions(), w.uniforms.Uniforms, w.guardedLoops()) {
 		costs = append(costs, newCost(&w.module, &e, &reflection, positions))
 	}
 	return costs, nil
@@ -127,14 +130,21 @@ func (w *workspace) guardedLoops() func(loop ir.ID) bool {
 
 // compareCosts pairs the entry points of an input and its result, which have them in the same order.
 func compareCosts(input []byte, options Options, result *Result) ([]CostChange, error) {
-	// The input is estimated without the pinned values, since pinning is part of what has been gained.
+	// The input is estimated without pinning, since that is part of what has been gained. Both run on the same uniforms.
+	values, err := uniformValues(input, options)
+	if err != nil {
+		return nil, err
+	}
 	before, err := Cost(input, Options{
 		From: options.From, EntryPoint: options.EntryPoint, Validation: options.Validation, SkipValidation: true, Cancelled: options.Cancelled,
+		Expect: values, SkipMissing: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	after, err := Cost(result.Code, Options{From: result.Language, SkipValidation: true, Cancelled: options.Cancelled})
+	after, err := Cost(result.Code, Options{
+		From: result.Language, SkipValidation: true, Cancelled: options.Cancelled, Expect: values, SkipMissing: true,
+	})
 	var changes []CostChange
 	for i := range min(len(before), len(after)) {
 		changes = append(changes, CostChange{before[i], after[i]})
@@ -182,7 +192,7 @@ func newCost(m *ir.Module, e *opt.EntryEstimate, reflection *Reflection, positio
 		Samples: rounded(e.Samples), Accesses: rounded(e.Accesses),
 		Registers: e.Registers.Vector, UniformRegisters: e.Registers.Scalar, Waves: target.Waves(e.Registers.Vector),
 		DivergentBranches: e.DivergentBranches, Loops: e.Loops, GuardedLoops: e.GuardedLoops,
-		Lines: dearestLines(e.Charges, idle, positions),
+		Lines: dearestLines(e.Charges, idle, positions), Uniforms: newAdvice(m, e.Advice),
 	}
 	for _, array := range e.Arrays {
 		_, line := positions.of(array)

@@ -3,6 +3,7 @@ package core
 import (
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/analysis"
+	"github.com/shaderopt/shaderopt/opt/specialize"
 )
 
 // A Loop is one loop of a shader, with what the loop engine knows about it.
@@ -76,6 +77,7 @@ func Loops(input []byte, options Options) (loops []Loop, err error) {
 	if err = w.read(&Result{}); err != nil {
 		return nil, err
 	}
+	specialize.PinUniforms(&w.module, w.uniforms.Pinned)
 	blocks := map[uint32]*LoopBlocks{}
 	for _, b := range w.reader.Loops {
 		blocks[b.Header] = &LoopBlocks{b.Preheader, b.Header, b.Latch, b.Continue, b.Merge}

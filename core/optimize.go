@@ -45,10 +45,11 @@ func transform(input []byte, options *Options) (result Result, err error) {
 		return result, err
 	}
 	w.pipeline = options.AppendPipeline(w.pipeline[:0])
-	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL && len(options.Constants) == 0
+	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL && !options.hasValues()
 	if err = w.read(&result); err != nil {
 		return result, err
 	}
+	result.Missing = w.uniforms.missing
 	w.keepApart()
 	if err = w.runPasses(&result); err != nil {
 		return result, err
@@ -96,7 +97,7 @@ func (w *workspace) passOptions() pass.Options {
 
 func (w *workspace) runPasses(result *Result) error {
 	w.optimizer.After = w.watch(result)
-	err := w.optimizer.Run(&w.module, w.pipeline, w.passOptions())
+	err := w.optimizer.RunSpecialized(&w.module, w.pipeline, w.passOptions(), w.uniforms.Uniforms)
 	w.optimizer.After = nil
 	if usage, ok := errors.AsType[opt.UsageError](err); ok {
 		return NewError(BadUsage, string(usage))

@@ -42,7 +42,13 @@ type Options struct {
 	AssumeNoAlias bool // distinct buffers overlap only if they are decorated Aliased
 
 	// Constants pins specialization constants and overrides, by name or id, to a number, true or false.
-	Constants  map[string]string
+	// It also pins members of uniforms, such as "params.size", to numbers between commas. The buffer must hold those values.
+	Constants map[string]string
+	// Expect takes members of uniforms as Constants does. The result tests their values, and so is right for any others too.
+	Expect map[string]string
+	// SkipMissing puts a name of Constants or Expect that the shader lacks into [Result.Missing], and not into an error.
+	SkipMissing bool
+
 	EntryPoint string   // keep only this entry point
 	KeepNames  []string // WGSL names that Minify keeps; "interface" stands for all bindings, structures and members
 	FlipY      bool     // flip the position's Y when translating

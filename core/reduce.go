@@ -46,7 +46,7 @@ type Reducer struct {
 // NewReducer starts on a valid shader. It reads options.From, Validation, AllowNontermination and Cancelled.
 func NewReducer(input []byte, options Options) (r *Reducer, err error) {
 	defer guard(&err)
-	options.Constants = nil
+	options.Constants, options.Expect = nil, nil
 	w, err := acquire(input, &options)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,8 @@ type Result struct {
 	Renames []Rename `json:"renames"`
 	// MovedBindings lists the resources that a translation had to bind elsewhere.
 	MovedBindings []MovedBinding `json:"movedBindings"`
+	// Missing lists the names to pin or expect that the shader lacks, under [Options.SkipMissing].
+	Missing []string `json:"missing"`
 	// Costs has an entry for each entry point, under [Options.Cost].
 	Costs []CostChange `json:"costs"`
 	// Trace has an entry for each pass that ran, under [Options.PrintAll] or [Options.TimeReport].

@@ -5,23 +5,42 @@ import (
 
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/specialize"
+	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
-// specialize applies Options.EntryPoint and Options.Constants to a module that was SPIR-V.
+// specialize applies Options.EntryPoint and Options.Constants to a module that was SPIR-V, and finds the named uniforms.
 func (w *workspace) specialize() error {
-	o := &w.options
+	o, m := &w.options, &w.module
+	var variables []ir.ID
+	constants := map[string]string{}
+	if o.hasValues() {
+		variables = specialize.Uniforms(m) // also those of other entry points
+		for name, value := range o.Constants {
+			if specialize.HasConstant(m, name) {
+				constants[name] = value
+			}
+		}
+	}
 	if o.EntryPoint != "" {
 		if err := specialize.EntryPoint(&w.module, o.EntryPoint); err != nil {
 			return NewError(BadUsage, err.Error())
 		}
 	}
-	if len(o.Constants) == 0 {
+	if len(constants) > 0 {
+		if err := specialize.Pin(m, constants); err != nil {
+			return NewError(BadUsage, err.Error())
+		}
+		if err := w.checkConstants(); err != nil {
+			return err
+		}
+	}
+	if !o.hasValues() {
 		return nil
 	}
-	if err := specialize.Pin(&w.module, o.Constants); err != nil {
-		return NewError(BadUsage, err.Error())
-	}
-	return w.checkConstants()
+	return w.resolveUniforms(variables, func(name string) bool {
+		_, isConstant := constants[name]
+		return isConstant
+	})
 }
 
 // checkConstants catches a value that leaves an array empty, or makes it overlap the next member.

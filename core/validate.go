@@ -23,6 +23,9 @@ func Validate(input []byte, options Options) (err error) {
 // check fills w.binary or w.wgsl.checked with a valid shader.
 func (w *workspace) check() error {
 	if w.from == WGSL {
+		if w.options.hasValues() { // a name may be that of a uniform
+			return w.readWGSL(WGSL)
+		}
 		return w.checkWGSL()
 	}
 	return w.loadSPIRV(true)

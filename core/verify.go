@@ -13,7 +13,7 @@ import (
 
 // Verify runs two shaders, in any of the languages, on the same seeded inputs and says whether b can
 // replace a. If b is invalid they are different; if a is, that is an error. options.Constants are
-// pinned in a.
+// pinned in a, or for uniforms are put into the inputs. options.Expect are put into some of the inputs.
 func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
 	defer guard(&err)
 	original, err := newOriginal(a, options, verify.Rounding)
@@ -41,6 +41,7 @@ type original struct {
 	input     []byte
 	options   Options
 	tolerance verify.Tolerance
+	uniforms  []verify.Uniform
 }
 
 // A side is a valid shader in a comparison.
@@ -59,6 +60,12 @@ func newOriginal(input []byte, options Options, tolerance verify.Tolerance) (o o
 		tolerance = verify.FastMath
 	}
 	o = original{input: input, options: options, tolerance: tolerance}
+	if options.hasValues() {
+		options.Constants, o.uniforms, err = separateUniforms(input, options)
+		if err != nil {
+			return o, err
+		}
+	}
 	o.side, err = newSide(input, options)
 	return o, err
 }
@@ -158,7 +165,7 @@ func (o *original) compareWithPinned(candidate *Result, pins map[string]string) 
 func (o *original) verifyOptions(candidate *Result, language Language) verify.Options {
 	hasWGSL := o.language == WGSL || language == WGSL
 	how := verify.Options{
-		Tolerance: o.tolerance, EntryPoint: o.options.EntryPoint, Cancelled: o.options.Cancelled,
+		Tolerance: o.tolerance, EntryPoint: o.options.EntryPoint, Cancelled: o.options.Cancelled, Uniforms: o.uniforms,
 		AssumeNoAlias: o.options.AssumeNoAlias || hasWGSL, WebGPU: hasWGSL,
 		FlipY:   o.options.FlipY && (o.language == WGSL) != (language == WGSL),
 		Renamed: map[string]string{}, Moved: map[verify.Binding]verify.Binding{},

@@ -47,7 +47,7 @@ func skipDeliberateChanges(input []byte, options *Options, result *Result) ([]by
 			result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: message})
 			before := *options
 			before.Level, before.Passes, before.To = LevelNone, pipeline[:i+1], ""
-			options.Level, options.Passes, options.Constants = LevelNone, pipeline[i+1:], nil
+			options.Level, options.Passes, options.Constants, options.Expect = LevelNone, pipeline[i+1:], nil, nil
 			changed, err := transform(input, &before)
 			return changed.Code, err
 		}

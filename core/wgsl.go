@@ -39,13 +39,16 @@ func (w *workspace) readWGSL(to Language) error {
 		Vulkan:    to == SPIRV || to == Assembly, FlipY: o.FlipY, MayLoseIDs: o.isComparing,
 		StandardLayout: o.Validation.UniformBufferStandard || o.Validation.ScalarBlockLayout,
 	}
-	if err := w.wgsl.reader.Read(&w.module, &w.wgsl.checked, options); err != nil {
-		return w.wgslError(err)
+	var err error
+	if o.hasValues() {
+		err = w.readWithUniforms(options)
+	} else {
+		err = w.wgslError(w.wgsl.reader.Read(&w.module, &w.wgsl.checked, options))
 	}
-	if options.Vulkan {
+	if err == nil && options.Vulkan {
 		lower.Total(&w.module)
 	}
-	return nil
+	return err
 }
 
 // keepsBufferViews reports whether the output must have the input's own code. The IR turns a buffer into

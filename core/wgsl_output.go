@@ -128,7 +128,7 @@ func (w *workspace) minify(result *Result) error {
 	if err := out.check(wgsl.Filters{}, result); err != nil {
 		return err
 	}
-	if !w.mayCopyInput() || !w.asksForSizeAlone() {
+	if !w.mayCopyInput() || !w.asksForSizeAlone() || w.specializesUniforms() {
 		return nil
 	}
 

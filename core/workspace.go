@@ -28,6 +28,7 @@ type workspace struct {
 	text       wgslOutput
 	conversion conversion
 	module     ir.Module
+	uniforms   uniforms
 	optimizer  opt.Optimizer
 	exits      lower.Exits
 	writer     write.Writer
@@ -59,7 +60,7 @@ func acquire(input []byte, options *Options) (*workspace, error) {
 	if w == nil {
 		w = new(workspace)
 	}
-	w.options, w.source, w.from = *options, source, from
+	w.options, w.source, w.from, w.uniforms = *options, source, from, uniforms{}
 	return w, nil
 }
 

@@ -45,6 +45,9 @@ var sizeSteps = []step{
 	{name: "eliminate-dead-variables", run: (*Optimizer).removeUnused},
 }
 
+// pinningSteps make the pointers and indices that lead into uniforms known, as far as they can be.
+var pinningSteps = speedSteps[:3]
+
 // driverSteps, without the passes in leftToUs, are what any driver does. Costs are estimated after them.
 var (
 	driverSteps = []step{

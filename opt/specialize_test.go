@@ -51,7 +51,7 @@ func TestSetFeedsUnrolling(t *testing.T) {
 }
 
 func TestSetRefusals(t *testing.T) {
-	refuses(t, specialized, `no specialization constant has the name or id "radius"`, "--set", "radius=1")
+	refuses(t, specialized, `no specialization constant or uniform has the name or id "radius"`, "--set", "radius=1")
 	refuses(t, specialized, `cannot have the value "1.5"`, "--set", "count=1.5")
 	refuses(t, specialized, `cannot have the value "1e39"`, "--set", "scale=1e39")
 	refuses(t, specialized, "invalid with these constants", "--set", "count=-1")

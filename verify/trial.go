@@ -111,6 +111,7 @@ func (p *pair) newTrial(number int, shared map[key]key, tame bool) *trial {
 			}
 		}
 	}
+	t.applyUniforms()
 	return t
 }
 

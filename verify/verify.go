@@ -46,6 +46,8 @@ type Options struct {
 	Trials int
 	// EntryPoint, if not empty, is the only one that is compared.
 	EntryPoint string
+	// Uniforms are the values that have been promised or are expected.
+	Uniforms []Uniform
 
 	// These undo what a translation changed in the second module.
 	Renamed map[string]string   // entry points, from the first module's name to the second's

@@ -60,6 +60,9 @@ func describeCost(c *core.EntryPointCost, source []string) string {
 	} else if c.Loops > 0 {
 		fact("loops", "%d", c.Loops)
 	}
+	for _, uniform := range c.Uniforms {
+		fact("worth a pin", "%s: %s", uniform.Name, strings.Join(uniform.Reasons, ", "))
+	}
 	for _, line := range c.Lines {
 		where := line.File
 		if line.Line <= len(source) {

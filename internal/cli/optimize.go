@@ -41,6 +41,9 @@ func optimizeFolder(in *invocation, root string) error {
 	if err != nil {
 		return err
 	}
+	if err := in.checkNames(jobs); err != nil {
+		return err
+	}
 	var before, after atomic.Int64
 	failures, err := in.forEach(len(jobs), func(i int) report {
 		path := jobs[i].input

@@ -157,6 +157,8 @@ func (e *Estimator) chargeBranch(v ir.ID, times float64) float64 {
 	m, each := e.m, times
 	switch {
 	case m.Op(v) == ir.OpBlock:
+	case m.IsConstant(m.Arg(v, 0)):
+		return e.chargeKnownBranch(v, times)
 	case e.divergence.Uniform(m.Arg(v, 0)):
 		e.charge(v, target.Control, target.UniformBranch*times)
 		each /= float64(len(m.Regions(v)))
@@ -171,6 +173,22 @@ func (e *Estimator) chargeBranch(v ir.ID, times float64) float64 {
 	// What follows an early return is the other arm.
 	if leaving, _, ok := m.Guard(v); ok && m.IsExitTo(m.Terminator(leaving), e.function) {
 		return each
+	}
+	return times
+}
+
+// chargeKnownBranch is for a selector that the estimate was told, and that the GPU still has to test.
+func (e *Estimator) chargeKnownBranch(v ir.ID, times float64) float64 {
+	m := e.m
+	e.charge(v, target.Control, target.UniformBranch*times)
+	selector, _ := m.Bits(m.Arg(v, 0))
+	taken := m.RegionFor(v, selector)
+	if taken == ir.None {
+		return times
+	}
+	e.code(taken, times)
+	if last := m.Terminator(taken); m.Op(last) == ir.OpExit && m.Target(last) != v && m.Op(v) == ir.OpIf {
+		return 0 // it leaves what is around the If too
 	}
 	return times
 }

@@ -1,4 +1,5 @@
-// Package specialize narrows a SPIR-V module to one use: it pins specialization constants and picks an entry point.
+// Package specialize narrows a module to one use. It pins specialization constants, picks an entry point, pins or expects
+// the values of uniforms, and finds the uniforms for which that pays.
 package specialize
 
 import (
@@ -14,14 +15,13 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/sem"
 )
 
+// HasConstant reports whether a specialization constant has a name or id.
+func HasConstant(m *ir.Module, key string) bool { return len(withID(m, idOf(m, key))) > 0 }
+
 // Pin gives specialization constants, by name or id, their final values, and folds all that depends on them.
 func Pin(m *ir.Module, values map[string]string) error {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		constants := withID(m, idOf(m, key))
-		if len(constants) == 0 {
-			return errors.New("no specialization constant has the name or id " + strconv.Quote(key))
-		}
-		for _, v := range constants {
+		for _, v := range withID(m, idOf(m, key)) {
 			if err := setDefault(m, v, key, values[key]); err != nil {
 				return err
 			}

@@ -68,3 +68,7 @@ const (
 	FarthestFusion        = 256     // values between two loops that are moved out of the way
 	MostListedDependences = 16      // in a loop's report
 )
+
+// MostPinningRounds limits how often code is simplified so that more of its loads from uniforms can be pinned.
+// Each round helps where a pinned value gives the index of another.
+const MostPinningRounds = 3

@@ -50,19 +50,19 @@ func parsePin(text string, t Type) (lane uint64, ok bool) {
 	return sem.FloatBits(x, t.Width()), err == nil && math.Abs(x) <= largest[t]
 }
 
-// pinError reports a wrong pin. It takes the first in alphabetical order, so that the message does not vary.
+// Pinned reports whether one of Pins has named an override. The caller knows what else a name may stand for.
+func (m *Module) Pinned(key string) bool { return m.checker.pinned[key] }
+
+// pinError reports a pin with a wrong value. It takes the first in alphabetical order, so that the message does not vary.
 func (c *checker) pinError() error {
 	first, wrong := "", false
-	for key := range c.Pins {
-		if !c.pinned[key] && (!wrong || key < first) {
+	for key, fits := range c.pinned {
+		if !fits && (!wrong || key < first) {
 			first, wrong = key, true
 		}
 	}
 	if !wrong {
 		return nil
-	}
-	if _, found := c.pinned[first]; !found {
-		return PinError("no override has the name or id " + strconv.Quote(first))
 	}
 	return PinError("the override " + first + " cannot have the value " + strconv.Quote(c.Pins[first]))
 }

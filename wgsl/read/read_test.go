@@ -188,7 +188,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{"override a = 2; @compute @workgroup_size(a) fn other() {}" + main, core.Options{}, "different workgroup sizes"},
 		{doubling + "@fragment fn main() { var x = 0; f40(&x); }", core.Options{}, "four million instructions"},
 		{main, core.Options{EntryPoint: "mian"}, "no entry point named mian"},
-		{main, core.Options{Constants: map[string]string{"a": "1"}}, `no override has the name or id "a"`},
+		{main, core.Options{Constants: map[string]string{"a": "1"}}, `no override or uniform has the name or id "a"`},
 		{"@id(7) override a: u32;" + main, core.Options{Constants: map[string]string{"7": "-1"}}, `cannot have the value "-1"`},
 	} {
 		c.options.To = core.SPIRV
