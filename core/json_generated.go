@@ -5,6 +5,26 @@ package core
 import "github.com/shaderopt/shaderopt/internal/base/jsonw"
 
 // WriteJSON writes v as an object.
+func (v *UniformAdvice) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("name").String(v.Name)
+	if v.Buffer == nil {
+		w.Key("buffer").Null()
+	} else {
+		v.Buffer.WriteJSON(w.Key("buffer"))
+	}
+	w.Key("offset").Uint64(uint64(v.Offset))
+	w.Key("scalar").String(v.Scalar)
+	w.Key("lanes").Int64(int64(v.Lanes))
+	w.Key("reasons").Array()
+	for i := range v.Reasons {
+		w.String(v.Reasons[i])
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
 func (v *Comparison) WriteJSON(w *jsonw.Writer) {
 	w.Object()
 	v.WriteFields(w)
@@ -51,6 +71,11 @@ func (v *EntryPointCost) WriteJSON(w *jsonw.Writer) {
 	w.Key("lines").Array()
 	for i := range v.Lines {
 		v.Lines[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("uniforms").Array()
+	for i := range v.Uniforms {
+		v.Uniforms[i].WriteJSON(w)
 	}
 	w.EndArray()
 	w.EndObject()
@@ -239,6 +264,11 @@ func (v *Result) WriteJSON(w *jsonw.Writer) {
 	w.Key("movedBindings").Array()
 	for i := range v.MovedBindings {
 		v.MovedBindings[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("missing").Array()
+	for i := range v.Missing {
+		w.String(v.Missing[i])
 	}
 	w.EndArray()
 	w.Key("costs").Array()

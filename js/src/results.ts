@@ -2,6 +2,21 @@
 
 import type { Language } from './types.js';
 
+/** A UniformAdvice is a scalar or a vector in a uniform that is worth pinning or expecting. */
+export interface UniformAdvice {
+  /** `name` is what `constants` and `expect` call it. */
+  name: string;
+  /** `buffer` is where the uniform is bound. It is null for push constants and immediates. */
+  buffer: Binding | null;
+  /** In bytes, from the start of the buffer. */
+  offset: number;
+  /** The type of each lane, such as "u32". */
+  scalar: string;
+  lanes: number;
+  /** `reasons` say what it is used as. */
+  reasons: ('divisor' | 'trip count' | 'branch' | 'index')[];
+}
+
 /** A Comparison is the result of `verify`. */
 export interface Comparison {
   verdict: 'same' | 'different' | 'skipped';
@@ -45,6 +60,8 @@ export interface EntryPointCost {
   guardedLoops: number;
   /** `lines` are the dearest lines of the source, at most 10, dearest first. SPIR-V has them only with line information. */
   lines: LineCost[];
+  /** `uniforms` are those that are worth pinning or expecting. */
+  uniforms: UniformAdvice[];
 }
 
 /** An ArrayCost is an array that stays in memory. */
@@ -170,6 +187,8 @@ export interface Result<C = string | Uint32Array<ArrayBuffer>> {
   }[];
   /** `movedBindings` lists the resources that a translation had to bind elsewhere. */
   movedBindings: MovedBinding[];
+  /** `missing` lists the names to pin or expect that the shader lacks, under `skipMissing`. */
+  missing: string[];
   /** `costs` has an entry for each entry point, under `cost`. */
   costs: CostChange[];
   /** `trace` has an entry for each pass that ran, under `printAll` or `timeReport`. */

@@ -182,12 +182,13 @@ func (e *Estimator) chargeKnownBranch(v ir.ID, times float64) float64 {
 	m := e.m
 	e.charge(v, target.Control, target.UniformBranch*times)
 	selector, _ := m.Bits(m.Arg(v, 0))
-	taken := m.RegionFor(v, selector)
-	if taken == ir.None {
+	if m.Op(v) == ir.OpSwitch {
+		e.code(CaseFor(m, v, selector), times)
 		return times
 	}
+	taken := m.Region(v, int(1-selector))
 	e.code(taken, times)
-	if last := m.Terminator(taken); m.Op(last) == ir.OpExit && m.Target(last) != v && m.Op(v) == ir.OpIf {
+	if last := m.Terminator(taken); m.Op(last) == ir.OpExit && m.Target(last) != v {
 		return 0 // it leaves what is around the If too
 	}
 	return times

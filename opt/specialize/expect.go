@@ -170,9 +170,7 @@ func (f *Fork) guard(entry, expected ir.ID, relied []part) {
 	general := cloner.Inst(entry)
 	addSuffix(m, general, "_general")
 	m.Functions = slices.Insert(m.Functions, slices.Index(m.Functions, entry), general)
-	for m.AfterJoins(body) != body {
-		m.Remove(m.AfterJoins(body))
-	}
+	m.Move(m.AfterJoins(body), body, m.NewRegion(ir.None)) // only the parameters stay
 
 	b := ir.Builder{M: m, At: body}
 	construct, then, otherwise := b.If(f.test(b, relied))
@@ -201,9 +199,10 @@ func makeOrdinary(m *ir.Module, function ir.ID) {
 }
 
 // test computes whether the scalars have their expected values.
-func (f *Fork) test(b ir.Builder, scalars []part) (all ir.ID) {
+func (f *Fork) test(b ir.Builder, scalars []part) ir.ID {
 	m, l := f.m, newLayout(f.m)
 	slices.SortFunc(scalars, compareParts)
+	var conditions []ir.ID
 	for _, scalar := range slices.Compact(scalars) {
 		pointer := scalar.variable
 		if _, path := l.scalarAt(scalar.variable, scalar.offset); len(path) > 0 {
@@ -214,13 +213,26 @@ func (f *Fork) test(b ir.Builder, scalars []part) (all ir.ID) {
 			pointer = b.Emit(spirv.OpAccessChain, m.Pointer(m.StorageClass(pointer), scalar.typ), chain...)
 		}
 		bits, _ := f.expected.bits(scalar, m.Width(scalar.typ)/8)
-		equal := hasBits(b, b.Emit(spirv.OpLoad, scalar.typ, pointer), bits)
-		if all != ir.None {
-			equal = b.Emit(spirv.OpLogicalAnd, m.BoolType(), all, equal)
-		}
-		all = equal
+		conditions = append(conditions, hasBits(b, b.Emit(spirv.OpLoad, scalar.typ, pointer), bits))
 	}
-	return all
+	return allOf(b, conditions)
+}
+
+// allOf joins conditions four at a time. A chain of && would be a branch for each, and could nest past WGSL's limits.
+func allOf(b ir.Builder, conditions []ir.ID) ir.ID {
+	boolean := b.M.BoolType()
+	for len(conditions) > 1 {
+		var joined []ir.ID
+		for group := range slices.Chunk(conditions, 4) {
+			all := group[0]
+			if len(group) > 1 {
+				all = b.Emit(spirv.OpAll, boolean, b.Emit(spirv.OpCompositeConstruct, b.M.Vector(boolean, len(group)), group...))
+			}
+			joined = append(joined, all)
+		}
+		conditions = joined
+	}
+	return conditions[0]
 }
 
 // hasBits compares a scalar with a value. A float is compared as words, since == would take -0 for 0.
@@ -237,7 +249,7 @@ func hasBits(b ir.Builder, value ir.ID, bits uint64) ir.ID {
 		words := b.Emit(spirv.OpBitcast, m.Vector(word, 2), value)
 		low := hasBits(b, b.EmitLits(spirv.OpCompositeExtract, word, []ir.ID{words}, 0), bits)
 		high := hasBits(b, b.EmitLits(spirv.OpCompositeExtract, word, []ir.ID{words}, 1), bits>>32)
-		return b.Emit(spirv.OpLogicalAnd, m.BoolType(), low, high)
+		return allOf(b, []ir.ID{low, high})
 	}
 	return hasBits(b, b.Emit(spirv.OpBitcast, word, value), bits)
 }

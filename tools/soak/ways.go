@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/testkit/generate"
 	"github.com/shaderopt/shaderopt/internal/testkit/generate/wgslgen"
+	"github.com/shaderopt/shaderopt/reflect"
 )
 
 // ways gives the flags for each way to optimize a shader.
@@ -25,6 +27,39 @@ var ways = map[string]func(*rand.Rand) []string{
 	"wgsl-in":        wgslFlags,
 	"wgsl-in-random": randomWGSLFlags,
 	"wgsl-in-spv":    func(*rand.Rand) []string { return []string{"--to=spv", "-O"} },
+
+	// These also get values for some uniforms: see uniformFlags.
+	"set":            anyFlags,
+	"expect":         anyFlags,
+	"wgsl-expect":    wgslFlags,
+	"wgsl-in-set":    wgslFlags,
+	"wgsl-in-expect": wgslFlags,
+}
+
+func anyFlags(random *rand.Rand) []string {
+	if random.IntN(4) == 0 {
+		return randomFlags(random)
+	}
+	return []string{[]string{"-O0", "-O", "-O", "-Os"}[random.IntN(4)]}
+}
+
+// uniformFlags pins or expects most of the words of a shader's uniform buffers, if the way asks for that. The verifier runs
+// a pinned shader on the promised values, and an expecting one on the expected values, on others, and on near misses.
+func uniformFlags(random *rand.Rand, shader []byte, way string) (flags []string) {
+	flag := way[strings.LastIndex(way, "-")+1:]
+	if flag != "set" && flag != "expect" {
+		return nil
+	}
+	reflection, _ := core.Reflect(shader, core.Options{}) // optimizing reports an invalid shader
+	for _, b := range reflection.Bindings {
+		for offset := uint64(0); b.Kind == reflect.UniformBuffer && offset < b.Size; offset += 4 {
+			if random.IntN(4) > 0 {
+				value := []int{0, 1, 2, 3, 4, 5, 8, 13, 32}[random.IntN(9)]
+				flags = append(flags, fmt.Sprintf("--%s=@%d.%d+%d=%d", flag, b.Group, b.Binding, offset, value))
+			}
+		}
+	}
+	return append(flags, "--skip-missing") // some offsets are padding
 }
 
 func wgslFlags(random *rand.Rand) []string {
@@ -47,10 +82,10 @@ func input(seed uint64, way string) (shader []byte, extension string) {
 	if strings.HasPrefix(way, "wgsl-in") {
 		return []byte(wgslgen.Shader(seed)), ".wgsl"
 	}
-	return generate.Shader(seed, generate.Options{WGSL: way == "wgsl"}), ".spv"
+	return generate.Shader(seed, generate.Options{WGSL: strings.HasPrefix(way, "wgsl")}), ".spv"
 }
 
-var defaultWays = []string{"O", "Os", "random"}
+var defaultWays = []string{"O", "Os", "random", "set", "expect"}
 
 func wayNames() []string { return slices.Sorted(maps.Keys(ways)) }
 
@@ -110,7 +145,8 @@ func optimize(shader []byte, options core.Options, way string) (core.Result, err
 // try optimizes one shader in one way, checking the IR after every pass and verifying the result.
 func (t *tally) try(seed uint64, way string) {
 	shader, _ := input(seed, way)
-	flags := append(ways[way](rand.New(rand.NewPCG(seed, 1))), "--verify", "--validate-after-all")
+	random := rand.New(rand.NewPCG(seed, 1))
+	flags := slices.Concat(ways[way](random), uniformFlags(random, shader, way), []string{"--verify", "--validate-after-all"})
 	var result core.Result
 	options, err := core.ParseFlags(flags)
 	if err == nil {
