@@ -276,6 +276,9 @@ func (v *Result) WriteJSON(w *jsonw.Writer) {
 		v.Costs[i].WriteJSON(w)
 	}
 	w.EndArray()
+	if v.SourceMap != nil {
+		v.SourceMap.WriteJSON(w.Key("sourceMap"))
+	}
 	w.Key("trace").Array()
 	for i := range v.Trace {
 		v.Trace[i].WriteJSON(w)
@@ -291,6 +294,7 @@ func (v *Stats) WriteJSON(w *jsonw.Writer) {
 	w.Key("outputBytes").Int64(int64(v.OutputBytes))
 	w.Key("fallbacks").Int64(int64(v.Fallbacks))
 	w.Key("tokensOnly").Bool(v.TokensOnly)
+	w.Key("holes").Int64(int64(v.Holes))
 	w.Key("addedFilters").Int64(int64(v.AddedFilters))
 	w.Key("retries").Int64(int64(v.Retries))
 	w.EndObject()
@@ -344,5 +348,28 @@ func (v *PassTrace) WriteJSON(w *jsonw.Writer) {
 	w.Key("pass").String(v.Pass)
 	w.Key("nanoseconds").Int64(v.Nanoseconds)
 	w.Key("text").String(v.Text)
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *SourceMap) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("version").Int64(int64(v.Version))
+	w.Key("sources").Array()
+	for i := range v.Sources {
+		w.String(v.Sources[i])
+	}
+	w.EndArray()
+	w.Key("sourcesContent").Array()
+	for i := range v.SourcesContent {
+		w.String(v.SourcesContent[i])
+	}
+	w.EndArray()
+	w.Key("names").Array()
+	for i := range v.Names {
+		w.String(v.Names[i])
+	}
+	w.EndArray()
+	w.Key("mappings").String(v.Mappings)
 	w.EndObject()
 }

@@ -13,6 +13,9 @@ import (
 // Optimize runs the passes that options ask for on a shader, and writes it in the language options.To.
 func Optimize(input []byte, options Options) (result Result, err error) {
 	defer guard(&err)
+	if options.Piece {
+		return minifyPiece(input, options)
+	}
 	result, err = transform(input, &options)
 	if crowded, ok := errors.AsType[*crowdedOutput](err); ok {
 		result, err = crowded.retry(result, input, options)
@@ -40,6 +43,9 @@ func transform(input []byte, options *Options) (result Result, err error) {
 	defer w.release()
 	if result.Language = cmp.Or(options.To, w.from); !result.Language.Known() {
 		return result, NewError(BadUsage, "unknown language "+string(options.To))
+	}
+	if options.SourceMap && (w.from != WGSL || result.Language != WGSL) {
+		return result, NewError(BadUsage, "--source-map needs WGSL as the input and the output")
 	}
 	if err = w.checkTarget(result.Language); err != nil {
 		return result, err

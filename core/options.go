@@ -41,6 +41,10 @@ type Options struct {
 	FastMath      bool // allow the float rewrites that Vulkan and WGSL allow
 	AssumeNoAlias bool // distinct buffers overlap only if they are decorated Aliased
 
+	// Piece takes WGSL that is not whole, and only drops its comments and spaces and renames its locals.
+	Piece     bool
+	SourceMap bool // fill [Result.SourceMap]
+
 	// Constants pins specialization constants and overrides, by name or id, to a number, true or false.
 	// It also pins members of uniforms, such as "params.size", to numbers between commas. The buffer must hold those values.
 	Constants map[string]string
@@ -49,9 +53,12 @@ type Options struct {
 	// SkipMissing puts a name of Constants or Expect that the shader lacks into [Result.Missing], and not into an error.
 	SkipMissing bool
 
-	EntryPoint string   // keep only this entry point
-	KeepNames  []string // WGSL names that Minify keeps; "interface" stands for all bindings, structures and members
-	FlipY      bool     // flip the position's Y when translating
+	EntryPoint string // keep only this entry point
+	FlipY      bool   // flip the position's Y when translating
+
+	// KeepNames are the WGSL names that Minify keeps. "interface" stands for all bindings, structures and members.
+	// "module" keeps every module-scope declaration and adds none, so that the result can be joined to other WGSL.
+	KeepNames []string
 
 	PreserveBindings      bool
 	PreserveInterface     bool

@@ -18,6 +18,8 @@ type Result struct {
 	Missing []string `json:"missing"`
 	// Costs has an entry for each entry point, under [Options.Cost].
 	Costs []CostChange `json:"costs"`
+	// SourceMap is present under [Options.SourceMap].
+	SourceMap *SourceMap `json:"sourceMap,omitempty"`
 	// Trace has an entry for each pass that ran, under [Options.PrintAll] or [Options.TimeReport].
 	Trace []PassTrace `json:"trace"`
 }
@@ -30,6 +32,8 @@ type Stats struct {
 	Fallbacks int `json:"fallbacks"`
 	// TokensOnly says that [Options.Minify] kept the input's own tokens, because they were shorter than the optimized text.
 	TokensOnly bool `json:"tokensOnly"`
+	// Holes counts, under [Options.Piece], the holes, the directives, and the paths and conditions of WESL.
+	Holes int `json:"holes"`
 	// AddedFilters counts the `diagnostic(off, …)` directives that WGSL needed to pass the uniformity analysis.
 	AddedFilters int `json:"addedFilters"`
 	// Retries counts the WGSL results that a browser would have refused, and that were written again in a plainer way.

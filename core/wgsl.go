@@ -7,6 +7,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/opt/lower"
 	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/minify"
 	wgslread "github.com/shaderopt/shaderopt/wgsl/read"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
@@ -19,6 +20,7 @@ type wgslInput struct {
 
 // checkWGSL fills w.wgsl.checked, with the overrides pinned.
 func (w *workspace) checkWGSL() error {
+	w.wgsl.checked.IsJoined = false
 	w.wgsl.checked.Pins = w.options.Constants
 	return w.wgslError(w.wgsl.checked.Check(string(w.source)))
 }
@@ -32,6 +34,7 @@ func (w *workspace) readWGSL(to Language) error {
 		return err
 	}
 	o := &w.options
+	w.wgsl.checked.IsJoined = to == WGSL && o.EntryPoint == "" && slices.Contains(o.KeepNames, minify.KeepModule)
 	o.PreserveBindings, o.PreserveInterface, o.PreserveSpecConstants = true, true, true
 	options := wgslread.Options{
 		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug) || len(o.KeepNames) > 0,

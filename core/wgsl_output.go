@@ -10,6 +10,7 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/minify"
+	"github.com/shaderopt/shaderopt/wgsl/piece"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 	wgslwrite "github.com/shaderopt/shaderopt/wgsl/write"
 )
@@ -22,7 +23,9 @@ type wgslOutput struct {
 	counted  lower.CountedLoops
 	writer   wgslwrite.Writer
 	minifier minify.Minifier
+	piece    piece.Minifier
 	code     []byte
+	marks    []wgsl.Mark // from code to the input, under Options.SourceMap
 	renames  []wgsl.Rename
 	checked  check.Module
 }
@@ -31,6 +34,8 @@ type wgslOutput struct {
 func (w *workspace) writeWGSL(result *Result) (err error) {
 	out, program := &w.text, &w.wgsl.reader.Program
 	out.renames = nil
+	out.writer.WantsMarks, out.minifier.WantsMarks = w.options.SourceMap, w.options.SourceMap
+	out.checked.IsJoined = w.from == WGSL && w.wgsl.checked.IsJoined
 	if w.from != WGSL {
 		program, out.renames, err = w.convert(result)
 		if err != nil {
@@ -52,6 +57,9 @@ func (w *workspace) writeWGSL(result *Result) (err error) {
 	if err != nil {
 		return err
 	}
+	if w.options.SourceMap {
+		out.marks = markDeclarations(out.marks, &w.wgsl.checked, &out.checked, out.renames)
+	}
 	isCrowded := w.isCrowded()
 	w.checkKeptNames(result)
 	if w.options.Minify {
@@ -62,7 +70,11 @@ func (w *workspace) writeWGSL(result *Result) (err error) {
 	for _, rename := range out.renames {
 		result.Renames = append(result.Renames, Rename{strings.Clone(rename.From), rename.To})
 	}
-	result.Code = w.withLicences(out.code)
+	result.Code = w.withHeader(out.code)
+	if w.options.SourceMap {
+		wgsl.ShiftMarks(out.marks, len(result.Code)-len(out.code))
+		result.SourceMap = newSourceMap(w.wgsl.checked.Source, string(result.Code), out.marks)
+	}
 	if isCrowded && !w.options.isRetry {
 		return &crowdedOutput{from: w.from}
 	}
@@ -88,7 +100,7 @@ func (w *workspace) print(program *wgsl.Program, result *Result) {
 
 	out.writer.Compact = w.options.Minify
 	out.code = out.writer.Write(out.code[:0], m, program)
-	out.renames = wgsl.Compose(out.renames, out.writer.Renames)
+	out.renames, out.marks = wgsl.Compose(out.renames, out.writer.Renames), out.writer.Marks
 	for _, kept := range out.writer.Unchanged {
 		result.Remarks = slices.DeleteFunc(result.Remarks, func(r Remark) bool { return r.Function == kept.Function })
 		result.warn(NotOptimized + "the function " + kept.Function + " would need '" + kept.Needs +
@@ -104,7 +116,16 @@ func (w *workspace) mayCopyInput() bool {
 // copyInput makes the input the output. What the passes did is then not in the result.
 func (w *workspace) copyInput(result *Result) {
 	w.text.code, w.text.renames = append(w.text.code[:0], w.source...), nil
+	w.text.marks = w.inputMarks()
 	result.forgetPasses()
+}
+
+// inputMarks are those of an output that is the input.
+func (w *workspace) inputMarks() []wgsl.Mark {
+	if !w.options.SourceMap {
+		return nil
+	}
+	return markTokens(&w.wgsl.checked.Tree)
 }
 
 // forgetPasses takes back what has been said about a text that is not the result after all.
@@ -124,7 +145,7 @@ func (w *workspace) minify(result *Result) error {
 	out, keep := &w.text, w.options.KeepNames
 	var renames []wgsl.Rename
 	out.code, renames = out.minifier.Append(out.code[:0], &out.checked, keep)
-	out.renames = wgsl.Compose(out.renames, renames)
+	out.renames, out.marks = wgsl.Compose(out.renames, renames), wgsl.ComposeMarks(out.marks, out.minifier.Marks)
 	if err := out.check(wgsl.Filters{}, result); err != nil {
 		return err
 	}
@@ -133,22 +154,26 @@ func (w *workspace) minify(result *Result) error {
 	}
 
 	tokens, renames := out.minifier.Append(nil, &w.wgsl.checked, keep)
-	length := len(w.withLicences(tokens))
+	length, marks := len(w.withHeader(tokens)), out.minifier.Marks
 	if length > len(w.source) || len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil {
-		tokens, renames, length = w.source, nil, len(w.source)
+		tokens, renames, length, marks = w.source, nil, len(w.source), w.inputMarks()
 	}
-	if length < len(w.withLicences(out.code)) {
-		out.code, out.renames = append(out.code[:0], tokens...), renames
+	if length < len(w.withHeader(out.code)) {
+		out.code, out.renames, out.marks = append(out.code[:0], tokens...), renames, marks
 		result.Stats.TokensOnly = true
 		result.forgetPasses()
 	}
 	return nil
 }
 
-// withLicences returns a copy of some code that starts with the input's licence comments, unless it has them already.
-func (w *workspace) withLicences(code []byte) (text []byte) {
+// withHeader returns a copy of some code that starts with the input's licence comments, unless it has them already.
+func (w *workspace) withHeader(code []byte) (text []byte) {
 	if w.from != WGSL || bytes.Equal(code, w.source) {
 		return slices.Clone(code)
+	}
+	// The text before this one may end in a line comment. Where the input survives that, so must the output.
+	if input := &w.wgsl.checked; input.IsJoined && syntax.EndOfLine(input.Source, 0) < int(input.Tokens[0].Start) {
+		text = append(text, '\n')
 	}
 	for _, licence := range w.wgsl.checked.Licences {
 		text = append(text, strings.ReplaceAll(licence, "\r\n", "\n")...)
@@ -163,7 +188,7 @@ func (w *workspace) withLicences(code []byte) (text []byte) {
 func (w *workspace) checkKeptNames(result *Result) {
 	for _, name := range w.options.KeepNames {
 		switch {
-		case name == "" || name == minify.KeepInterface || w.text.checked.Declares(name):
+		case name == "" || name == minify.KeepInterface || name == minify.KeepModule || w.text.checked.Declares(name):
 		case w.from == WGSL && w.wgsl.checked.Declares(name):
 			result.warn("--keep-names: '" + name + "' is unused or has been inlined, and so may be gone")
 		default:
@@ -184,13 +209,16 @@ func (out *wgslOutput) check(filters wgsl.Filters, result *Result) error {
 		}
 		builtin, _, _ := strings.Cut(string(out.code[e.Offset:]), "(")
 		rule, filterable := check.BuiltinNamed(builtin).UniformityRule()
-		if !filterable || filters[rule] != wgsl.Error {
+		// A directive must come first, which it cannot in text that is joined to other text.
+		if !filterable || filters[rule] != wgsl.Error || out.checked.IsJoined {
 			at := textDiagnostic(out.code, e.Offset, e.Length, SeverityError, "")
 			return rejectedOutput(e.Message + ", in `" + strings.TrimSpace(at.Source) + "`")
 		}
 		var added wgsl.Filters
 		added[rule], filters[rule] = wgsl.Off, wgsl.Off
-		out.code = slices.Insert(out.code, 0, added.AppendDirectives(nil)...)
+		directive := added.AppendDirectives(nil)
+		out.code = slices.Insert(out.code, 0, directive...)
+		wgsl.ShiftMarks(out.marks, len(directive))
 		result.Stats.AddedFilters++
 		result.warn(addedFilter + "diagnostic(off, " + wgsl.RuleNames[rule] + "), which has been added")
 	}

@@ -78,7 +78,7 @@ type Program struct {
 	Resources   []ir.ID // the variables with a binding, and the immediates, used or not, in source order
 	Overrides   []Override
 
-	// A library has no entry point. Its functions and variables are exported by LinkageAttributes, and
+	// A library has no entry point, or is joined to other code all the same. Its functions and variables are exported by LinkageAttributes, and
 	// every module-scope name stays.
 	Library    bool
 	Vocabulary Vocabulary // of a library

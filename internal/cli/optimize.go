@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,8 @@ func optimize(in *invocation) error {
 		return usageError("name the output with -o OUT, or -o - for standard output")
 	case in.json && in.output == standardStream:
 		return usageError("--json and -o - both need standard output")
+	case in.options.SourceMap && in.output == standardStream:
+		return usageError("--source-map writes OUT.map, so the output must be a file")
 	case len(in.paths) == 0:
 		in.paths = []string{standardStream} // as spirv-opt does
 	}
@@ -85,12 +88,29 @@ func optimizeFile(in *invocation, path, output string, write func(string, []byte
 	if err := write(output, result.Code); err != nil {
 		return failure(output, err), core.Stats{}
 	}
+	if result.SourceMap != nil {
+		if err := write(output+".map", sourceMapFile(result.SourceMap, path, output)); err != nil {
+			return failure(output+".map", err), core.Stats{}
+		}
+	}
 	if in.json {
 		var w jsonw.Writer
 		result.WriteJSON(w.Object().Key("file").String(path).Key("result"))
 		return report{stdout: string(w.EndObject().Bytes) + "\n"}, result.Stats
 	}
 	return report{stderr: describeAll(path, append(result.Warnings, notes(in, &result)...)) + trace(in, result.Trace)}, result.Stats
+}
+
+// sourceMapFile makes a map name its input by a URL relative to the output, and returns it as JSON.
+func sourceMapFile(sourceMap *core.SourceMap, input, output string) []byte {
+	from, _ := filepath.Abs(filepath.Dir(output))
+	to, _ := filepath.Abs(input)
+	if relative, err := filepath.Rel(from, to); err == nil && input != standardStream {
+		sourceMap.Sources[0] = (&url.URL{Path: filepath.ToSlash(relative)}).String()
+	}
+	var w jsonw.Writer
+	sourceMap.WriteJSON(&w)
+	return append(w.Bytes, '\n')
 }
 
 // notes tells what a user could not see from the output alone.

@@ -15,6 +15,8 @@ const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Na
   to: (to) => valued('to')(to === 'spirv' ? 'spv' : to),
   minify: toggle('minify'),
   disable: (passes) => passes.flatMap(valued('disable')),
+  piece: toggle('piece'),
+  sourceMap: toggle('source-map'),
   fastMath: toggle('fast-math'),
   assumeNoAlias: toggle('assume-no-alias'),
   constants: (constants) => (Symbol.iterator in constants ? [...constants] : Object.entries(constants)).map(pin),

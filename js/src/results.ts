@@ -191,6 +191,8 @@ export interface Result<C = string | Uint32Array<ArrayBuffer>> {
   missing: string[];
   /** `costs` has an entry for each entry point, under `cost`. */
   costs: CostChange[];
+  /** `sourceMap` is present under `sourceMap`. */
+  sourceMap?: SourceMap;
   /** `trace` has an entry for each pass that ran, under `printAll` or `timeReport`. */
   trace: {
     pass: string;
@@ -209,6 +211,8 @@ export interface Stats {
   fallbacks: number;
   /** `tokensOnly` says that `minify` kept the input's own tokens, because they were shorter than the optimized text. */
   tokensOnly: boolean;
+  /** `holes` counts, under `piece`, the holes, the directives, and the paths and conditions of WESL. */
+  holes: number;
   /** `addedFilters` counts the `diagnostic(off, …)` directives that WGSL needed to pass the uniformity analysis. */
   addedFilters: number;
   /** `retries` counts the WGSL results that a browser would have refused, and that were written again in a plainer way. */
@@ -241,6 +245,16 @@ export interface MovedBinding {
   /** Null for push constants. */
   from: Binding | null;
   to: Binding;
+}
+
+/** A SourceMap leads from WGSL output to its input, in the standard format of ECMA-426. */
+export interface SourceMap {
+  version: 3;
+  /** `sources` names the one input. It is "input.wgsl", except on the command line. */
+  sources: string[];
+  sourcesContent: string[];
+  names: string[];
+  mappings: string;
 }
 
 /**

@@ -36,6 +36,10 @@ export interface Options<To extends Language | undefined = Language | undefined>
   to?: To;
   /** Optimize for size, strip debug information, and for WGSL write the shortest text. */
   minify?: boolean;
+  /** Take WGSL that is not whole, and only drop its comments and spaces and rename its locals. */
+  piece?: boolean;
+  /** Also return a `sourceMap`, which leads from WGSL output to its input. */
+  sourceMap?: boolean;
   /** Drop names and line information. */
   stripDebug?: boolean;
   /** Allow the float rewrites that Vulkan and WGSL allow. */
@@ -46,8 +50,11 @@ export interface Options<To extends Language | undefined = Language | undefined>
   constants?: Readonly<Record<string, number | bigint | boolean>> | ReadonlyMap<string | number, number | bigint | boolean>;
   /** Keep only this entry point. */
   entryPoint?: string;
-  /** WGSL names that `minify` keeps. `'interface'` stands for all bindings, structures and members. */
-  keepNames?: 'interface' | readonly string[];
+  /**
+   * WGSL names that `minify` keeps. `'interface'` stands for all bindings, structures and members.
+   * `'module'` keeps every module-scope declaration and adds none, so that the result can be joined to other WGSL.
+   */
+  keepNames?: 'interface' | 'module' | readonly string[];
   /** Flip the position's Y when translating. */
   flipY?: boolean;
   /** Keep SPIR-V's unused bindings. WGSL's are always kept. */

@@ -15,6 +15,8 @@ type Module struct {
 	// Pins gives overrides, by name or id, the values that make them constants: "true", "false" or a
 	// number. A pinned override's Symbol has the Kind Const.
 	Pins map[string]string
+	// IsJoined says that other code will be joined to the source, which is then a library even if it has entry points.
+	IsJoined bool
 
 	syntax.Tree
 	Info    []Info   // by NodeID

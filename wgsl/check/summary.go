@@ -7,9 +7,9 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// IsLibrary reports whether the module has no entry point.
+// IsLibrary reports whether other code may be joined to the module, as it must be to one that has no entry point.
 func (m *Module) IsLibrary() bool {
-	return !slices.ContainsFunc(m.Funcs, func(f Func) bool { return f.Stage != 0 })
+	return m.IsJoined || !slices.ContainsFunc(m.Funcs, func(f Func) bool { return f.Stage != 0 })
 }
 
 // Vocabulary returns the predeclared names that a library mentions, and nil for any other module.

@@ -8,11 +8,18 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// KeepInterface, among the names to keep, stands for all bindings, structures, members and stage inputs.
-const KeepInterface = "interface"
+// These reserved words stand for many of the names to keep.
+const (
+	KeepInterface = "interface" // all bindings, structures, members and stage inputs
+	KeepModule    = "module"    // those, and all else at module scope: see check.Module.IsJoined
+)
 
 // A Minifier may be used again, and then reuses its memory.
 type Minifier struct {
+	// WantsMarks asks for Marks, which tie each token of the latest output to its source.
+	WantsMarks bool
+	Marks      []wgsl.Mark
+
 	src  *check.Module
 	kept map[string]bool
 	// A library is joined to other code, so it may gain no module-scope name and no word outside its vocabulary.
@@ -59,7 +66,7 @@ type entity struct {
 // Append adds the shortest text of src, and returns it with the module-scope names and members that changed.
 // Entry points, overrides, the declarations of a library and the names in keep stay as they are.
 func (z *Minifier) Append(out []byte, src *check.Module, keep []string) ([]byte, []wgsl.Rename) {
-	z.src, z.out = src, out
+	z.src, z.out, z.Marks = src, out, nil
 	z.tokens = append(z.tokens[:0], make([]token, len(src.Tokens))...)
 	z.entities = append(z.entities[:0], make([]entity, len(src.Symbols))...)
 	z.library, z.vocabulary = src.IsLibrary(), src.Vocabulary()
@@ -107,7 +114,7 @@ func (z *Minifier) write(first, end tokenID) {
 		switch token := &z.tokens[t]; {
 		case token.dropped:
 		case token.entity != 0:
-			z.word(z.entities[token.entity].name)
+			z.word(z.entities[token.entity].name, t)
 			t = max(t, token.skipTo)
 		default:
 			z.spell(t)
@@ -117,27 +124,25 @@ func (z *Minifier) write(first, end tokenID) {
 
 func (z *Minifier) spell(t tokenID) {
 	if text := z.tokens[t].text; text != "" {
-		z.word(text)
+		z.word(text, t)
 	} else {
-		z.word(z.src.TokenText(t))
+		z.word(z.src.TokenText(t), t)
 	}
 }
 
 // word adds a token, with a space if it would otherwise run into the one before.
-func (z *Minifier) word(text string) {
+func (z *Minifier) word(text string, source tokenID) {
 	if len(z.out) > 0 {
 		switch before, after := z.out[len(z.out)-1], text[0]; {
-		case isWordByte(before) && isWordByte(after),
+		case syntax.IsWordByte(before) && syntax.IsWordByte(after),
 			before == after && (after == '-' || after == '&'),
 			before == '/' && after == '*',
 			before == '>' && after == '=':
 			z.out = append(z.out, ' ')
 		}
 	}
+	if z.WantsMarks {
+		z.Marks = append(z.Marks, wgsl.Mark{Output: int32(len(z.out)), Input: int32(z.src.Tokens[source].Start)})
+	}
 	z.out = append(z.out, text...)
-}
-
-// isWordByte reports whether a byte can be part of a name or a number.
-func isWordByte(b byte) bool {
-	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b >= 0x80
 }

@@ -35,7 +35,15 @@ func (z *Minifier) dropPunctuation() {
 			for arg := range src.List(n.B) {
 				strip(arg, anything)
 			}
-		case syntax.Assign, syntax.If, syntax.Switch, syntax.For, syntax.While, syntax.BreakIf, syntax.Return:
+		case syntax.If, syntax.Switch, syntax.While, syntax.BreakIf:
+			condition := n.A
+			if n.Kind == syntax.While {
+				condition = n.B
+			}
+			// The parser of webgpu-utils fails at `if(a+b)*c>2{`.
+			staysEnclosed := z.library && src.Tokens[src.Nodes[src.Bare(condition)].First].Kind == syntax.LParen
+			strip(condition, func(syntax.Level) bool { return !staysEnclosed })
+		case syntax.Assign, syntax.For, syntax.Return:
 			strip(n.A, anything)
 			strip(n.B, anything)
 		case syntax.Var, syntax.Let, syntax.Const, syntax.Override:

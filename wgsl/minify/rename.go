@@ -11,7 +11,7 @@ import (
 
 // keepNames gives the entities that must not be renamed their names.
 func (z *Minifier) keepNames(keep []string) {
-	src, all := z.src, slices.Contains(keep, KeepInterface)
+	src, all := z.src, slices.Contains(keep, KeepInterface) || slices.Contains(keep, KeepModule)
 	z.kept = map[string]bool{}
 	consider := func(id nodeID, stays bool) {
 		if word := src.Word(id); stays || slices.Contains(keep, word) {
@@ -46,7 +46,7 @@ func (z *Minifier) rename() (renames []wgsl.Rename) {
 			e.mentions = append(e.mentions, tokenID(t))
 		}
 	}
-	names := namer{kept: z.kept}
+	names := syntax.ShortNames{Avoid: func(name string) bool { return z.kept[name] || check.IsPredeclared(name) }}
 	var waiting []*entity
 	for i := range z.entities {
 		if e := &z.entities[i]; e.name == "" && len(e.mentions) > 0 && (i < len(src.Symbols) || e.keyword != "") {
@@ -55,7 +55,7 @@ func (z *Minifier) rename() (renames []wgsl.Rename) {
 	}
 	slices.SortStableFunc(waiting, byMentions)
 	for _, e := range waiting {
-		e.name = names.at(z.choose(e))
+		e.name = names.At(z.choose(e))
 	}
 
 	note := func(from string, id nodeID) {
@@ -80,42 +80,19 @@ func (z *Minifier) rename() (renames []wgsl.Rename) {
 func byMentions(a, b *entity) int { return cmp.Compare(len(b.mentions), len(a.mentions)) }
 
 // nameMembers keeps to the order of the alphabet where it can, since that compresses best.
-func (z *Minifier) nameMembers(structure nodeID, names *namer) {
+func (z *Minifier) nameMembers(structure nodeID, names *syntax.ShortNames) {
 	var waiting []*entity
 	for field := range z.src.List(z.src.Nodes[structure].C) {
 		if e := &z.entities[z.entityOf(field)]; e.name == "" {
 			waiting = append(waiting, e)
 		}
 	}
-	if len(waiting) > len(letters) {
+	if len(waiting) > len(syntax.Letters) {
 		slices.SortStableFunc(waiting, byMentions)
 	}
 	for i, e := range waiting {
-		e.name = names.at(i)
+		e.name = names.At(i)
 	}
-}
-
-const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
-// A namer lists the names that may be given, shortest first.
-type namer struct {
-	kept  map[string]bool
-	names []string
-	made  int // how many words have been considered
-}
-
-func (n *namer) at(rank int) string {
-	for ; len(n.names) <= rank; n.made++ {
-		const more = letters + "0123456789_"
-		word := []byte{letters[n.made%len(letters)]}
-		for rest := n.made / len(letters); rest > 0; rest = (rest - 1) / len(more) {
-			word = append(word, more[(rest-1)%len(more)])
-		}
-		if name := string(word); syntax.IsName(name) && !check.IsPredeclared(name) && !n.kept[name] {
-			n.names = append(n.names, name)
-		}
-	}
-	return n.names[rank]
 }
 
 // choose takes for an entity the rank of the shortest name under which it hides nothing and is not hidden.
@@ -129,7 +106,7 @@ func (z *Minifier) choose(e *entity) (rank int) {
 	}
 	for slices.ContainsFunc(around, clashes) {
 		rank++
-		if rank == len(letters) {
+		if rank == len(syntax.Letters) {
 			rank = max(rank, home.next)
 		}
 	}

@@ -68,9 +68,9 @@ func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err err
 			entries = append(entries, f)
 		}
 	}
-	r.Program.Library, r.Program.Vocabulary = len(entries) == 0, src.Vocabulary()
+	r.Program.Library, r.Program.Vocabulary = src.IsLibrary(), src.Vocabulary()
 	switch {
-	case r.Program.Library && options.EntryPoint != "":
+	case len(entries) == 0 && options.EntryPoint != "":
 		return NoEntryPoint(options.EntryPoint)
 	case r.Program.Library && options.Vulkan:
 		return &syntax.Error{Message: "a library, which has no entry point, cannot become SPIR-V for Vulkan"}

@@ -33,7 +33,9 @@ func (l *lexer) fail(start, end int, message string) {
 }
 
 func (l *lexer) run() {
-	l.checkEncoding()
+	if err := CheckEncoding(l.src); err != nil {
+		panic(err)
+	}
 	src := l.src
 	l.pending, l.depth = l.pending[:0], 0
 	i := len(src) - len(strings.TrimPrefix(src, byteOrderMark))
@@ -64,7 +66,7 @@ func (l *lexer) run() {
 		case c == '_':
 			tok.Kind, tok.Name, i = l.word(i)
 		case c == '/' && l.at(i+1) == '/':
-			i = endOfLine(src, i)
+			i = EndOfLine(src, i)
 			continue
 		case c == '/' && l.at(i+1) == '*':
 			end := l.blockComment(i)
@@ -77,7 +79,7 @@ func (l *lexer) run() {
 			tok.Kind, i = l.symbol(i)
 		default:
 			r, size := utf8.DecodeRuneInString(src[i:])
-			if r == '\u200e' || r == '\u200f' || lineBreak(src, i) > 0 {
+			if r == '\u200e' || r == '\u200f' || LineBreak(src, i) > 0 {
 				i += size
 				continue
 			}
@@ -96,21 +98,23 @@ func (l *lexer) run() {
 	l.tokens = append(l.tokens, Token{Start: end, End: end})
 }
 
-func (l *lexer) checkEncoding() {
-	if strings.HasPrefix(l.src, "\xff\xfe") || strings.HasPrefix(l.src, "\xfe\xff") {
-		l.fail(0, 0, "the text is UTF-16; WGSL must be UTF-8")
+// CheckEncoding returns an error for a source that is not UTF-8 text, and otherwise nil.
+func CheckEncoding(src string) *Error {
+	if strings.HasPrefix(src, "\xff\xfe") || strings.HasPrefix(src, "\xfe\xff") {
+		return &Error{0, 0, "the text is UTF-16; WGSL must be UTF-8"}
 	}
-	if i := strings.IndexByte(l.src, 0); i >= 0 {
-		l.fail(i, i+1, "null character; WGSL must be UTF-8 text")
+	if i := strings.IndexByte(src, 0); i >= 0 {
+		return &Error{i, 1, "null character; WGSL must be UTF-8 text"}
 	}
-	if utf8.ValidString(l.src) {
-		return
+	if utf8.ValidString(src) {
+		return nil
 	}
-	for i, r := range l.src {
-		if r == utf8.RuneError && !strings.HasPrefix(l.src[i:], "\uFFFD") {
-			l.fail(i, i+1, "invalid UTF-8")
+	for i, r := range src {
+		if r == utf8.RuneError && !strings.HasPrefix(src[i:], "\uFFFD") {
+			return &Error{i, 1, "invalid UTF-8"}
 		}
 	}
+	return nil
 }
 
 // at returns a byte of the source, or 0 past its end.
@@ -204,8 +208,8 @@ func (l *lexer) digits(i int, hex bool) int {
 	return i
 }
 
-// lineBreak returns the length of the line break at src[i], or 0.
-func lineBreak(src string, i int) int {
+// LineBreak returns the length of the line break at src[i], or 0.
+func LineBreak(src string, i int) int {
 	switch c, rest := src[i], src[i:]; {
 	case strings.HasPrefix(rest, "\u0085"):
 		return 2
@@ -217,9 +221,10 @@ func lineBreak(src string, i int) int {
 	return 0
 }
 
-func endOfLine(src string, i int) int {
+// EndOfLine returns the offset of the first line break from src[i] on, or the length of src.
+func EndOfLine(src string, i int) int {
 	for ; i < len(src); i++ {
-		if c := src[i]; (c <= '\r' || c >= utf8.RuneSelf) && lineBreak(src, i) > 0 {
+		if c := src[i]; (c <= '\r' || c >= utf8.RuneSelf) && LineBreak(src, i) > 0 {
 			break
 		}
 	}
@@ -227,9 +232,18 @@ func endOfLine(src string, i int) int {
 }
 
 func (l *lexer) blockComment(start int) int {
+	end, isClosed := EndOfComment(l.src, start)
+	if !isClosed {
+		l.fail(start, start+2, "this comment is never closed")
+	}
+	return end
+}
+
+// EndOfComment returns the offset after the block comment at src[start], or the length of src.
+func EndOfComment(src string, start int) (end int, isClosed bool) {
 	depth := 0
-	for i := start; i+1 < len(l.src); i++ {
-		switch l.src[i : i+2] {
+	for i := start; i+1 < len(src); i++ {
+		switch src[i : i+2] {
 		case "/*":
 			depth++
 			i++
@@ -237,12 +251,11 @@ func (l *lexer) blockComment(start int) int {
 			depth--
 			i++
 			if depth == 0 {
-				return i + 1
+				return i + 1, true
 			}
 		}
 	}
-	l.fail(start, start+2, "this comment is never closed")
-	return 0
+	return len(src), false
 }
 
 // symbols gives the token that a character is alone, when doubled, and when followed by '='.

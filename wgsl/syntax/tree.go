@@ -85,6 +85,9 @@ type Tree struct {
 // NameCount returns a bound above every Name in the tree.
 func (t *Tree) NameCount() int { return len(t.names.words) }
 
+// Intern returns the Name of a word, which is a new one if the source lacks the word.
+func (t *Tree) Intern(word string) Name { return t.names.Intern(word) }
+
 // TokenText returns the text of a token.
 func (t *Tree) TokenText(id TokenID) string {
 	tok := &t.Tokens[id]

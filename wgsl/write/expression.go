@@ -65,6 +65,7 @@ func (w *Writer) parenthesize(start int, needed bool) {
 // definition writes what computes a value.
 func (w *Writer) definition(v ir.ID, how typing) level {
 	m := w.m
+	w.mark(v)
 	switch m.Op(v) {
 	case opLet, opVar, spirv.OpCopyObject:
 		return w.expression(m.Arg(v, 0), how)

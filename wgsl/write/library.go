@@ -1,6 +1,7 @@
 package write
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -82,4 +83,18 @@ func (w *Writer) localConstants() {
 		w.values.at(v).declared = false
 	}
 	w.constants = w.constants[:0]
+}
+
+// test writes the condition of an if or a while.
+func (w *Writer) test(condition ir.ID, when bool) {
+	start := len(w.out)
+	w.condition(condition, when)
+	w.enclose(start)
+}
+
+// enclose puts parentheses around a library's condition that starts with one. The parser of webgpu-utils takes
+// `if (a + b) * c > 2 {` for a condition in parentheses, and fails at what follows them.
+func (w *Writer) enclose(start int) {
+	text := bytes.TrimLeft(w.out[start:], "\x000123456789") // without its marks
+	w.parenthesize(start, w.program.Library && len(text) > 0 && text[0] == '(')
 }

@@ -52,12 +52,12 @@ func (w *Writer) loop(v ir.ID) (goesOn bool) {
 		}
 	case isTested && continuing == 0:
 		w.line("while ")
-		w.condition(h.condition, !h.leaveWhen)
+		w.test(h.condition, !h.leaveWhen)
 		w.text(" {\n")
 	case isTested:
 		w.line("loop {\n")
 		w.line("  if ")
-		w.condition(h.condition, h.leaveWhen)
+		w.test(h.condition, h.leaveWhen)
 		w.text(" { break; }\n")
 	default:
 		w.line("loop {\n")

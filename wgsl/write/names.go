@@ -95,7 +95,9 @@ func (w *Writer) nameModule() {
 	w.nameOriginals()
 	for i, entry := range w.program.EntryPoints {
 		w.values.at(entry.Function).entry = uint32(i + 1)
-		w.nameDeclaration(entry.Function, n.word(entry.Name), true)
+		if w.values.at(entry.Function).name == 0 {
+			w.nameDeclaration(entry.Function, n.word(entry.Name), true)
+		}
 	}
 	for _, o := range w.program.Overrides {
 		if w.values.at(o.Constant).name == 0 {

@@ -61,6 +61,14 @@ func (w *Writer) statements(v ir.ID) (goesOn bool) {
 }
 
 func (w *Writer) statement(v ir.ID) (goesOn bool) {
+	outer := w.current
+	w.current = v
+	goesOn = w.statementByKind(v)
+	w.current = outer
+	return goesOn
+}
+
+func (w *Writer) statementByKind(v ir.ID) (goesOn bool) {
 	m := w.m
 	switch op := m.Op(v); {
 	case op == ir.OpExit:
@@ -182,7 +190,7 @@ func (w *Writer) ifStatement(v ir.ID, opening string) (goesOn bool) {
 	}
 	w.text(opening)
 	w.text("if ")
-	w.condition(m.Arg(v, 0), when)
+	w.test(m.Arg(v, 0), when)
 	goesOn = w.block(then)
 	switch next := w.nextStatement(otherwise); {
 	case w.isSilent(next):
@@ -224,7 +232,9 @@ func (w *Writer) switchStatement(v ir.ID) (goesOn bool) {
 	if m.Op(v) == ir.OpBlock {
 		w.text("0")
 	} else {
+		start := len(w.out)
 		w.expression(m.Arg(v, 0), typed)
+		w.enclose(start)
 	}
 	scope := w.open()
 	w.flow.breaks = 0

@@ -20,6 +20,9 @@ import (
 type Writer struct {
 	// Compact prefers the form that is shortest once it is minified to the one that reads best.
 	Compact bool
+	// WantsMarks asks for Marks, which tie the statements and expressions of the latest module to its WGSL source.
+	WantsMarks bool
+	Marks      []wgsl.Mark
 	// Renames lists the declarations of the latest module that could not keep their names.
 	Renames []wgsl.Rename
 	// Unchanged lists the functions of the latest module that keep their source.
@@ -30,6 +33,7 @@ type Writer struct {
 	values  valueTable
 	out     []byte
 	indent  int
+	current ir.ID  // the statement, for marks
 	foreign string // a predeclared name in the current function that is not in the program's vocabulary
 
 	translator translator
@@ -50,7 +54,7 @@ type Writer struct {
 // Write appends the text of a module, which it uses up. The module must have no fallthrough, and only the
 // exits that lower.Exits leaves. What WGSL cannot express is a panic with a wgsl.Unsupported.
 func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
-	w.m, w.program, w.out, w.indent = m, program, out, 0
+	w.m, w.program, w.out, w.indent, w.current = m, program, out, 0, ir.None
 	w.structs, w.constants, w.Renames, w.Unchanged = w.structs[:0], w.constants[:0], nil, nil
 	w.translator.compact = w.Compact
 	w.translator.module(m, program)
@@ -75,6 +79,10 @@ func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	if len(out) > start {
 		out = slices.Delete(out, start, start+1) // each paragraph starts with an empty line
 	}
+	w.Marks = nil
+	if w.WantsMarks {
+		out = w.extractMarks(out, start)
+	}
 	return out
 }
 
@@ -92,6 +100,9 @@ func (w *Writer) number(n uint32) { w.out = strconv.AppendUint(w.out, uint64(n),
 func (w *Writer) line(s string) {
 	for range w.indent {
 		w.out = append(w.out, ' ', ' ')
+	}
+	if w.WantsMarks && w.indent > 0 && w.current != ir.None {
+		w.mark(w.current)
 	}
 	w.text(s)
 }
