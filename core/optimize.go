@@ -68,7 +68,11 @@ func transform(input []byte, options *Options) (result Result, err error) {
 // read fills w.module.
 func (w *workspace) read(result *Result) error {
 	if w.from == WGSL {
-		return w.readWGSL(result.Language)
+		err := w.readWGSL(result.Language)
+		if err == nil {
+			result.Warnings = w.wgslDiagnostics()
+		}
+		return err
 	}
 	err := w.readSPIRV()
 	if result.Stats.Fallbacks = w.reader.Carried; err == nil && result.Language == WGSL {

@@ -10,14 +10,23 @@ import (
 )
 
 // Validate checks a shader: SPIR-V by the rules that options.Validation chooses, and WGSL as a browser would.
-func Validate(input []byte, options Options) (err error) {
+func Validate(input []byte, options Options) error {
+	_, err := Diagnose(input, options)
+	return err
+}
+
+// Diagnose is [Validate] that also returns the warnings about a valid shader.
+func Diagnose(input []byte, options Options) (warnings []Diagnostic, err error) {
 	defer guard(&err)
 	w, err := acquire(input, &options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer w.release()
-	return w.check()
+	if err := w.check(); err != nil || w.from != WGSL {
+		return nil, err
+	}
+	return w.wgslDiagnostics(), nil
 }
 
 // check fills w.binary or w.wgsl.checked with a valid shader.

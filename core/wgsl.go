@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/lower"
+	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/minify"
 	wgslread "github.com/shaderopt/shaderopt/wgsl/read"
@@ -20,9 +21,28 @@ type wgslInput struct {
 
 // checkWGSL fills w.wgsl.checked, with the overrides pinned.
 func (w *workspace) checkWGSL() error {
-	w.wgsl.checked.IsJoined = false
-	w.wgsl.checked.Pins = w.options.Constants
-	return w.wgslError(w.wgsl.checked.Check(string(w.source)))
+	m := &w.wgsl.checked
+	m.Pins, m.IsJoined, m.ReportsAll = w.options.Constants, false, true
+	err := m.Check(string(w.source))
+	if len(m.Errors) > 0 {
+		return &Error{BadInput, w.wgslDiagnostics()}
+	}
+	return w.wgslError(err)
+}
+
+// wgslDiagnostics lists the errors of the input in the order of the source, or if it has none, its warnings.
+func (w *workspace) wgslDiagnostics() (list []Diagnostic) {
+	m := &w.wgsl.checked
+	for _, e := range m.Errors {
+		list = append(list, textDiagnostic(w.source, e.Offset, e.Length, SeverityError, e.Message))
+	}
+	if len(list) == 0 {
+		for _, e := range m.Warnings {
+			list = append(list, textDiagnostic(w.source, e.Offset, e.Length, Severity(wgsl.SeverityNames[e.Severity]), e.Message))
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Diagnostic) int { return a.Offset - b.Offset })
+	return slices.Compact(list)
 }
 
 // readWGSL fills w.module: for Vulkan if it will be written as SPIR-V, and otherwise in the WGSL form.

@@ -5,6 +5,101 @@ package reflect
 import "github.com/shaderopt/shaderopt/internal/base/jsonw"
 
 // WriteJSON writes v as an object.
+func (v *GroupLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("entries").Array()
+	for i := range v.Entries {
+		v.Entries[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *LayoutEntry) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("binding").Uint64(uint64(v.Binding))
+	w.Key("visibility").Uint64(uint64(v.Visibility))
+	if v.Buffer != nil {
+		v.Buffer.WriteJSON(w.Key("buffer"))
+	}
+	if v.Sampler != nil {
+		v.Sampler.WriteJSON(w.Key("sampler"))
+	}
+	if v.Texture != nil {
+		v.Texture.WriteJSON(w.Key("texture"))
+	}
+	if v.StorageTexture != nil {
+		v.StorageTexture.WriteJSON(w.Key("storageTexture"))
+	}
+	if v.ExternalTexture != nil {
+		v.ExternalTexture.WriteJSON(w.Key("externalTexture"))
+	}
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *BufferLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("type").String(v.Type)
+	w.Key("minBindingSize").Uint64(uint64(v.MinBindingSize))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *SamplerLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("type").String(v.Type)
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *TextureLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("sampleType").String(v.SampleType)
+	w.Key("viewDimension").String(string(v.ViewDimension))
+	w.Key("multisampled").Bool(v.Multisampled)
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *StorageTextureLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("access").String(v.Access)
+	w.Key("format").String(v.Format)
+	w.Key("viewDimension").String(string(v.ViewDimension))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *ExternalTextureLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *VertexLayout) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("arrayStride").Uint64(uint64(v.ArrayStride))
+	w.Key("attributes").Array()
+	for i := range v.Attributes {
+		v.Attributes[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *VertexAttribute) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("name").String(v.Name)
+	w.Key("shaderLocation").Uint64(uint64(v.ShaderLocation))
+	w.Key("offset").Uint64(uint64(v.Offset))
+	w.Key("format").String(v.Format)
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
 func (v *Shader) WriteJSON(w *jsonw.Writer) {
 	w.Object()
 	w.Key("entryPoints").Array()
@@ -27,6 +122,13 @@ func (v *Shader) WriteJSON(w *jsonw.Writer) {
 		v.Constants[i].WriteJSON(w)
 	}
 	w.EndArray()
+	if len(v.BindGroupLayouts) > 0 {
+		w.Key("bindGroupLayouts").Array()
+		for i := range v.BindGroupLayouts {
+			v.BindGroupLayouts[i].WriteJSON(w)
+		}
+		w.EndArray()
+	}
 	w.EndObject()
 }
 
@@ -64,6 +166,16 @@ func (v *EntryPoint) WriteJSON(w *jsonw.Writer) {
 		w.Int64(int64(v.Bindings[i]))
 	}
 	w.EndArray()
+	if len(v.BindGroupLayouts) > 0 {
+		w.Key("bindGroupLayouts").Array()
+		for i := range v.BindGroupLayouts {
+			v.BindGroupLayouts[i].WriteJSON(w)
+		}
+		w.EndArray()
+	}
+	if v.VertexBuffer != nil {
+		v.VertexBuffer.WriteJSON(w.Key("vertexBuffer"))
+	}
 	w.EndObject()
 }
 

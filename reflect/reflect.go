@@ -17,6 +17,9 @@ type Shader struct {
 	Bindings      []Binding    `json:"bindings"`
 	PushConstants []Member     `json:"pushConstants"` // or WGSL's immediates
 	Constants     []Constant   `json:"constants"`     // overrides and specialization constants
+	// BindGroupLayouts has, by group, the layouts that serve all of a WGSL shader's entry points together.
+	// It is left out if they use no resource, or if two of them use one binding in ways that no layout allows.
+	BindGroupLayouts []GroupLayout `json:"bindGroupLayouts,omitempty"`
 }
 
 // An EntryPoint is one stage of a pipeline.
@@ -30,6 +33,10 @@ type EntryPoint struct {
 	Inputs            []Variable `json:"inputs"`
 	Outputs           []Variable `json:"outputs"`
 	Bindings          []int      `json:"bindings"` // those that it uses, as rising indexes into [Shader.Bindings]
+	// BindGroupLayouts has, by group, what `layout: 'auto'` derives from this WGSL entry point, if it uses any resource.
+	BindGroupLayouts []GroupLayout `json:"bindGroupLayouts,omitempty"`
+	// VertexBuffer is present for a WGSL vertex shader that has attributes.
+	VertexBuffer *VertexLayout `json:"vertexBuffer,omitempty"`
 }
 
 // A Variable is an input or output of a stage. The members of a block or a WGSL structure are one each.
@@ -124,7 +131,7 @@ func (b *budget) finish(s Shader) (Shader, error) {
 }
 
 func newShader() Shader {
-	return Shader{[]EntryPoint{}, []Binding{}, []Member{}, []Constant{}}
+	return Shader{EntryPoints: []EntryPoint{}, Bindings: []Binding{}, PushConstants: []Member{}, Constants: []Constant{}}
 }
 
 func newEntryPoint(name, stage string) EntryPoint {

@@ -10,8 +10,10 @@ import (
 
 type wgslReflector struct {
 	budget
-	m        *check.Module
-	bindings map[check.SymbolID]int
+	m         *check.Module
+	bindings  map[check.SymbolID]int
+	resources []check.SymbolID // by their index in Shader.Bindings
+	vertex    VertexLayout     // of the current entry point
 }
 
 // WGSL describes a checked source. Its only error is ErrTooLarge.
@@ -24,15 +26,20 @@ func WGSL(m *check.Module) (Shader, error) {
 		case symbol.Kind == syntax.Var && symbol.Space == check.Immediate:
 			s.PushConstants = append(s.PushConstants, Member{Name: m.Word(symbol.Node), Layout: r.layout(symbol.Type)})
 		case symbol.IsResource():
-			r.bindings[id] = len(s.Bindings)
+			r.bindings[id], r.resources = len(s.Bindings), append(r.resources, id)
 			s.Bindings = append(s.Bindings, r.binding(symbol))
 		}
 	}
+	var all []usage
 	for i := range m.Funcs {
 		if f := &m.Funcs[i]; f.Stage != 0 && r.spend("") {
-			s.EntryPoints = append(s.EntryPoints, r.entryPoint(f))
+			e := r.entryPoint(f)
+			usages := r.usages(f, e.Bindings)
+			e.BindGroupLayouts = r.groupLayouts(usages)
+			s.EntryPoints, all = append(s.EntryPoints, e), append(all, usages...)
 		}
 	}
+	s.BindGroupLayouts = r.groupLayouts(all)
 	return r.finish(s)
 }
 
@@ -116,8 +123,12 @@ func (r *wgslReflector) entryPoint(f *check.Func) EntryPoint {
 		}
 		e.setWorkgroupSize(axis, uint32(bits), from)
 	}
+	r.vertex = VertexLayout{}
 	for _, parameter := range m.Symbols[f.Params:][:f.NumParams] {
 		e.Inputs = r.appendVariables(e.Inputs, m.Word(parameter.Node), parameter.Node, parameter.Type)
+	}
+	if f.Stage == wgsl.Vertex && len(r.vertex.Attributes) > 0 {
+		e.VertexBuffer = new(r.vertex)
 	}
 	if f.Result != check.Void {
 		e.Outputs = r.appendVariables(e.Outputs, "", m.Nodes[f.Node].B, f.Result)
@@ -145,6 +156,7 @@ func (r *wgslReflector) appendVariables(list []Variable, name string, declaratio
 		v.BuiltIn = io.Builtin.Name
 	} else {
 		v.Location = new(uint32(io.Location))
+		r.vertex.add(name, *v.Location, t, r.m.Types[t].Size)
 	}
 	if io.Interpolation != "perspective" {
 		v.Interpolation = io.Interpolation

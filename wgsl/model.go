@@ -93,9 +93,10 @@ type Program struct {
 
 // An Original is a module-scope declaration as its source spells it.
 type Original struct {
-	Name string
-	Text string // empty for a pinned override, whose ID is its value
-	ID   ir.ID  // None for a constant or an alias
+	Name      string
+	Text      string // empty for a pinned override, whose ID is its value
+	ID        ir.ID  // None for a constant or an alias
+	Footprint        // of a function, which an entry point that we never see may call
 }
 
 // EntryPoint is an entry point, with all that decides the layout that `layout: 'auto'` derives for it.
@@ -107,8 +108,13 @@ type EntryPoint struct {
 	Function      ir.ID
 	WorkgroupSize [3]ir.ID // constants or override expressions; None where the source has no argument
 	SubgroupSize  ir.ID
-	Uses          []ir.ID // the resources that the source mentions, here or in a callee
-	Samplings     []Sampling
+	Footprint
+}
+
+// A Footprint is what a function, with its callees, adds to a pipeline's layout.
+type Footprint struct {
+	Uses      []ir.ID // the resources that the source mentions
+	Samplings []Sampling
 }
 
 // Sampling is a texture variable and a sampler variable that meet in a call of a built-in.

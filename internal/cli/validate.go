@@ -16,13 +16,14 @@ func validate(in *invocation) error {
 	}
 	failures, err := in.forEach(len(paths), func(i int) report {
 		input, options, err := in.read(paths[i])
+		var warnings []core.Diagnostic
 		if err == nil {
-			err = core.Validate(input, options)
+			warnings, err = core.Diagnose(input, options)
 		}
 		if err != nil {
 			return failure(paths[i], err)
 		}
-		return report{}
+		return report{stderr: describeAll(paths[i], warnings)}
 	})
 	switch {
 	case err != nil:

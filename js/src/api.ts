@@ -1,7 +1,7 @@
 import { methods } from './operations.js';
 import { connect, type Instantiate } from './protocol.js';
 import { reducer, type Reduce } from './reduce.js';
-import type { Binary, Code, Comparison, EntryPointCost, Input, Language, Loop, Options, Pass, Reflection, Result } from './types.js';
+import type { Binary, Code, Comparison, EntryPointCost, Diagnostic, Input, Language, Loop, Options, Pass, Reflection, Result } from './types.js';
 
 type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 
@@ -9,8 +9,8 @@ type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 export interface Operations<Async extends boolean, Extra> {
   /** Optimizes, minifies or translates a shader. */
   optimize<I extends Input, To extends Language | undefined = undefined>(input: I, options?: Options<To> & Extra): Answer<Result<Code<I, To>>, Async>;
-  /** Checks SPIR-V as spirv-val does, or WGSL as a browser does. It throws for an invalid shader. */
-  validate(input: Input, options?: Options & Extra): Answer<undefined, Async>;
+  /** Checks SPIR-V as spirv-val does, or WGSL as a browser does. It throws for an invalid shader, and otherwise returns its warnings. */
+  validate(input: Input, options?: Options & Extra): Answer<Diagnostic[], Async>;
   /** Describes a shader's entry points, bindings, layouts and constants. */
   reflect(input: Input, options?: Options & Extra): Answer<Reflection, Async>;
   /** Lists a shader's loops, outer before inner, in program order. */

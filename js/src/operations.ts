@@ -55,7 +55,7 @@ export const OPERATIONS = {
       result.warnings = locate(result.warnings, input);
       return result;
     }),
-  validate: (input: Input, options: Options = {}) => call('validate', [input], options, () => undefined),
+  validate: (input: Input, options: Options = {}) => call('validate', [input], options, (warnings: Diagnostic[]) => locate(warnings, input)),
   reflect: (input: Input, options: Options = {}) => call('reflect', [input], options, (reflection: Reflection) => reflection),
   loops: (input: Input, options: Options = {}) => call('loops', [input], options, (loops: Loop[]) => loops),
   cost: (input: Input, options: Options = {}) => call('cost', [input], options, (costs: EntryPointCost[]) => costs),

@@ -9,6 +9,14 @@ export type Input = string | Binary;
 
 export type Language = 'wgsl' | 'spirv' | 'spvasm';
 
+/** The formats of storage textures. */
+export type TexelFormat =
+  | `${'r' | 'rg' | 'rgba'}${`${8 | 16}${'unorm' | 'snorm'}` | `${8 | 16 | 32}${'uint' | 'sint'}` | `${16 | 32}float`}`
+  | 'rgb10a2unorm' | 'rgb10a2uint' | 'rg11b10ufloat' | 'bgra8unorm';
+
+/** The formats in which vertex attributes need no conversion. */
+export type VertexFormat = `${'float' | 'uint' | 'sint'}32${'' | 'x2' | 'x3' | 'x4'}` | `float16${'' | 'x2' | 'x4'}`;
+
 /** The output for an input and the option `to`: words for SPIR-V, and otherwise text. */
 export type Code<I extends Input, To extends Language | undefined> =
   To extends 'spirv' ? Uint32Array<ArrayBuffer> : To extends Language ? string : I extends string ? string : Uint32Array<ArrayBuffer>;

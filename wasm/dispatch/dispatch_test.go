@@ -31,7 +31,7 @@ func TestEachOperationReplies(t *testing.T) {
 	}{
 		{"optimize --minify", shader, "", true, `"language":"wgsl"`, "@fragment fn main("},
 		{"optimize --minify", "fn f( {", "", false, `"kind":"input"`, ""},
-		{"validate", shader, "", true, "null", ""},
+		{"validate", shader, "", true, "[]", ""},
 		{"reflect", shader, "", true, `"stage":"fragment"`, ""},
 		{"loops", shader, "", true, `"tripCount":3`, ""},
 		{"passes", "", "", true, `"name":"loop-unroll"`, ""},

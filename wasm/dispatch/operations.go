@@ -14,8 +14,9 @@ var operations = []operation{
 		return err
 	}},
 	{"validate", func(d *Dispatcher, input, _ []byte) error {
-		d.JSON.Null()
-		return core.Validate(input, d.options)
+		warnings, err := core.Diagnose(input, d.options)
+		jsonw.List(&d.JSON, warnings)
+		return err
 	}},
 	{"reflect", func(d *Dispatcher, input, _ []byte) error {
 		reflection, err := core.Reflect(input, d.options)

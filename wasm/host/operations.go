@@ -23,8 +23,15 @@ func (h *Host) Verify(ctx context.Context, a, b []byte, options core.Options) (c
 
 // Validate is [core.Validate].
 func (h *Host) Validate(ctx context.Context, input []byte, options core.Options) error {
-	_, err := h.call(ctx, "validate", options, input, nil, new(any))
+	_, err := h.Diagnose(ctx, input, options)
 	return err
+}
+
+// Diagnose is [core.Diagnose].
+func (h *Host) Diagnose(ctx context.Context, input []byte, options core.Options) ([]core.Diagnostic, error) {
+	var warnings []core.Diagnostic
+	_, err := h.call(ctx, "validate", options, input, nil, &warnings)
+	return warnings, err
 }
 
 // Reflect is [core.Reflect].

@@ -89,8 +89,8 @@ func (c *checker) noteEffects(id NodeID, builtin BuiltinID) {
 		c.onlyIn(wgsl.Fragment|wgsl.Compute, id)
 		severity, scope = c.filters[wgsl.SubgroupUniformity], subgroupScope
 	}
-	if severity == wgsl.Error {
-		c.Info[id].Ref, c.needsUniformity[scope] = 1<<scope, true
+	if severity != wgsl.Off {
+		c.Info[id].Ref, c.needsUniformity[severity][scope] = requirement(scope, severity), true
 	}
 	switch first := c.Nodes[id].B; {
 	case builtin == AtomicLoad || builtin == WorkgroupUniformLoad:

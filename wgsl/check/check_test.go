@@ -47,10 +47,11 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestErrorLines(t *testing.T) {
+	// We differ on purpose for a missing semicolon, which Chromium blames on the next line.
 	chromium := map[string]int{
 		"assignment-to-let": 5, "assignment-to-read-only-storage": 6, "condition-not-bool": 5,
 		"constant-index-out-of-range": 5, "duplicate-binding": 2, "integer-varying-not-flat": 3,
-		"missing-binding": 2, "missing-return": 6, "missing-semicolon": 5,
+		"missing-binding": 2, "missing-return": 6, "missing-semicolon": 4,
 		"missing-workgroup-size": 3, "mixed-logical-operators": 5, "no-matching-overload": 4,
 		"non-uniform-barrier": 7, "non-uniform-texture-sample": 8, "recursion": 2,
 		"redeclaration": 5, "reserved-word": 4, "swizzle-out-of-range": 5,

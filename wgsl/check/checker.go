@@ -29,6 +29,7 @@ const (
 	unresolved state = iota
 	resolving
 	resolved
+	faulty
 )
 
 // checker is the state of one run.
@@ -36,6 +37,7 @@ type checker struct {
 	*Module
 	bindings   []binding  // by syntax.Name
 	scope      []SymbolID // the local declarations now visible
+	resolving  []SymbolID // the module-scope declarations that wait for the current one, and that one
 	scopeDepth int32
 	exprDepth  int
 	stmtDepth  int
@@ -51,7 +53,7 @@ type checker struct {
 
 	pinned           map[string]bool // for each pin that names an override, whether its value fits
 	hasPointerParams bool
-	needsUniformity  [scopes]bool
+	needsUniformity  [wgsl.Off][scopes]bool // by the severity of a failure
 	converted        map[conversion]Value
 	severities       map[filter]wgsl.Severity
 	wideMembers      map[memberName]int // the indices of the members of wide structures
@@ -60,38 +62,58 @@ type checker struct {
 
 func (c *checker) run(m *Module) {
 	*c = checker{
-		Module: m, bindings: cleared(c.bindings, m.NameCount()), scope: c.scope[:0],
+		Module: m, bindings: cleared(c.bindings, m.NameCount()), scope: c.scope[:0], resolving: c.resolving[:0],
 		converted: wgsl.Emptied(c.converted), severities: wgsl.Emptied(c.severities), wideMembers: wgsl.Emptied(c.wideMembers),
 		seen: keySet{rounds: wgsl.Emptied(c.seen.rounds)},
 	}
+	c.noteGaps()
 	c.declareGlobals()
-	for s := SymbolID(1); s < c.Globals; s++ {
-		c.resolve(s, 0)
+	c.checkDeclarations()
+	if len(c.Errors) == 0 {
+		c.checkAcrossFunctions()
 	}
-	c.checkOverrideIDs()
+}
+
+func (c *checker) checkDeclarations() {
+	for s := SymbolID(1); s < c.Globals; s++ {
+		c.attempt(func() { c.resolve(s, 0) })
+	}
+	if len(c.Errors) == 0 {
+		c.attempt(c.checkOverrideIDs)
+	}
 	for id := range c.List(c.Decls) {
 		if c.Nodes[id].Kind == syntax.ConstAssert {
-			c.constAssert(id)
+			c.attempt(func() { c.constAssert(id) })
 		}
 	}
 	for i := range c.Funcs {
-		c.signature(&c.Funcs[i])
+		if f := &c.Funcs[i]; !c.attempt(func() { c.signature(f) }) {
+			c.Symbols[f.Symbol].state = faulty
+		}
 	}
 	for i := range c.Funcs {
-		c.body(&c.Funcs[i])
+		if f := &c.Funcs[i]; c.Symbols[f.Symbol].state != faulty {
+			c.attempt(func() { c.body(f) })
+		}
 	}
+}
+
+// checkAcrossFunctions runs the analyses that need every function to be sound.
+func (c *checker) checkAcrossFunctions() {
 	c.orderFuncs()
 	for before, i := range c.Order {
 		c.checkCalls(&c.Funcs[i], int32(before+1))
 	}
 	for i := range c.Funcs {
-		if c.Funcs[i].Stage != 0 {
-			c.checkReach(&c.Funcs[i])
+		if f := &c.Funcs[i]; f.Stage != 0 {
+			c.attempt(func() { c.checkReach(f) })
 		}
 	}
-	for scope, needed := range c.needsUniformity {
-		if needed {
-			c.flow.run(m, scope)
+	for severity := range wgsl.Off {
+		for scope, needed := range c.needsUniformity[severity] {
+			if needed && (severity == wgsl.Error || c.ReportsAll) {
+				c.flow.run(c.Module, scope, severity)
+			}
 		}
 	}
 }
@@ -132,8 +154,11 @@ func (c *checker) declareGlobals() {
 			c.directive(id)
 		case syntax.ConstAssert:
 		default:
-			s := c.declare(id, Symbol{})
-			if n.Kind == syntax.Func {
+			s := SymbolID(len(c.Symbols))
+			c.scope = c.scope[:0] // so that a fault closes no scope
+			if !c.attempt(func() { c.declare(id, Symbol{}) }) {
+				c.Symbols[s].state = faulty
+			} else if n.Kind == syntax.Func {
 				c.Symbols[s].Func, c.Symbols[s].state = int32(len(c.Funcs)), resolved
 				c.Funcs = append(c.Funcs, Func{Symbol: s, Node: id})
 			}
@@ -148,6 +173,8 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	switch c.Symbols[symbol].state {
 	case resolved:
 		return
+	case faulty:
+		panic(followsError)
 	case resolving:
 		c.failName(c.Symbols[symbol].Node, c.named(mention)+" depends on itself")
 	}
@@ -158,7 +185,7 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	exprDepth, unevaluated, overrideDepth := c.exprDepth, c.unevaluated, c.overrideDepth
 	c.exprDepth, c.unevaluated, c.overrideDepth = 0, 0, 0
 	s := &c.Symbols[symbol] // no symbol is added until the first function is entered
-	s.state = resolving
+	s.state, c.resolving = resolving, append(c.resolving, symbol)
 	switch s.Kind {
 	case syntax.Alias:
 		s.Type = c.typeOf(c.Nodes[s.Node].B)
@@ -175,7 +202,7 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	case syntax.Var:
 		c.variable(s.Node, s)
 	}
-	s.state = resolved
+	s.state, c.resolving = resolved, c.resolving[:len(c.resolving)-1]
 	c.exprDepth, c.unevaluated, c.overrideDepth = exprDepth, unevaluated, overrideDepth
 	c.declDepth -= 1 + exprDepth
 }

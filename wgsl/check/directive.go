@@ -69,5 +69,7 @@ func (c *checker) diagnostic(id, siblings NodeID) {
 	c.severities[key] = severity
 	if i := slices.Index(wgsl.RuleNames[:], c.Text(rule)); i >= 0 {
 		c.filters[i], c.Filters[i] = severity, max(c.Filters[i], severity)
+	} else if c.Nodes[rule].Kind == syntax.Ident { // a rule with a prefix belongs to some other compiler
+		c.warn(c.ErrorAt(rule, "there is no diagnostic rule named '"+key.rule+"'"), wgsl.Warning)
 	}
 }

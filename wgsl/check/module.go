@@ -1,5 +1,6 @@
 // Package check resolves, types and validates parsed WGSL, and evaluates its constants. It gives the
-// verdict of Chromium with every shipped extension available, and stops at the first error.
+// verdict of Chromium with every shipped extension available. It stops at the first error, or under
+// ReportsAll at the first in each declaration.
 package check
 
 import (
@@ -24,6 +25,8 @@ type Module struct {
 	Globals SymbolID // the symbols below this one are at module scope
 	Funcs   []Func   // in source order
 	Order   []int32  // indices into Funcs, callees first
+
+	Warnings []Warning // under ReportsAll
 
 	Enables  wgsl.Extensions
 	Requires wgsl.Features
@@ -169,14 +172,21 @@ type use struct {
 }
 
 // Check replaces the module with that of src. An error is a *syntax.Error or a PinError.
-func (m *Module) Check(src string) (err error) {
-	if err := m.Parse(src); err != nil {
-		return err
+// Under ReportsAll the former is the first of Errors.
+func (m *Module) Check(src string) error {
+	m.Warnings = nil
+	err := m.Parse(src)
+	if err == nil && len(m.Errors) < syntax.MaxErrors {
+		m.reset()
+		catching(func() { m.checker.run(m) }, &err)
+		m.Directives = m.checker.filters
 	}
-	defer syntax.Catch(&err)
-	m.reset()
-	m.checker.run(m)
-	m.Directives = m.checker.filters
+	if err != nil {
+		m.Errors = append(m.Errors, err.(*syntax.Error)) //nolint:errorlint // Catch gives no other type
+	}
+	if len(m.Errors) > 0 {
+		return m.Errors[0]
+	}
 	return m.checker.pinError()
 }
 

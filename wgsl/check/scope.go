@@ -4,6 +4,7 @@ package check
 type binding struct {
 	symbol   SymbolID
 	memberOf NodeID // the latest structure that has a member of this name
+	isInGap  bool   // it is in a declaration that did not parse
 	// What the name means when nothing declares it, looked up once.
 	known   bool
 	builtin BuiltinID
@@ -54,6 +55,8 @@ func (c *checker) lookup(id NodeID) *binding {
 			c.resolve(b.symbol, id)
 			c.overrideDepth = max(c.overrideDepth, c.exprDepth+int(c.Symbols[b.symbol].overrideDepth))
 		}
+	case b.isInGap && !IsPredeclared(c.Word(id)) && c.Word(id) != "buffer":
+		panic(followsError)
 	case !b.known:
 		b.known = true
 		b.typ = simpleType(c.Word(id))

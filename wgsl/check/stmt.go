@@ -32,8 +32,12 @@ func (c *checker) statements(id NodeID) Behavior {
 	if block != id {
 		c.attributes(id, 1<<attrDiagnostic)
 	}
-	behavior := Next
+	behavior, hasWarned := Next, false
 	for stmt := c.Nodes[block].A; stmt != 0; stmt = c.Nodes[stmt].Next {
+		if behavior&Next == 0 && !hasWarned && c.Nodes[stmt].Kind != syntax.Continuing {
+			c.warn(c.ErrorAtToken(c.Nodes[stmt].First, "this code is unreachable"), wgsl.Warning)
+			hasWarned = true
+		}
 		switch b := c.statement(stmt); {
 		case behavior&Next != 0:
 			behavior = behavior&^Next | b

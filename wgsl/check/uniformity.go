@@ -16,6 +16,11 @@ const (
 	scopes
 )
 
+// requirement is the Ref of a call that must be uniform in a scope. Each kind is analysed on its own.
+func requirement(scope int, severity wgsl.Severity) uint32 {
+	return 1 + uint32(scope) + scopes*uint32(severity)
+}
+
 // demand is a vertex that must be uniform, because of a call of a built-in.
 type demand struct {
 	vertex  vertex
@@ -39,6 +44,7 @@ type summary struct {
 type uniformity struct {
 	*Module
 	scope     int
+	severity  wgsl.Severity
 	summaries []summary // by function
 
 	graph
@@ -57,8 +63,8 @@ type uniformity struct {
 	breaks, continues, returns joinID
 }
 
-func (u *uniformity) run(m *Module, scope int) {
-	u.Module, u.scope = m, scope
+func (u *uniformity) run(m *Module, scope int, severity wgsl.Severity) {
+	u.Module, u.scope, u.severity = m, scope, severity
 	u.summaries = cleared(u.summaries, len(m.Funcs))
 	u.of = cleared(u.of, len(m.Symbols))
 	u.variables.reset(len(m.Symbols))
@@ -94,14 +100,19 @@ func (u *uniformity) summarize(s *summary) {
 	f := u.fn
 	u.marks, u.mark = cleared(u.marks, len(u.heads)), 1
 	found := make([]vertex, 0, 16)
+	var unmet demand
 	for _, d := range u.demands {
 		found = u.reach(d.vertex, found[:0])
 		for _, source := range found {
 			if source == nonUniform {
-				u.fail(d)
+				unmet = d
+			} else {
+				s.demands = append(s.demands, demand{source, d.builtin})
 			}
-			s.demands = append(s.demands, demand{source, d.builtin})
 		}
+	}
+	if unmet.builtin != 0 {
+		u.fail(unmet)
 	}
 	u.mark++
 	s.result = u.reach(u.result, nil)
@@ -129,8 +140,13 @@ func (u *uniformity) fail(d demand) {
 			break
 		}
 	}
-	panic(u.ErrorAt(d.builtin, u.named(d.builtin)+" must be called uniformly, but in "+u.named(u.fn.Node)+" "+
-		cause+" may differ between invocations"))
+	fault := u.ErrorAt(d.builtin, u.named(d.builtin)+" must be called uniformly, but in "+u.named(u.fn.Node)+" "+
+		cause+" may differ between invocations")
+	if u.severity == wgsl.Error {
+		u.report(fault)
+	} else {
+		u.warn(fault, u.severity)
+	}
 }
 
 // input returns the uniformity of an entry point's parameter, or of a member of one.
@@ -395,7 +411,7 @@ func (u *uniformity) call(id NodeID) vertex {
 	if callee := u.Callee(id); callee != nil {
 		return u.userCall(id, callee)
 	}
-	builtin, required := u.BuiltinOf(id), u.Info[id].Ref>>u.scope&1 != 0
+	builtin, required := u.BuiltinOf(id), u.Info[id].Ref == requirement(u.scope, u.severity)
 	v, last := uniform, uniform
 	for arg := range u.List(u.Nodes[id].B) {
 		last = u.value(arg)

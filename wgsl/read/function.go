@@ -58,16 +58,22 @@ func (r *Reader) entryPoint(f *check.Func) {
 	if f.SubgroupSize != 0 {
 		entry.SubgroupSize = r.value(f.SubgroupSize)
 	}
+	entry.Footprint = r.footprint(f)
+	r.Program.EntryPoints = append(r.Program.EntryPoints, entry)
+	r.addEntryPoint(f, []ir.ID{entry.Function})
+}
+
+func (r *Reader) footprint(f *check.Func) (footprint wgsl.Footprint) {
 	r.src.Reach(f, func(symbol check.SymbolID, _ nodeID) {
 		if s := &r.src.Symbols[symbol]; s.IsResource() || s.Space == check.Immediate {
-			entry.Uses = append(entry.Uses, r.symbols[symbol].id)
+			footprint.Uses = append(footprint.Uses, r.symbols[symbol].id)
 		}
 	})
 	for _, pair := range r.src.Samplings(f) {
-		entry.Samplings = append(entry.Samplings, wgsl.Sampling{Texture: r.symbols[pair.Texture()].id, Sampler: r.symbols[pair.Sampler()].id})
+		sampling := wgsl.Sampling{Texture: r.symbols[pair.Texture()].id, Sampler: r.symbols[pair.Sampler()].id}
+		footprint.Samplings = append(footprint.Samplings, sampling)
 	}
-	r.Program.EntryPoints = append(r.Program.EntryPoints, entry)
-	r.addEntryPoint(f, []ir.ID{entry.Function})
+	return footprint
 }
 
 func (r *Reader) addEntryPoint(f *check.Func, functionAndInterface []ir.ID) {

@@ -166,6 +166,9 @@ func (r *Reader) originals() {
 		case s.Kind != syntax.Const && s.Kind != syntax.Alias:
 			original.ID = r.symbols[symbol].id
 		}
+		if s.Kind == syntax.Func && len(r.Program.Resources) > 0 {
+			original.Footprint = r.footprint(&src.Funcs[s.Func])
+		}
 		r.Program.Originals = append(r.Program.Originals, original)
 	}
 }

@@ -13,10 +13,10 @@ const (
 	MaxNesting = 128
 )
 
-// Parse replaces the tree with that of src. An error is an *Error.
+// Parse replaces the tree with that of src. An error is an *Error. Under ReportsAll, those in declarations go to Errors instead.
 func (t *Tree) Parse(src string) (err error) {
 	defer Catch(&err)
-	t.Source, t.Decls = src, 0
+	t.Source, t.Decls, t.Errors, t.Gaps = src, 0, nil, nil
 	t.Nodes = append(t.Nodes[:0], Node{})
 	if len(src) > MaxSource {
 		return &Error{Message: "the source is larger than " + strconv.Itoa(MaxSource>>20) + " MiB"}
@@ -57,12 +57,23 @@ func (p *parser) accept(k TokenKind) bool {
 
 func (p *parser) expect(k TokenKind) TokenID {
 	if p.kind != k {
-		p.expected("'" + k.String() + "'")
+		p.missing(k)
 	}
 	return p.next()
 }
 
-func (p *parser) expected(what string) {
+// missing fails for the lack of a token. A semicolon belongs right after the token before, which may be on an earlier line.
+func (p *parser) missing(k TokenKind) {
+	message := p.expectation("'" + k.String() + "'")
+	if k == Semicolon {
+		panic(&Error{Offset: int(p.Tokens[p.pos-1].End), Message: message})
+	}
+	p.fail(message)
+}
+
+func (p *parser) expected(what string) { p.fail(p.expectation(what)) }
+
+func (p *parser) expectation(what string) string {
 	found := "'" + p.TokenText(p.pos) + "'"
 	switch p.kind {
 	case EOF:
@@ -70,7 +81,7 @@ func (p *parser) expected(what string) {
 	case TemplateOpen:
 		found = "a template list"
 	}
-	p.fail("expected " + what + ", found " + found)
+	return "expected " + what + ", found " + found
 }
 
 func (p *parser) fail(message string) { panic(p.ErrorAtToken(p.pos, message)) }
@@ -137,8 +148,14 @@ func (p *parser) module() NodeID {
 		p.push(&decls, p.directive())
 	}
 	for p.kind != EOF {
-		if !p.accept(Semicolon) {
+		switch {
+		case p.accept(Semicolon):
+		case !p.ReportsAll:
 			p.push(&decls, p.global())
+		default:
+			if id := p.globalOrGap(); id != 0 {
+				p.push(&decls, id)
+			}
 		}
 	}
 	return decls.head

@@ -71,7 +71,7 @@ func (p *parser) statement() NodeID {
 	case KwReturn:
 		p.next()
 		n.Kind = Return
-		if p.kind != Semicolon {
+		if p.kind != Semicolon && p.kind != RBrace {
 			n.A = p.expression()
 		}
 	case KwConstAssert:

@@ -78,6 +78,12 @@ type Tree struct {
 	// Licences are the comments that start with /*!, which by convention must survive minifying.
 	Licences []string
 
+	// ReportsAll asks Parse, and the checker, to go on after a faulty declaration. Errors then has all that they found,
+	// and Gaps the declarations that are missing from the tree.
+	ReportsAll bool
+	Errors     []*Error
+	Gaps       []Gap
+
 	names   Names
 	pending []candidate
 }

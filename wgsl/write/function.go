@@ -40,11 +40,11 @@ func (w *Writer) function(f ir.ID) {
 
 	// What starts the body depends on all that it mentions.
 	end := len(w.out)
-	if entry != nil {
-		w.keepLayout(entry)
-	}
 	if w.program.Library {
+		w.keepLibraryLayout(f)
 		w.localConstants()
+	} else if entry != nil {
+		w.keepLayout(&entry.Footprint)
 	}
 	w.moveBack(body, end)
 	w.layout.endFunction(f)

@@ -106,16 +106,16 @@ func handleOf(m *ir.Module, v ir.ID) ir.ID {
 }
 
 // keepLayout writes statements that do nothing, in place of the uses that the passes have removed.
-func (w *Writer) keepLayout(entry *wgsl.EntryPoint) {
+func (w *Writer) keepLayout(footprint *wgsl.Footprint) {
 	w.layout.includeCallees()
-	for _, pair := range entry.Samplings {
+	for _, pair := range footprint.Samplings {
 		if w.layout.add(pair.Texture, pair.Sampler) {
 			w.line("if false { _ = ")
 			w.idleSampling(pair)
 			w.text("; }\n")
 		}
 	}
-	for _, v := range entry.Uses {
+	for _, v := range footprint.Uses {
 		if w.layout.add(v, ir.None) {
 			w.line("_ = ")
 			if w.m.StorageClass(v) == spirv.StorageClassStorageBuffer {
@@ -140,11 +140,18 @@ func (w *Writer) idleSampling(pair wgsl.Sampling) {
 	case isInteger(m, m.Arg(image, 0)):
 		builtin, first, last = check.TextureGather, "(0, ", ")"
 	}
-	w.text(builtin.String() + first)
+	w.predeclared(builtin.String())
+	w.text(first)
 	w.reference(pair.Texture)
 	w.text(", ")
 	w.reference(pair.Sampler)
-	w.text([...]string{", 0", ", vec2f()", ", vec3f()"}[texture.Coords()-1])
+	w.text(", ")
+	if coords := texture.Coords(); coords == 1 {
+		w.text("0")
+	} else {
+		w.predeclared([...]string{2: "vec2f", 3: "vec3f"}[coords])
+		w.text("()")
+	}
 	if texture.Is(wgsl.Arrayed) {
 		w.text(", 0")
 	}

@@ -30,6 +30,13 @@ func (w *Writer) restoreOriginal(f ir.ID, start int) {
 	w.Unchanged = append(w.Unchanged, Unchanged{original.Name, w.foreign})
 }
 
+// keepLibraryLayout is keepLayout for any function of a library.
+func (w *Writer) keepLibraryLayout(f ir.ID) {
+	if place := w.values.at(f).original; place > 0 && len(w.program.Resources) > 0 {
+		w.keepLayout(&w.program.Originals[place-1].Footprint)
+	}
+}
+
 // nameOriginals reserves the names of a library's declarations, and notes that they need no other.
 func (w *Writer) nameOriginals() {
 	for i, original := range w.program.Originals {
