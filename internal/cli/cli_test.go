@@ -112,7 +112,7 @@ func TestMessages(t *testing.T) {
 		{"help", ExitDone, "--fast-math"},
 		{"--jobs 2 validate a.spv", ExitBadUsage, "validate must come before the flags"},
 		{". -o a.spv", ExitBadUsage, "must be a folder"},
-		{"--set size=1 . -o all", ExitBadUsage, `^shaderopt: error: a.spv: no specialization constant`},
+		{"--set size=1 . -o all", ExitBadUsage, `^shaderopt: error: no shader in the folder has a constant`},
 		{"--version", ExitDone, "^shaderopt " + core.Version + "\n$"},
 		{"passes", ExitDone, "--strip-debug"},
 		{"a.spv", ExitBadUsage, "-o OUT"},
