@@ -98,11 +98,11 @@ func Cost(input []byte, options Options) (costs []EntryPointCost, err error) {
 		return nil, err
 	}
 	defer w.release()
-	w.pipeline, w.reader.SkipNames = w.pipeline[:0], false
-	if err = w.read(&Result{}); err != nil {
+	w.pipeline = w.pipeline[:0]
+	if err = w.front.read(w, &Result{}); err != nil {
 		return nil, err
 	}
-	reflection, _ := w.reflect() // a shader whose interface is too large to describe still has a cost
+	reflection, _ := w.front.reflect(w) // a shader whose interface is too large to describe still has a cost
 	positions := newLineFinder(&w.module, w.source, w.from == WGSL)
 	costs = []EntryPointCost{}
 	for _, e := range w.optimizer.Estimate(&w.module, w.passOptions(), w.uniforms.Uniforms, w.guardedLoops()) {
@@ -113,12 +113,13 @@ func Cost(input []byte, options Options) (costs []EntryPointCost, err error) {
 
 // guardedLoops tells the loops that Chromium guards from the others, by where they start in the source.
 func (w *workspace) guardedLoops() func(loop ir.ID) bool {
-	if w.from != WGSL {
+	input := w.front.checkedWGSL(w)
+	if input == nil {
 		return nil
 	}
 	var starts []int
-	for _, loop := range w.wgsl.checked.GuardedLoops() {
-		start, _ := w.wgsl.checked.Span(loop)
+	for _, loop := range input.GuardedLoops() {
+		start, _ := input.Span(loop)
 		starts = append(starts, start)
 	}
 	slices.Sort(starts)

@@ -74,7 +74,7 @@ func Loops(input []byte, options Options) (loops []Loop, err error) {
 	}
 	defer w.release()
 	w.pipeline, w.reader.SkipNames, w.reader.Loops = w.pipeline[:0], false, nil
-	if err = w.read(&Result{}); err != nil {
+	if err = w.front.read(w, &Result{}); err != nil {
 		return nil, err
 	}
 	specialize.PinUniforms(&w.module, w.uniforms.Pinned)

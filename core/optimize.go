@@ -7,7 +7,6 @@ import (
 
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/pass"
-	"github.com/shaderopt/shaderopt/opt/target"
 )
 
 // Optimize runs the passes that options ask for on a shader, and writes it in the language options.To.
@@ -41,7 +40,8 @@ func transform(input []byte, options *Options) (result Result, err error) {
 		return result, err
 	}
 	defer w.release()
-	if result.Language = cmp.Or(options.To, w.from); !result.Language.Known() {
+	result.Language = cmp.Or(options.To, w.from)
+	if !result.Language.Known() {
 		return result, NewError(BadUsage, "unknown language "+string(options.To))
 	}
 	if options.SourceMap && (w.from != WGSL || result.Language != WGSL) {
@@ -51,8 +51,7 @@ func transform(input []byte, options *Options) (result Result, err error) {
 		return result, err
 	}
 	w.pipeline = options.AppendPipeline(w.pipeline[:0])
-	w.reader.SkipNames = slices.Contains(w.pipeline, passStripDebug) && result.Language != WGSL && !options.hasValues()
-	if err = w.read(&result); err != nil {
+	if err = w.front.read(w, &result); err != nil {
 		return result, err
 	}
 	result.Missing = w.uniforms.missing
@@ -60,44 +59,17 @@ func transform(input []byte, options *Options) (result Result, err error) {
 	if err = w.runPasses(&result); err != nil {
 		return result, err
 	}
-	err = w.write(&result)
+	err = result.Language.backEnd().write(w, &result)
 	result.Stats.InputBytes, result.Stats.OutputBytes = len(input), len(result.Code)
 	return result, err
-}
-
-// read fills w.module.
-func (w *workspace) read(result *Result) error {
-	if w.from == WGSL {
-		err := w.readWGSL(result.Language)
-		if err == nil {
-			result.Warnings = w.wgslDiagnostics()
-		}
-		return err
-	}
-	err := w.readSPIRV()
-	if result.Stats.Fallbacks = w.reader.Carried; err == nil && result.Language == WGSL {
-		w.planConversion()
-	}
-	return err
-}
-
-// write fills result.Code.
-func (w *workspace) write(result *Result) (err error) {
-	if result.Language == WGSL {
-		return w.writeWGSL(result)
-	}
-	result.Code, err = w.writeSPIRV(result.Language)
-	return err
 }
 
 func (w *workspace) passOptions() pass.Options {
 	o := &w.options
 	options := pass.Options{
 		FastMath: o.FastMath, AssumeNoAlias: o.AssumeNoAlias, OnlyLoop: o.OnlyLoop, Disabled: o.Disable,
+		Target:           cmp.Or(o.To, w.from).backEnd().target(),
 		PreserveBindings: o.PreserveBindings, PreserveInterface: o.PreserveInterface, PreserveSpecConstants: o.PreserveSpecConstants,
-	}
-	if cmp.Or(o.To, w.from) == WGSL {
-		options.Target = target.WGSL
 	}
 	if o.Cancelled != nil {
 		options.Poll = w.poll
@@ -112,11 +84,8 @@ func (w *workspace) runPasses(result *Result) error {
 	if usage, ok := errors.AsType[opt.UsageError](err); ok {
 		return NewError(BadUsage, string(usage))
 	}
-	if len(w.optimizer.Finishers) > 0 && result.Language == WGSL {
-		return NewError(BadUsage, "the passes on ids, opcodes and capabilities need SPIR-V as the output")
-	}
-	if err == nil && w.from != WGSL && slices.ContainsFunc(w.pipeline, opt.Specializes) {
-		err = w.checkConstants()
+	if err == nil && slices.ContainsFunc(w.pipeline, opt.Specializes) {
+		err = w.front.checkSpecialized(w)
 	}
 	result.Remarks = w.remarks()
 	return err

@@ -52,7 +52,7 @@ func NewReducer(input []byte, options Options) (r *Reducer, err error) {
 		return nil, err
 	}
 	defer w.release()
-	if err = w.check(); err != nil {
+	if err = w.front.check(w); err != nil {
 		return nil, err
 	}
 	r = &Reducer{input: slices.Clone(input), language: w.from}

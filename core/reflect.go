@@ -13,16 +13,8 @@ func Reflect(input []byte, options Options) (reflection Reflection, err error) {
 		return reflection, err
 	}
 	defer w.release()
-	if err := w.check(); err != nil {
+	if err := w.front.check(w); err != nil {
 		return reflection, err
 	}
-	return w.reflect()
-}
-
-// reflect describes the shader that has been checked.
-func (w *workspace) reflect() (Reflection, error) {
-	if w.from == WGSL {
-		return reflect.WGSL(&w.wgsl.checked)
-	}
-	return reflect.SPIRV(&w.binary)
+	return w.front.reflect(w)
 }

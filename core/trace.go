@@ -1,7 +1,7 @@
 package core
 
 import (
-	_ "unsafe" // for go:linkname
+	_ "unsafe"
 
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -43,8 +43,8 @@ func (w *workspace) watch(result *Result) func(step string) bool {
 // checkModule checks the IR, and for SPIR-V also what would be written from it.
 func (w *workspace) checkModule(step string) {
 	err := w.module.Check()
-	if err == nil && w.from != WGSL {
-		err = w.validateModule()
+	if err == nil {
+		err = w.front.validateModule(w)
 	}
 	if err != nil {
 		panic(internalError("after the pass " + step + ": " + err.Error()))

@@ -22,7 +22,9 @@ type uniforms struct {
 func (o *Options) hasValues() bool { return len(o.Constants)+len(o.Expect) > 0 }
 
 // specializesUniforms reports whether any uniform is pinned or expected.
-func (w *workspace) specializesUniforms() bool { return len(w.uniforms.Pinned)+len(w.uniforms.Expected) > 0 }
+func (w *workspace) specializesUniforms() bool {
+	return len(w.uniforms.Pinned)+len(w.uniforms.Expected) > 0
+}
 
 // resolveUniforms fills w.uniforms from the names that are not those of overrides or specialization constants.
 // Only the others stay in w.options.Constants.
@@ -33,7 +35,7 @@ func (w *workspace) resolveUniforms(variables []ir.ID, isConstant func(name stri
 	o.Constants = maps.Clone(o.Constants)
 	maps.DeleteFunc(o.Constants, func(name, _ string) bool { return !isConstant(name) })
 
-	w.uniforms.Pinned, err = specialize.Resolve(m, variables, members, w.onMissing(w.constantKind()+" or uniform has the name or id "))
+	w.uniforms.Pinned, err = specialize.Resolve(m, variables, members, w.onMissing(w.front.constantKind()+" or uniform has the name or id "))
 	if err == nil {
 		w.uniforms.Expected, err = specialize.Resolve(m, variables, o.Expect, w.onMissing("uniform has the name "))
 	}
@@ -50,13 +52,6 @@ func (w *workspace) resolveUniforms(variables []ir.ID, isConstant func(name stri
 	// The host still binds what the pinned values have left unused.
 	o.PreserveBindings = o.PreserveBindings || w.specializesUniforms()
 	return nil
-}
-
-func (w *workspace) constantKind() string {
-	if w.from == WGSL {
-		return "override"
-	}
-	return "specialization constant"
 }
 
 // onMissing returns what to do about a name that the shader lacks.
@@ -80,13 +75,13 @@ func (w *workspace) onMissing(what string) func(string, specialize.NoSuchName) e
 func (w *workspace) readWithUniforms(options wgslread.Options) error {
 	m, reader, checked := &w.module, &w.wgsl.reader, &w.wgsl.checked
 	whole := options
-	whole.Vulkan, whole.EntryPoint = false, ""
+	whole.Dialect, whole.EntryPoint = ir.WGSL, ""
 	if err := reader.Read(m, checked, whole); err != nil {
 		return w.wgslError(err)
 	}
 	variables := specialize.Uniforms(m)
 	err := w.resolveUniforms(variables, checked.Pinned)
-	if err != nil || !options.Vulkan && options.EntryPoint == "" {
+	if err != nil || options.Dialect == ir.WGSL && options.EntryPoint == "" {
 		return err
 	}
 
@@ -114,8 +109,8 @@ func withUniforms(input []byte, options Options, use func(*workspace)) error {
 		return err
 	}
 	defer w.release()
-	w.pipeline, w.reader.SkipNames = w.pipeline[:0], false
-	if err = w.read(&Result{}); err == nil {
+	w.pipeline = w.pipeline[:0]
+	if err = w.front.read(w, &Result{}); err == nil {
 		use(w)
 	}
 	return err

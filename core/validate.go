@@ -23,21 +23,10 @@ func Diagnose(input []byte, options Options) (warnings []Diagnostic, err error) 
 		return nil, err
 	}
 	defer w.release()
-	if err := w.check(); err != nil || w.from != WGSL {
+	if err := w.front.check(w); err != nil {
 		return nil, err
 	}
-	return w.wgslDiagnostics(), nil
-}
-
-// check fills w.binary or w.wgsl.checked with a valid shader.
-func (w *workspace) check() error {
-	if w.from == WGSL {
-		if w.options.hasValues() { // a name may be that of a uniform
-			return w.readWGSL(WGSL)
-		}
-		return w.checkWGSL()
-	}
-	return w.loadSPIRV(true)
+	return w.front.warnings(w), nil
 }
 
 func (v *Validation) env() (val.Env, error) {

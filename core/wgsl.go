@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt/lower"
+	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/minify"
@@ -59,8 +60,11 @@ func (w *workspace) readWGSL(to Language) error {
 	options := wgslread.Options{
 		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug) || len(o.KeepNames) > 0,
 		KeepNames: o.KeepNames,
-		Vulkan:    to == SPIRV || to == Assembly, FlipY: o.FlipY, MayLoseIDs: o.isComparing,
+		Dialect:   ir.WGSL, FlipY: o.FlipY, MayLoseIDs: o.isComparing,
 		StandardLayout: o.Validation.UniformBufferStandard || o.Validation.ScalarBlockLayout,
+	}
+	if to == SPIRV || to == Assembly {
+		options.Dialect = ir.SPIRV
 	}
 	var err error
 	if o.hasValues() {
@@ -68,7 +72,7 @@ func (w *workspace) readWGSL(to Language) error {
 	} else {
 		err = w.wgslError(w.wgsl.reader.Read(&w.module, &w.wgsl.checked, options))
 	}
-	if err == nil && options.Vulkan {
+	if err == nil && options.Dialect == ir.SPIRV {
 		lower.Total(&w.module)
 	}
 	return err
@@ -78,7 +82,7 @@ func (w *workspace) readWGSL(to Language) error {
 // an array of words, for which `layout: 'auto'` derives another minimum size unless the buffer has one.
 func (w *workspace) keepsBufferViews() bool {
 	m := &w.wgsl.checked
-	return w.from == WGSL && m.UsesBuffers && len(w.options.Constants) == 0 && w.options.EntryPoint == "" &&
+	return w.mayCopyInput() && m.UsesBuffers &&
 		slices.ContainsFunc(m.Symbols[:m.Globals], func(s check.Symbol) bool {
 			return s.Space == check.Storage && m.Types[s.Type].Kind == check.Buffer && m.Types[s.Type].Count == 0
 		})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shaderopt/shaderopt/opt"
+	"github.com/shaderopt/shaderopt/opt/lower"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/convert"
@@ -38,7 +39,9 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 	w.keepApart()
 	options := w.passOptions()
 	options.PreserveBindings, options.PreserveInterface, options.PreserveSpecConstants = true, true, true
-	return &converted.Program, converted.Renames, w.optimizer.Run(&w.module, passes, options)
+	err := w.optimizer.Run(&w.module, passes, options)
+	lower.SplitTables(&w.module, wgsl.MaxConstructorParts)
+	return &converted.Program, converted.Renames, err
 }
 
 func movedBindings(moves []convert.Move) (moved []MovedBinding) {

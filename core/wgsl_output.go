@@ -31,17 +31,15 @@ type wgslOutput struct {
 }
 
 // writeWGSL fills result.Code, with text that the checker has accepted.
-func (w *workspace) writeWGSL(result *Result) (err error) {
-	out, program := &w.text, &w.wgsl.reader.Program
-	out.renames = nil
+func (w *workspace) writeWGSL(result *Result) error {
+	out, input := &w.text, w.front.checkedWGSL(w)
 	out.writer.WantsMarks, out.minifier.WantsMarks = w.options.SourceMap, w.options.SourceMap
-	out.checked.IsJoined = w.from == WGSL && w.wgsl.checked.IsJoined
-	if w.from != WGSL {
-		program, out.renames, err = w.convert(result)
-		if err != nil {
-			return err
-		}
+	out.checked.IsJoined = input != nil && input.IsJoined
+	program, renames, err := w.front.wgslForm(w, result)
+	if err != nil {
+		return err
 	}
+	out.renames = renames
 	if w.keepsBufferViews() {
 		w.copyInput(result)
 		result.warn(NotOptimized + "the views of a buffer without a size decide its binding's minimum size")
@@ -88,9 +86,6 @@ func (r *Result) warn(message string) {
 // print lowers the module to what WGSL can express, and writes its text.
 func (w *workspace) print(program *wgsl.Program, result *Result) {
 	out, m := &w.text, &w.module
-	if w.from != WGSL {
-		lower.SplitTables(m, wgsl.MaxConstructorParts)
-	}
 	lower.Fallthroughs(m)
 	// Counting trips takes more text, and built-ins that a library may not be able to mention.
 	out.counted.CountTrips, out.counted.PreferOwn = !w.asksForSizeAlone(), program.Library
@@ -110,7 +105,7 @@ func (w *workspace) print(program *wgsl.Program, result *Result) {
 
 // mayCopyInput reports whether the input's own tokens are a correct result.
 func (w *workspace) mayCopyInput() bool {
-	return w.from == WGSL && len(w.options.Constants) == 0 && w.options.EntryPoint == ""
+	return w.front.checkedWGSL(w) != nil && len(w.options.Constants) == 0 && w.options.EntryPoint == ""
 }
 
 // copyInput makes the input the output. What the passes did is then not in the result.
@@ -168,7 +163,7 @@ func (w *workspace) minify(result *Result) error {
 
 // withHeader returns a copy of some code that starts with the input's licence comments, unless it has them already.
 func (w *workspace) withHeader(code []byte) (text []byte) {
-	if w.from != WGSL || bytes.Equal(code, w.source) {
+	if w.front.checkedWGSL(w) == nil || bytes.Equal(code, w.source) {
 		return slices.Clone(code)
 	}
 	// The text before this one may end in a line comment. Where the input survives that, so must the output.
@@ -186,10 +181,11 @@ func (w *workspace) withHeader(code []byte) (text []byte) {
 
 // checkKeptNames warns about each name to keep that the output, before it is minified, does not declare.
 func (w *workspace) checkKeptNames(result *Result) {
+	input := w.front.checkedWGSL(w)
 	for _, name := range w.options.KeepNames {
 		switch {
 		case name == "" || name == minify.KeepInterface || name == minify.KeepModule || w.text.checked.Declares(name):
-		case w.from == WGSL && w.wgsl.checked.Declares(name):
+		case input != nil && input.Declares(name):
 			result.warn("--keep-names: '" + name + "' is unused or has been inlined, and so may be gone")
 		default:
 			result.warn("--keep-names: the shader has no declaration, member or parameter named '" + name + "'")

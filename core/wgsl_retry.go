@@ -36,7 +36,8 @@ func (*crowdedOutput) Error() string { return "a function has more than 8,192 by
 
 // isCrowded reports whether the output passes the limit on a function's variables, and the input may not have.
 func (w *workspace) isCrowded() bool {
-	return !w.text.checked.KeepsVariableLimit() && (w.from != WGSL || w.wgsl.checked.KeepsVariableLimit())
+	input := w.front.checkedWGSL(w)
+	return !w.text.checked.KeepsVariableLimit() && (input == nil || input.KeepsVariableLimit())
 }
 
 // retry runs the same passes again, but lets them bring fewer variables together: first no large ones, then none.

@@ -19,6 +19,7 @@ type workspace struct {
 	options   Options
 	source    []byte // the input, without a byte-order mark
 	from      Language
+	front     frontEnd
 	bigEndian bool // how a binary input was stored
 
 	binary     spirv.Module
@@ -61,6 +62,7 @@ func acquire(input []byte, options *Options) (*workspace, error) {
 		w = new(workspace)
 	}
 	w.options, w.source, w.from, w.uniforms = *options, source, from, uniforms{}
+	w.front = from.frontEnd()
 	return w, nil
 }
 

@@ -103,5 +103,5 @@ func (l *wgslLanguage) loops(m *ir.Module) (bool, error) {
 	if !slices.ContainsFunc(l.measured.Nodes, func(n syntax.Node) bool { return isLoop(n.Kind) }) {
 		return false, nil
 	}
-	return true, new(read.Reader).Read(m, &l.measured, read.Options{})
+	return true, new(read.Reader).Read(m, &l.measured, read.Options{Dialect: ir.WGSL})
 }

@@ -23,15 +23,16 @@ type part struct {
 
 // A measure is what is known about a type wherever it lies.
 type measure struct {
-	size, align uint64 // by WGSL's rules
-	scalars     int
-	members     []part // of a structure, with offsets from its start
+	size    uint64 // of a structure
+	scalars int
+	members []part // of a structure, with offsets from its start
 }
 
 // A layout finds the parts of uniform variables. SPIR-V gives their offsets by decorations, and WGSL by rules.
 type layout struct {
 	m        *ir.Module
 	measures map[ir.ID]*measure
+	natural  wgsl.Layouts
 }
 
 func newLayout(m *ir.Module) *layout { return &layout{m: m, measures: map[ir.ID]*measure{}} }
@@ -54,7 +55,9 @@ func isUniform(m *ir.Module, v ir.ID) bool {
 	return m.StorageClass(v) == spirv.StorageClassUniform || m.StorageClass(v) == spirv.StorageClassPushConstant
 }
 
-func (l *layout) whole(variable ir.ID) part { return part{variable: variable, typ: l.m.Pointee(variable)} }
+func (l *layout) whole(variable ir.ID) part {
+	return part{variable: variable, typ: l.m.Pointee(variable)}
+}
 
 // inner is one of the parts of p.
 func (l *layout) inner(p part, index int) part {
@@ -73,8 +76,7 @@ func (l *layout) inner(p part, index int) part {
 func (l *layout) stride(p part) uint64 {
 	m := l.m
 	if m.Dialect == ir.WGSL {
-		element := l.measure(m.Arg(p.typ, 0))
-		return roundUp(element.size, element.align)
+		return l.natural.Of(m, m.Arg(p.typ, 0)).Stride()
 	}
 	if m.Width(p.typ) == 0 {
 		if stride, ok := m.DecorationValue(p.typ, spirv.DecorationArrayStride); ok {
@@ -131,55 +133,48 @@ func (l *layout) measure(t ir.ID) *measure {
 		return known
 	}
 	const mostScalars = 1 << 30
-	m, count := l.m, uint64(l.m.Count(t))
-	bytes := uint64(m.Width(t) / 8)
-	result := &measure{size: bytes, align: max(bytes, 1), scalars: 1}
-	switch {
-	case m.Op(t) == spirv.OpTypeStruct:
+	m, result := l.m, &measure{scalars: 1}
+	if m.Op(t) == spirv.OpTypeStruct {
 		result.scalars = 0
-		for i := range m.NumArgs(t) {
-			l.addMember(result, t, uint32(i))
-			result.scalars = min(result.scalars+l.measure(m.Arg(t, i)).scalars, mostScalars)
+		for _, member := range m.Args(t) {
+			result.scalars = min(result.scalars+l.measure(member).scalars, mostScalars)
 		}
 		if m.Dialect == ir.WGSL {
-			result.size = roundUp(result.size, result.align)
+			l.placeByRules(result, t)
+		} else {
+			l.placeByDecorations(result, t)
 		}
-	case m.IsVector(t):
-		result.size, result.align, result.scalars = count*bytes, roundUp(count, 2)*bytes, int(count)
-	case count > 0:
-		element := l.measure(m.Arg(t, 0))
-		result.size, result.align = count*roundUp(element.size, element.align), element.align
-		result.scalars = int(min(count*uint64(element.scalars), mostScalars))
+	} else if count := uint64(m.Count(t)); count > 0 {
+		result.scalars = int(min(count*uint64(l.measure(m.Arg(t, 0)).scalars), mostScalars))
 	}
 	l.measures[t] = result
 	return result
 }
 
-// addMember places a member of the structure t after those that s has.
-func (l *layout) addMember(s *measure, t ir.ID, index uint32) {
-	m := l.m
-	decoration := func(decoration uint32, otherwise uint64) uint64 {
-		if note := m.Note(t, spirv.OpMemberDecorate, index, decoration); note != ir.None {
-			return uint64(m.Lit(note, 2))
-		}
-		return otherwise
+func (l *layout) placeByRules(s *measure, structure ir.ID) {
+	whole := wgsl.Layout{Align: 1}
+	for i, member := range l.natural.Members(l.m, structure) {
+		s.members = append(s.members, part{typ: l.m.Arg(structure, i), offset: whole.Append(member)})
 	}
-	member := part{typ: m.Arg(t, int(index))}
-	if m.Dialect == ir.WGSL {
-		natural := l.measure(member.typ)
-		align := decoration(wgsl.DecorationAlign, natural.align)
-		member.offset = roundUp(s.size, align)
-		s.size, s.align = member.offset+decoration(wgsl.DecorationSize, natural.size), max(s.align, align)
-	} else {
-		member.offset, member.matrixStride = decoration(spirv.DecorationOffset, s.size), decoration(spirv.DecorationMatrixStride, 0)
-		isMatrix := m.Op(rewrite.Element(m, member.typ)) == spirv.OpTypeMatrix
-		member.rowMajor = isMatrix && m.Note(t, spirv.OpMemberDecorate, index, spirv.DecorationRowMajor) != ir.None
-		s.size = max(s.size, l.end(member))
-	}
-	s.members = append(s.members, member)
+	s.size = whole.Stride()
 }
 
-func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }
+func (l *layout) placeByDecorations(s *measure, structure ir.ID) {
+	m := l.m
+	for i, t := range m.Args(structure) {
+		note := func(decoration uint32) ir.ID { return m.Note(structure, spirv.OpMemberDecorate, uint32(i), decoration) }
+		member := part{typ: t, offset: s.size}
+		if offset := note(spirv.DecorationOffset); offset != ir.None {
+			member.offset = uint64(m.Lit(offset, 2))
+		}
+		if stride := note(spirv.DecorationMatrixStride); stride != ir.None {
+			member.matrixStride = uint64(m.Lit(stride, 2))
+		}
+		member.rowMajor = m.Op(rewrite.Element(m, t)) == spirv.OpTypeMatrix && note(spirv.DecorationRowMajor) != ir.None
+		s.size = max(s.size, l.end(member))
+		s.members = append(s.members, member)
+	}
+}
 
 // pointee finds the part of a uniform variable that a pointer leads to. If an index is not a constant within its bounds,
 // the part is the one that it indexes, and is not exact. For a pointer into anything else, the part has no variable.

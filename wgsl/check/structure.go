@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
@@ -14,22 +15,21 @@ func (c *checker) structure(id NodeID) Type {
 		c.fail(id, "a structure has between 1 and "+strconv.Itoa(MaxMembers)+" members")
 	}
 	// Reserve the members now: resolving one may declare another structure.
-	info := TypeInfo{Kind: Struct, Node: id, Count: uint32(count), Align: 1, members: int32(len(c.members))}
+	info := TypeInfo{Kind: Struct, Node: id, Count: uint32(count), members: int32(len(c.members))}
 	c.members = append(c.members, make([]Member, count)...)
-	next, end := info.members, uint64(0)
+	next, layout := info.members, wgsl.Layout{}
 	for field := range c.List(fields) {
 		t, size, align := c.field(field)
-		offset := roundUp(end, align)
+		offset := layout.Append(wgsl.Layout{Size: uint64(size), Align: align})
 		c.members[next] = Member{Name: c.Word(field), Node: field, Type: t, Offset: uint32(offset)}
-		next, end = next+1, offset+uint64(size)
-		info.Align, info.depth = max(info.Align, align), max(info.depth, c.Types[t].depth)
+		next++
+		info.depth = max(info.depth, c.Types[t].depth)
 		info.traits |= c.Types[t].traits
 	}
 	c.indexMembers(id, count)
 	c.checkLocations(fields)
-	end = roundUp(end, info.Align)
-	c.checkComposite(id, end, info.depth)
-	info.Size, info.depth = uint32(end), info.depth+1
+	c.checkComposite(id, layout.Stride(), info.depth)
+	info.Size, info.Align, info.depth = uint32(layout.Stride()), layout.Align, info.depth+1
 	return c.add(info)
 }
 

@@ -206,7 +206,7 @@ func (tt *typeTable) reset() {
 }
 
 func arithmeticInfo(t Type) TypeInfo {
-	info := TypeInfo{Kind: Scalar, Size: 4, Align: 4}
+	info := TypeInfo{Kind: Scalar}
 	switch t.Scalar() {
 	case Void:
 		return TypeInfo{traits: opaque}
@@ -215,16 +215,17 @@ func arithmeticInfo(t Type) TypeInfo {
 	case AbstractInt, AbstractFloat:
 		info.traits = hasAbstract
 	case F16:
-		info.Size, info.Align, info.traits = 2, 2, hasF16
+		info.traits = hasF16
 	}
+	layout := wgsl.VectorLayout(t.Scalar() == F16, max(t.Rows(), 1))
 	if rows := uint32(t.Rows()); rows > 1 {
 		info.Kind, info.Elem, info.Count, info.depth = Vector, t.Scalar(), rows, 1
-		info.Size, info.Align = info.Size*rows, info.Size*(rows+rows&1)
 	}
 	if columns := uint32(t.Columns()); columns > 1 {
 		info.Kind, info.Elem, info.Count, info.depth = Matrix, t.Scalar().Vec(t.Rows()), columns, 2
-		info.Size = info.Align * columns
+		layout = layout.Times(int(columns))
 	}
+	info.Size, info.Align = uint32(layout.Size), layout.Align
 	return info
 }
 
@@ -249,8 +250,10 @@ func (tt *typeTable) Members(t Type) []Member {
 }
 
 // Stride returns the distance in bytes between elements of type t.
-func (tt *typeTable) Stride(t Type) uint32 {
-	return uint32(roundUp(uint64(tt.Types[t].Size), tt.Types[t].Align))
+func (tt *typeTable) Stride(t Type) uint32 { return uint32(tt.Types[t].layout().Stride()) }
+
+func (info *TypeInfo) layout() wgsl.Layout {
+	return wgsl.Layout{Size: uint64(info.Size), Align: info.Align}
 }
 
 // HasF16 reports whether t is or contains f16.
@@ -260,8 +263,6 @@ func (tt *typeTable) HasF16(t Type) bool { return tt.has(t, hasF16) }
 func (tt *typeTable) IsOpaque(t Type) bool { return tt.has(t, opaque) }
 
 func (tt *typeTable) has(t Type, any traits) bool { return tt.Types[t].traits&any != 0 }
-
-func roundUp(n uint64, align uint32) uint64 { return (n + uint64(align) - 1) &^ (uint64(align) - 1) }
 
 // arrayOf returns an array type. Without a count, size is an override expression or zero.
 func (tt *typeTable) arrayOf(elem Type, count uint32, size NodeID) Type {
@@ -301,9 +302,10 @@ func (tt *typeTable) resultOf(id BuiltinID, t Type) Type {
 		second = Member{Name: "exp", Type: t.With(I32)}
 	}
 	a, b := &tt.Types[t], &tt.Types[second.Type]
-	second.Offset = uint32(roundUp(uint64(a.Size), b.Align))
+	layout := a.layout()
+	second.Offset = uint32(layout.Append(b.layout()))
 	tt.results[key] = tt.add(TypeInfo{
-		Kind: Struct, Elem: t, Count: 2, Size: uint32(roundUp(uint64(second.Offset+b.Size), b.Align)), Align: b.Align,
+		Kind: Struct, Elem: t, Count: 2, Size: uint32(layout.Stride()), Align: layout.Align,
 		traits: a.traits | b.traits, depth: a.depth + 1, members: int32(len(tt.members)),
 	})
 	tt.members = append(tt.members, first, second)

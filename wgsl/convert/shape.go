@@ -37,7 +37,7 @@ type shaper struct {
 	fits     bool // so far, WGSL's types can have the layout
 }
 
-func roundUp(n, multiple uint32) uint32 { return (n + multiple - 1) / multiple * multiple }
+func roundUp(n, multiple uint32) uint32 { return uint32(wgsl.RoundUp(uint64(n), multiple)) }
 
 // shape takes the layout of any matrix in t from the member that holds it.
 func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
@@ -78,11 +78,8 @@ func (c *converter) atomicType(signed bool) ir.ID {
 }
 
 func vectorLayout(m *ir.Module, t ir.ID) (size, align uint32) {
-	lanes, bytes := uint32(m.Lanes(t)), uint32(4)
-	if m.Width(t) == 16 {
-		bytes = 2
-	}
-	return lanes * bytes, [...]uint32{1, 2, 4, 4}[lanes-1] * bytes
+	layout := wgsl.VectorLayout(m.Width(t) == 16, m.Lanes(t))
+	return uint32(layout.Size), layout.Align
 }
 
 func (s *shaper) vectors(matrix *shape, stride uint32, rowMajor bool) {

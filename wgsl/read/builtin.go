@@ -3,7 +3,6 @@ package read
 import (
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
-	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 )
 
@@ -29,7 +28,7 @@ func (r *Reader) builtin(call nodeID) ir.ID {
 	case check.TextureBarrier:
 		return r.barrier(spirv.MemorySemanticsImageMemory)
 	case check.WorkgroupUniformLoad:
-		return r.uniformLoad(call, r.place(first), r.src.Info[call].Type)
+		return r.form.uniformLoad(call, r.place(first), r.src.Info[call].Type)
 	}
 	var args [4]ir.ID
 	count := copy(args[:], r.pop(r.pushValues(first)))
@@ -64,14 +63,11 @@ func (r *Reader) pure(call nodeID, builtin check.BuiltinID, args []ir.ID) ir.ID 
 	case check.CountTrailingZeros:
 		return r.emit(spirv.GLSLUMin, typ, r.emit(spirv.GLSLFindILsb, typ, x), r.number(t, 32))
 	case check.Dot:
-		if r.options.Vulkan && t.IsInteger() {
-			return r.integerDot(from, x, args[1])
+		if t.IsInteger() {
+			return r.form.integerDot(from, x, args[1], false)
 		}
 	case check.Dot4I8Packed, check.Dot4U8Packed:
-		if r.options.Vulkan {
-			return r.integerDot(t.Vec(4), r.unpackBytes(t.Vec(4), x), r.unpackBytes(t.Vec(4), args[1]))
-		}
-		return r.emitLits(check.Builtins[check.Dot].Ops.For(t), typ, args, spirv.PackedVectorFormatPackedVectorFormat4x8Bit)
+		return r.form.integerDot(t.Vec(4), x, args[1], true)
 	case check.Unpack4xI8, check.Unpack4xU8:
 		return r.unpackBytes(t, x)
 	case check.Pack4xI8Clamp:
@@ -82,7 +78,7 @@ func (r *Reader) pure(call nodeID, builtin check.BuiltinID, args []ir.ID) ir.ID 
 		return r.packBytes(x)
 	}
 	if spirv.OpDPdxFine <= op && op <= spirv.OpFwidthCoarse {
-		r.require(spirv.CapabilityDerivativeControl)
+		r.form.require(spirv.CapabilityDerivativeControl)
 	}
 	return r.total(partial, r.emit(op, typ, args...))
 }
@@ -94,10 +90,6 @@ func (r *Reader) reduce(op spirv.Op, vector ir.ID) ir.ID {
 		v = r.emit(op, r.m.Type(v), v, r.extract(vector, i))
 	}
 	return v
-}
-
-func (r *Reader) integerDot(t check.Type, x, y ir.ID) ir.ID {
-	return r.reduce(spirv.OpIAdd, r.emit(spirv.OpIMul, r.typeOf(t), x, y))
 }
 
 func (r *Reader) uint4(x, y, z, w uint32) ir.ID {
@@ -126,19 +118,6 @@ func (r *Reader) barrier(memory uint32) ir.ID {
 	return r.emit(spirv.OpControlBarrier, ir.None, scope, scope, r.uint(spirv.MemorySemanticsAcquireRelease|memory))
 }
 
-func (r *Reader) uniformLoad(call nodeID, p place, t check.Type) ir.ID {
-	switch {
-	case !r.options.Vulkan && p.offset == ir.None:
-		return r.emit(wgsl.OpUniformLoad, r.typeOf(t), p.id)
-	case !r.options.Vulkan:
-		r.refuse(call, "workgroupUniformLoad through a buffer view is not supported")
-	}
-	r.barrier(spirv.MemorySemanticsWorkgroupMemory)
-	v := r.load(p, t, check.Workgroup)
-	r.barrier(spirv.MemorySemanticsWorkgroupMemory)
-	return v
-}
-
 func (r *Reader) atomic(call nodeID) ir.ID {
 	args, op, t := r.src.Args(call), r.src.OpOf(call), r.typeOf(r.src.Info[call].Type)
 	pointer, scope, relaxed := r.place(args[0]).id, r.uint(spirv.ScopeDevice), r.uint(spirv.MemorySemanticsRelaxed)
@@ -152,18 +131,14 @@ func (r *Reader) atomic(call nodeID) ir.ID {
 		t = ir.None
 	case spirv.OpAtomicCompareExchange:
 		expected, value := r.value(args[1]), r.value(args[2])
-		if !r.options.Vulkan {
-			return r.emit(spirv.OpAtomicCompareExchangeWeak, t, pointer, scope, relaxed, relaxed, value, expected)
-		}
-		old := r.emit(op, r.m.Type(value), pointer, scope, relaxed, relaxed, value, expected)
-		return r.emit(spirv.OpCompositeConstruct, t, old, r.emit(spirv.OpIEqual, r.typeOf(check.Bool), old, expected))
+		return r.form.compareExchange(t, []ir.ID{pointer, scope, relaxed, relaxed, value, expected})
 	}
 	return r.emit(op, t, pointer, scope, relaxed, r.value(args[1]))
 }
 
 func (r *Reader) subgroup(call nodeID, builtin check.BuiltinID) ir.ID {
 	op, first := r.src.OpOf(call), len(r.operands)
-	r.require(uint32(op.Entry().Capabilities()[0]))
+	r.form.require(uint32(op.Entry().Capabilities()[0]))
 	r.push(r.uint(spirv.ScopeSubgroup))
 	if args := r.src.Args(call); args[0] != 0 {
 		if r.push(r.value(args[0])); args[1] != 0 {

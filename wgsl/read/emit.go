@@ -22,7 +22,7 @@ func (r *Reader) emit(op spirv.Op, t ir.ID, args ...ir.ID) ir.ID { return r.emit
 
 func (r *Reader) emitLits(op spirv.Op, t ir.ID, args []ir.ID, lits ...uint32) ir.ID {
 	if r.b.At == ir.None {
-		return r.overrideOp(op, t, args, lits)
+		return r.form.overrideOp(op, t, args, lits)
 	}
 	return r.b.Insert(r.m.New(op, t, args, lits))
 }
@@ -96,8 +96,6 @@ func (r *Reader) bitcast(v ir.ID, to check.Type) ir.ID {
 		return v
 	case isConstant && to.IsInteger():
 		return r.m.Const(t, bits)
-	case r.b.At == ir.None && r.options.Vulkan && to.IsInteger() && r.m.Op(r.m.Scalar(r.m.Type(v))) == spirv.OpTypeInt:
-		return r.emit(spirv.OpIAdd, t, v, r.m.Null(t)) // a specialization constant cannot be a bitcast
 	}
 	return r.emit(spirv.OpBitcast, t, v)
 }

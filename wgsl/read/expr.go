@@ -125,11 +125,7 @@ func (r *Reader) binary(token syntax.TokenKind, t check.Type, x ir.ID, xt check.
 	case spirv.OpUDiv, spirv.OpUMod, spirv.OpSDiv:
 		partial = !r.within(y, 1, math.MaxUint32) // the last is -1
 	case spirv.OpSRem:
-		// Vulkan has no result for a negative operand. Lowering sees to that, except in expressions of overrides.
-		partial = true
-		if typ := r.typeOf(t); r.options.Vulkan && r.b.At == ir.None {
-			return r.emit(spirv.OpISub, typ, x, r.emit(spirv.OpIMul, typ, r.emit(spirv.OpSDiv, typ, x, y), y))
-		}
+		partial = true // Vulkan has no result for a negative operand
 	}
 	return r.total(partial, r.emit(op, r.typeOf(t), x, y))
 }
@@ -180,14 +176,10 @@ func (r *Reader) construct(t check.Type, args nodeID) ir.ID {
 	return r.emit(spirv.OpCompositeConstruct, typ, parts...)
 }
 
-// mustInline reports whether f takes an argument that the target cannot pass: Vulkan restricts pointers
-// and textures, and a view of a buffer is more than a pointer.
+// mustInline reports whether f takes an argument that the dialect cannot pass.
 func (r *Reader) mustInline(f *check.Func) bool {
-	if !r.options.Vulkan && !r.src.UsesBuffers {
-		return false
-	}
-	for _, param := range r.src.Symbols[f.Params:][:f.NumParams] {
-		if r.options.Vulkan && r.src.IsOpaque(param.Type) || r.src.Types[param.Type].Space >= check.Workgroup {
+	for i := range check.SymbolID(f.NumParams) {
+		if r.form.cannotPass(r.src.Symbols[f.Params+i].Type) {
 			return true
 		}
 	}

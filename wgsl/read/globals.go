@@ -13,17 +13,7 @@ import (
 // global declares a module-scope variable.
 func (r *Reader) global(symbol check.SymbolID) ir.ID {
 	m, s := r.m, &r.src.Symbols[symbol]
-	p := place{}
-	var pointee ir.ID
-	switch {
-	case r.inWords(s):
-		pointee, p.offset = r.wordsType(s), r.uint(0)
-	case r.isLaidOut(s.Space):
-		pointee = r.blockType(s.Type)
-	default:
-		pointee = r.typeOf(s.Type)
-	}
-	p.id = r.newGlobal(storageClasses[s.Space], pointee, r.initializer(s, pointee))
+	p := r.form.variable(s)
 	r.symbols[symbol] = p
 	r.name(p.id, s.Node)
 	if s.IsResource() {
@@ -35,9 +25,7 @@ func (r *Reader) global(symbol check.SymbolID) ir.ID {
 		access = s.Access
 	}
 	r.decorateAccess(p.id, access)
-	if r.options.Vulkan {
-		r.vulkanGlobal(p.id, s, access)
-	}
+	r.form.finishVariable(p.id, s, access)
 	if s.Access == check.Read {
 		m.At(p.id).Flags |= ir.ReadOnly
 	}
@@ -55,16 +43,17 @@ func (r *Reader) newGlobal(class uint32, pointee, initializer ir.ID) ir.ID {
 	return r.m.New(spirv.OpVariable, r.m.Pointer(class, pointee), args, []uint32{class})
 }
 
-// initializer is None for what Vulkan's entry points must initialize.
-func (r *Reader) initializer(s *check.Symbol, pointee ir.ID) ir.ID {
-	init := r.src.Nodes[s.Node].C
-	switch {
-	case s.Space > check.Workgroup, r.options.Vulkan && r.initializedByEntryPoint(s):
-		return ir.None
+// initialized declares a variable with the value that it starts with, unless it is a resource.
+func (r *Reader) initialized(s *check.Symbol, pointee ir.ID) place {
+	initializer := ir.None
+	switch init := r.src.Nodes[s.Node].C; {
+	case s.Space > check.Workgroup:
 	case init != 0:
-		return r.value(init)
+		initializer = r.value(init)
+	default:
+		initializer = r.m.Null(pointee)
 	}
-	return r.m.Null(pointee)
+	return place{id: r.newGlobal(storageClasses[s.Space], pointee, initializer)}
 }
 
 func (r *Reader) decorateAccess(v ir.ID, access check.Access) {
@@ -86,30 +75,20 @@ func (r *Reader) overrides() {
 		o := wgsl.Override{Name: strings.Clone(r.src.Word(s.Node)), ID: int(s.ID), Constant: r.override(symbol)}
 		if init := r.src.Nodes[s.Node].C; init != 0 {
 			o.Default = r.value(init)
-			if r.options.Vulkan && !r.options.MayLoseIDs && o.ID >= 0 && !r.m.IsConstant(o.Default) {
-				r.refuse(s.Node, "in Vulkan no id can set '"+o.Name+"', since its default depends on other overrides; "+
-					"pin it or them with --set, or remove its @id")
-			}
 		}
 		r.Program.Overrides = append(r.Program.Overrides, o)
 	}
-	if r.options.Vulkan {
-		r.assignSpecIDs()
-	}
+	r.form.finishOverrides()
 }
 
-// override returns the module-level value of an override. In Vulkan, one whose default depends on
-// others is that expression: a specialization constant has no way to say "unless set".
+// override returns the module-level value of an override.
 func (r *Reader) override(symbol check.SymbolID) ir.ID {
 	if v := r.symbols[symbol].id; v != ir.None {
 		return v
 	}
 	s := &r.src.Symbols[symbol]
-	init, t := r.src.Nodes[s.Node].C, r.typeOf(s.Type)
-	v := r.m.Null(t)
-	if init != 0 && r.options.Vulkan {
-		v = r.value(init)
-	}
+	t := r.typeOf(s.Type)
+	v := r.form.overrideValue(s)
 	if r.m.IsConstant(v) {
 		v = r.m.Add(r.m.New(r.m.Op(v)-spirv.OpConstantTrue+spirv.OpSpecConstantTrue, t, nil, r.m.Lits(v)))
 		r.m.SetName(v, r.src.Word(s.Node))
@@ -123,24 +102,19 @@ func (r *Reader) extent(id nodeID) ir.ID {
 	at := r.b.At
 	r.b.At = ir.None
 	v := r.value(id)
-	if r.b.At = at; r.vulkan.needsCode[v] {
+	r.b.At = at
+	if r.vulkan.needsCode[v] {
 		r.refuse(id, "Vulkan cannot compute this size from overrides; pin them with --set")
 	}
 	return v
 }
 
-// overrideOp is emit at module scope.
-func (r *Reader) overrideOp(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
-	var v ir.ID
+// specConstantOp makes an expression of overrides.
+func (r *Reader) specConstantOp(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
 	if op == spirv.OpCompositeConstruct {
-		v = r.m.Intern(spirv.OpSpecConstantComposite, t, r.flattened(t, args), nil)
-	} else {
-		v = r.m.Intern(spirv.OpSpecConstantOp, t, args, append([]uint32{uint32(op)}, lits...))
+		return r.m.Intern(spirv.OpSpecConstantComposite, t, r.flattened(t, args), nil)
 	}
-	if r.options.Vulkan {
-		r.noteOverrideOp(v, op)
-	}
-	return v
+	return r.m.Intern(spirv.OpSpecConstantOp, t, args, append([]uint32{uint32(op)}, lits...))
 }
 
 // flattened gives each component of a vector an operand of its own, as a constant must have.

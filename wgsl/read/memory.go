@@ -106,7 +106,7 @@ func (r *Reader) throughSwizzle(s check.Swizzle, index ir.ID) ir.ID {
 }
 
 func (r *Reader) pointerType(t check.Type, space check.Space) ir.ID {
-	if r.isLaidOut(space) {
+	if r.form.isLaidOut(space) {
 		return r.m.Pointer(storageClasses[space], r.laidOutType(t))
 	}
 	return r.m.Pointer(storageClasses[space], r.typeOf(t))
@@ -127,7 +127,7 @@ func (r *Reader) part(p place, t check.Type, space check.Space, index ir.ID) (pl
 // byParts reports whether memory holds t in a type that its values do not have.
 func (r *Reader) byParts(p place, t check.Type, space check.Space) bool {
 	kind := r.src.Types[t].Kind
-	return p.offset != ir.None && kind != check.Scalar || kind > check.Matrix && r.isLaidOut(space)
+	return p.offset != ir.None && kind != check.Scalar || kind > check.Matrix && r.form.isLaidOut(space)
 }
 
 func (r *Reader) needsLoop(t check.Type) bool {
@@ -220,13 +220,4 @@ func (r *Reader) pushIndexed(id nodeID) {
 		r.push(r.spill(r.value(n.A)))
 	}
 	r.push(r.value(n.B))
-}
-
-// arrayLength counts the elements of the runtime-sized array at a pointer.
-func (r *Reader) arrayLength(pointer ir.ID) ir.ID {
-	if !r.options.Vulkan {
-		return r.emit(spirv.OpArrayLength, r.typeOf(check.U32), pointer)
-	}
-	root := r.m.Root(pointer)
-	return r.emitLits(spirv.OpArrayLength, r.typeOf(check.U32), []ir.ID{root}, uint32(r.m.NumArgs(r.m.Pointee(root))-1))
 }

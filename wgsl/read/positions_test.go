@@ -20,7 +20,7 @@ func readAndOptimize(t *testing.T, source string) *ir.Module {
 	m := new(ir.Module)
 	err := checked.Check(source)
 	if err == nil {
-		err = new(read.Reader).Read(m, &checked, read.Options{})
+		err = new(read.Reader).Read(m, &checked, read.Options{Dialect: ir.WGSL})
 	}
 	if err == nil {
 		err = new(opt.Optimizer).Run(m, []string{"O"}, pass.Options{Target: target.WGSL})

@@ -19,10 +19,10 @@ type Options struct {
 	LocalNames bool     // name parameters, variables and values; all else always has its name
 	KeepNames  []string // the structures among these are declared even if nothing uses them
 
-	Vulkan         bool
-	FlipY          bool // for Vulkan: negate the Y of a vertex shader's position
-	MayLoseIDs     bool // for Vulkan: an override that SPIR-V cannot set may have an @id
-	StandardLayout bool // for Vulkan: uniform buffers may have the layout of storage buffers
+	Dialect        ir.Dialect // ir.WGSL, or ir.SPIRV for Vulkan
+	FlipY          bool       // for Vulkan: negate the Y of a vertex shader's position
+	MayLoseIDs     bool       // for Vulkan: an override that SPIR-V cannot set may have an @id
+	StandardLayout bool       // for Vulkan: uniform buffers may have the layout of storage buffers
 }
 
 // A Reader may be used again, and then reuses its memory. Its Program describes the latest module.
@@ -30,6 +30,7 @@ type Reader struct {
 	Program wgsl.Program
 
 	options Options
+	form    form
 	src     *check.Module
 	m       *ir.Module
 	b       ir.Builder // its At is None at module scope
@@ -47,7 +48,7 @@ type Reader struct {
 	labels  labels
 	depth   int // of expressions, through inlined calls
 	cursor  cursor
-	vulkan  vulkan
+	vulkan  vulkanForm
 }
 
 type nodeID = syntax.NodeID
@@ -72,17 +73,13 @@ func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err err
 	switch {
 	case len(entries) == 0 && options.EntryPoint != "":
 		return NoEntryPoint(options.EntryPoint)
-	case r.Program.Library && options.Vulkan:
+	case r.Program.Library && m.Dialect != ir.WGSL:
 		return &syntax.Error{Message: "a library, which has no entry point, cannot become SPIR-V for Vulkan"}
 	}
 	r.preamble()
 	r.declarations(entries)
 	for _, f := range entries {
-		if options.Vulkan {
-			r.vulkanEntryPoint(f)
-		} else {
-			r.entryPoint(f)
-		}
+		r.form.entryPoint(f)
 	}
 	return nil
 }
@@ -91,13 +88,14 @@ func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
 	r.laidOut, r.std140 = wgsl.Emptied(r.laidOut), wgsl.Emptied(r.std140)
 	r.constants, r.spills = wgsl.Emptied(r.constants), wgsl.Emptied(r.spills)
 	m.Reset()
-	if !options.Vulkan {
-		m.Dialect = ir.WGSL
+	m.Dialect, r.form = options.Dialect, wgslForm{r}
+	if m.Dialect != ir.WGSL {
+		r.form = &r.vulkan
 	}
 	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
 	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)
-	r.operands, r.loops, r.depth, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkan{}
+	r.operands, r.loops, r.depth, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkanForm{r: r}
 	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters, Directives: src.Directives}
 }
 
@@ -117,14 +115,15 @@ func (r *Reader) preamble() {
 
 // declarations reads the overrides, and the variables and functions that are needed.
 func (r *Reader) declarations(entries []*check.Func) {
-	src := r.src
+	// For Vulkan, an entry point holds the body of its function, and unused resources go.
+	src, staysWGSL := r.src, r.m.Dialect == ir.WGSL
 	needed := make([]bool, src.Globals)
 	for _, f := range entries {
-		needed[f.Symbol] = !r.options.Vulkan
+		needed[f.Symbol] = staysWGSL
 		src.Reach(f, func(symbol check.SymbolID, _ nodeID) { needed[symbol] = true })
 	}
 	r.overrides()
-	keepsResources := !r.options.Vulkan && r.options.EntryPoint == ""
+	keepsResources := staysWGSL && r.options.EntryPoint == ""
 	for symbol := check.SymbolID(1); symbol < src.Globals; symbol++ {
 		s := &src.Symbols[symbol]
 		external := s.IsResource() || s.Space == check.Immediate
@@ -157,7 +156,7 @@ func (r *Reader) originals() {
 		s := &src.Symbols[symbol]
 		original := wgsl.Original{Name: src.Word(s.Node), Text: strings.ReplaceAll(src.Text(s.Node), "\r\n", "\n")}
 		switch {
-		case s.Kind == syntax.Var && r.inWords(s):
+		case s.Kind == syntax.Var && r.isBuffer(s):
 			continue // a buffer has another type now
 		case s.Kind == syntax.Struct:
 			original.ID = r.typeOf(s.Type)

@@ -97,7 +97,7 @@ func translateAll(t *testing.T, paths []string) {
 		source := testenv.Read(t, path)
 		err := checked.Check(string(source))
 		if err == nil {
-			err = reader.Read(&module, &checked, read.Options{LocalNames: true})
+			err = reader.Read(&module, &checked, read.Options{Dialect: ir.WGSL, LocalNames: true})
 		}
 		if err == nil {
 			err = module.Check()
@@ -234,7 +234,7 @@ func BenchmarkRead(b *testing.B) {
 			if err := checked.Check(source); err != nil {
 				b.Fatal(err)
 			}
-			if err := reader.Read(&module, &checked, read.Options{LocalNames: true}); err != nil {
+			if err := reader.Read(&module, &checked, read.Options{Dialect: ir.WGSL, LocalNames: true}); err != nil {
 				b.Fatal(err)
 			}
 		}

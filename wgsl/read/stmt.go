@@ -35,7 +35,7 @@ func (r *Reader) statement(id nodeID) bool {
 	case syntax.CallStmt:
 		r.value(n.A)
 	case syntax.Discard:
-		r.require(spirv.CapabilityDemoteToHelperInvocation)
+		r.form.require(spirv.CapabilityDemoteToHelperInvocation)
 		r.emit(spirv.OpDemoteToHelperInvocation, ir.None)
 	case syntax.Block:
 		for stmt := n.A; stmt != 0; stmt = r.src.Nodes[stmt].Next {

@@ -95,7 +95,7 @@ func (c *imageCall) coordinates() ir.ID {
 func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 	image, coords := c.of(c.Texture), c.coordinates()
 	if builtin == check.TextureSampleBaseClampToEdge {
-		coords = c.clampToEdge(coords)
+		coords = c.form.clampToEdge(c, coords)
 	}
 	sampled := c.m.Intern(spirv.OpTypeSampledImage, ir.None, []ir.ID{c.m.Type(image)}, nil)
 	c.add(c.emit(spirv.OpSampledImage, sampled, image, c.of(c.Sampler)), coords)
@@ -103,7 +103,7 @@ func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 	c.operand(0, c.Component)
 	if c.Bias != 0 {
 		c.mask |= spirv.ImageOperandsBias
-		c.add(c.clampedForVulkan(c.of(c.Bias), -16, 15.99))
+		c.add(c.form.clamped(c.of(c.Bias), -16, 15.99))
 	}
 	op := spirv.OpImageSampleExplicitLod
 	switch builtin {
@@ -137,28 +137,8 @@ func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 	return c.texel(op, t)
 }
 
-// clampedForVulkan clamps an f32 that WebGPU clamps by itself, and Vulkan to another range or not at all.
-func (r *Reader) clampedForVulkan(v ir.ID, low, high float64) ir.ID {
-	if !r.options.Vulkan {
-		return v
-	}
-	return r.emit(spirv.GLSLFClamp, r.typeOf(check.F32), v, r.number(check.F32, low), r.number(check.F32, high))
-}
-
-// clampToEdge keeps coordinates half a texel inside the texture.
-func (c *imageCall) clampToEdge(coords ir.ID) ir.ID {
-	if !c.options.Vulkan {
-		c.mask |= wgsl.ImageOperandsClampToEdge
-		return coords
-	}
-	t := check.F32.Vec(2)
-	size := c.convert(c.query(check.TextureDimensions), t.With(check.U32), t)
-	low := c.emit(spirv.OpFDiv, c.typeOf(t), c.number(t, 0.5), size)
-	return c.emit(spirv.GLSLFClamp, c.typeOf(t), coords, low, c.emit(spirv.OpFSub, c.typeOf(t), c.number(t, 1), low))
-}
-
 func (c *imageCall) query(builtin check.BuiltinID) ir.ID {
-	c.require(spirv.CapabilityImageQuery)
+	c.form.require(spirv.CapabilityImageQuery)
 	image, texture := c.of(c.Texture), c.info.Texture
 	switch builtin {
 	case check.TextureNumLevels:

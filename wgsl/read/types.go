@@ -45,26 +45,17 @@ func (r *Reader) newType(t check.Type) ir.ID {
 	case check.Pointer:
 		return m.Pointer(storageClasses[info.Space], r.typeOf(info.Elem))
 	case check.Atomic:
-		return r.marked(r.typeOf(info.Elem), true, wgsl.DecorationAtomic)
+		return r.form.marked(r.typeOf(info.Elem), wgsl.DecorationAtomic)
 	case check.Sampler:
-		return r.marked(m.Intern(spirv.OpTypeSampler, ir.None, nil, nil), info.Comparison, wgsl.DecorationComparison)
-	case check.Texture:
-		if r.options.Vulkan {
-			return r.vulkanImage(info)
+		sampler := m.Intern(spirv.OpTypeSampler, ir.None, nil, nil)
+		if info.Comparison {
+			return r.form.marked(sampler, wgsl.DecorationComparison)
 		}
-		return wgsl.ImageType(m, info.Texture, r.typeOf(info.Elem), info.Format)
+		return sampler
+	case check.Texture:
+		return r.form.textureType(info)
 	}
 	return m.Void()
-}
-
-// marked returns t, with a decoration if it applies and the target is WGSL.
-func (r *Reader) marked(t ir.ID, applies bool, decoration uint32) ir.ID {
-	if !applies || r.options.Vulkan {
-		return t
-	}
-	t = r.m.New(r.m.Op(t), ir.None, nil, r.m.Lits(t))
-	r.m.Decorate(t, decoration)
-	return r.m.Unique(t)
 }
 
 // newArray makes an array type that is not yet interned. Its size is count, or size, or unknown.
@@ -87,18 +78,7 @@ func (r *Reader) newStruct(t check.Type, memberType func(check.Type) ir.ID) ir.I
 	s := m.New(spirv.OpTypeStruct, ir.None, r.pop(first), nil)
 	for i, member := range members {
 		m.SetMemberName(s, uint32(i), member.Name)
-		if r.options.Vulkan || r.src.Nodes[member.Node].A == 0 {
-			continue
-		}
-		decorate := func(words ...uint32) { m.DecorateMember(s, append([]uint32{uint32(i)}, words...)...) }
-		r.decorateIO(member.Node, decorate)
-		size, align := r.src.Layout(member.Node)
-		if size != 0 {
-			decorate(wgsl.DecorationSize, size)
-		}
-		if align != 0 {
-			decorate(wgsl.DecorationAlign, align)
-		}
+		r.form.decorateMember(s, uint32(i), member.Node)
 	}
 	if decl := r.src.Types[t].Node; decl != 0 {
 		m.SetName(s, r.src.Word(decl))

@@ -1,17 +1,16 @@
 package read
 
 import (
-	"slices"
-
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
-	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// vulkan is the state that only that target needs.
-type vulkan struct {
+// vulkanForm reads into the dialect ir.SPIRV, as Vulkan 1.1 wants it.
+type vulkanForm struct {
+	r *Reader
+
 	needsCode map[ir.ID]bool  // override expressions that no specialization constant can compute
 	computed  map[ir.ID]ir.ID // their code in the current function
 
@@ -20,25 +19,61 @@ type vulkan struct {
 	sizeConstant  ir.ID
 }
 
-// require declares a capability that Vulkan needs.
-func (r *Reader) require(capability uint32) {
-	if !r.options.Vulkan {
-		return
-	}
-	r.m.Require(capability)
+// Vulkan restricts pointers and textures.
+func (k *vulkanForm) cannotPass(t check.Type) bool { return k.r.src.IsOpaque(t) }
+
+func (k *vulkanForm) require(capability uint32) {
+	k.r.m.Require(capability)
 	if capability == spirv.CapabilityDemoteToHelperInvocation {
-		r.m.RequireExtension("SPV_EXT_demote_to_helper_invocation")
+		k.r.m.RequireExtension("SPV_EXT_demote_to_helper_invocation")
 	}
 }
 
-// isLaidOut reports whether an address space needs types of its own, with offsets and strides.
-func (r *Reader) isLaidOut(space check.Space) bool {
-	return r.options.Vulkan && check.Uniform <= space && space <= check.Immediate
+func (*vulkanForm) marked(t ir.ID, _ uint32) ir.ID { return t }
+
+func (*vulkanForm) decorateMember(ir.ID, uint32, nodeID) {}
+
+func (k *vulkanForm) variable(s *check.Symbol) place {
+	r := k.r
+	var pointee, start ir.ID
+	switch {
+	case k.inWords(s):
+		pointee, start = k.wordsType(s), r.uint(0)
+	case k.isLaidOut(s.Space):
+		pointee = r.blockType(s.Type)
+	default:
+		pointee = r.typeOf(s.Type)
+	}
+	if r.initializedByEntryPoint(s) {
+		return place{id: r.newGlobal(storageClasses[s.Space], pointee, ir.None), offset: start}
+	}
+	return place{id: r.initialized(s, pointee).id, offset: start}
+}
+
+func (k *vulkanForm) inWords(s *check.Symbol) bool {
+	return k.r.isBuffer(s) || s.Space == check.Uniform && !k.r.options.StandardLayout && !k.r.isStd140(s.Type)
+}
+
+func (k *vulkanForm) wordsType(s *check.Symbol) ir.ID {
+	r, word := k.r, check.U32
+	if s.Space == check.Uniform {
+		word = word.Vec(4)
+	}
+	array := r.newWords(s, word)
+	if !k.isLaidOut(s.Space) {
+		return r.m.Unique(array)
+	}
+	r.m.Decorate(array, spirv.DecorationArrayStride, r.src.Stride(word))
+	return r.wrap(r.m.Unique(array), word)
+}
+
+func (*vulkanForm) isLaidOut(space check.Space) bool {
+	return check.Uniform <= space && space <= check.Immediate
 }
 
 // isWrapped reports whether a variable's contents are the only member of a block.
 func (r *Reader) isWrapped(s *check.Symbol) bool {
-	return r.isLaidOut(s.Space) && r.src.Types[s.Type].Kind != check.Struct
+	return r.form.isLaidOut(s.Space) && r.src.Types[s.Type].Kind != check.Struct
 }
 
 func (r *Reader) laidOutType(t check.Type) ir.ID {
@@ -115,105 +150,39 @@ func (r *Reader) isStd140(t check.Type) bool {
 	return ok
 }
 
-func (r *Reader) vulkanImage(info *check.TypeInfo) ir.ID {
+func (k *vulkanForm) textureType(info *check.TypeInfo) ir.ID {
+	r := k.r
 	switch t := info.Texture; {
 	case t == wgsl.Dim1D:
-		r.require(spirv.CapabilitySampled1D)
+		r.form.require(spirv.CapabilitySampled1D)
 	case t.Dim() == wgsl.Dim1D:
-		r.require(spirv.CapabilityImage1D)
+		r.form.require(spirv.CapabilityImage1D)
 	case t.Dim() == wgsl.DimCube && t.Is(wgsl.Arrayed):
-		r.require(spirv.CapabilitySampledCubeArray)
+		r.form.require(spirv.CapabilitySampledCubeArray)
 	}
 	if format := wgsl.Formats[info.Format].SPIRV; format != spirv.ImageFormatUnknown {
-		r.require(uint32(spirv.KindImageFormat.Lookup(format).Capabilities()[0]))
+		r.form.require(uint32(spirv.KindImageFormat.Lookup(format).Capabilities()[0]))
 	} else if info.Format != 0 {
 		if info.Access&check.Read != 0 {
-			r.require(spirv.CapabilityStorageImageReadWithoutFormat)
+			r.form.require(spirv.CapabilityStorageImageReadWithoutFormat)
 		}
 		if info.Access&check.Write != 0 {
-			r.require(spirv.CapabilityStorageImageWriteWithoutFormat)
+			r.form.require(spirv.CapabilityStorageImageWriteWithoutFormat)
 		}
 	}
 	return r.m.Intern(spirv.OpTypeImage, ir.None, []ir.ID{r.typeOf(info.Elem)}, info.Texture.ImageLiterals(info.Format))
 }
 
-func (r *Reader) vulkanGlobal(v ir.ID, s *check.Symbol, access check.Access) {
+func (k *vulkanForm) finishVariable(v ir.ID, s *check.Symbol, access check.Access) {
+	r := k.r
 	if access == check.ReadWrite && r.src.Synchronizes {
 		r.m.Decorate(v, spirv.DecorationCoherent)
 	}
-	if r.isLaidOut(s.Space) && r.src.HasF16(s.Type) && !r.inWords(s) {
-		r.require([...]uint32{
+	if r.form.isLaidOut(s.Space) && r.src.HasF16(s.Type) && !k.inWords(s) {
+		r.form.require([...]uint32{
 			check.Uniform:   spirv.CapabilityUniformAndStorageBuffer16BitAccess,
 			check.Storage:   spirv.CapabilityStorageBuffer16BitAccess,
 			check.Immediate: spirv.CapabilityStoragePushConstant16,
 		}[s.Space])
 	}
-}
-
-// assignSpecIDs gives each override its @id or else, in source order, the lowest id that is free.
-func (r *Reader) assignSpecIDs() {
-	taken := map[int]bool{}
-	for _, o := range r.Program.Overrides {
-		taken[o.ID] = true
-	}
-	next := 0
-	for _, o := range r.Program.Overrides {
-		if o.Default != ir.None && !r.m.IsConstant(o.Default) {
-			continue
-		}
-		for ; o.ID < 0; next++ {
-			if !taken[next] {
-				o.ID = next
-			}
-		}
-		r.m.Decorate(o.Constant, spirv.DecorationSpecId, uint32(o.ID))
-	}
-}
-
-// noteOverrideOp records whether an override expression is beyond what OpSpecConstantOp may do.
-func (r *Reader) noteOverrideOp(v ir.ID, op spirv.Op) {
-	allowed := spirv.OpLogicalEqual <= op && op <= spirv.OpSLessThanEqual || spirv.OpShiftRightLogical <= op && op <= spirv.OpNot
-	switch op {
-	case spirv.OpSNegate, spirv.OpIAdd, spirv.OpISub, spirv.OpIMul, spirv.OpUDiv, spirv.OpSDiv, spirv.OpUMod,
-		spirv.OpVectorShuffle, spirv.OpCompositeExtract, spirv.OpCompositeConstruct:
-		allowed = true
-	}
-	if !allowed || slices.ContainsFunc(r.m.Args(v), func(arg ir.ID) bool { return r.vulkan.needsCode[arg] }) {
-		if r.vulkan.needsCode == nil {
-			r.vulkan.needsCode = map[ir.ID]bool{}
-		}
-		r.vulkan.needsCode[v] = true
-	}
-}
-
-// computed returns an override expression as a function may use it. What needs code gets it once, at
-// the start of the function.
-func (r *Reader) computed(v ir.ID, depth int) ir.ID {
-	m, state := r.m, &r.vulkan
-	if r.b.At == ir.None || !state.needsCode[v] {
-		return v
-	}
-	if code, ok := state.computed[v]; ok {
-		return code
-	}
-	if depth > ir.MaxDepth {
-		panic(&syntax.Error{Message: "overrides depend on each other too deeply for Vulkan; pin some with --set"})
-	}
-	op, args, lits := spirv.OpCompositeConstruct, slices.Clone(m.Args(v)), slices.Clone(m.Lits(v))
-	if len(lits) > 0 {
-		op, lits = spirv.Op(lits[0]), lits[1:]
-	}
-	if op == spirv.OpVectorExtractDynamic && !m.IsVector(m.Type(args[0])) {
-		panic(&syntax.Error{Message: "Vulkan cannot index an array by an override in another's default; pin it with --set"})
-	}
-	for i, arg := range args {
-		args[i] = r.computed(arg, depth+1)
-	}
-	if state.computed == nil {
-		state.computed = map[ir.ID]ir.ID{ir.None: m.Body(r.current)}
-	}
-	code := m.New(op, m.Type(v), args, lits)
-	m.InsertBefore(m.AfterJoins(state.computed[ir.None]), code)
-	state.computed[v], state.computed[ir.None] = r.total(true, code), code // None keys the latest
-	return code
 }

@@ -21,7 +21,8 @@ type stage struct {
 	size      [3]ir.ID
 }
 
-func (r *Reader) vulkanEntryPoint(f *check.Func) {
+func (k *vulkanForm) entryPoint(f *check.Func) {
+	r := k.r
 	if f.SubgroupSize != 0 {
 		r.refuse(f.SubgroupSize, "@subgroup_size has no SPIR-V equivalent; in Vulkan it is part of the pipeline")
 	}
@@ -133,7 +134,7 @@ func (s *stage) zero(variable, invocations ir.ID) {
 
 func (s *stage) variable(class uint32, t ir.ID) ir.ID {
 	if s.m.Width(t) == 16 {
-		s.require(spirv.CapabilityStorageInputOutput16)
+		s.form.require(spirv.CapabilityStorageInputOutput16)
 	}
 	v := s.m.Add(s.newGlobal(class, t, ir.None))
 	s.variables = append(s.variables, v)
@@ -152,7 +153,7 @@ func (s *stage) varying(class uint32, decl nodeID) ir.ID {
 			return
 		}
 		if s.m.Decorate(v, words...); words[0] == spirv.DecorationSample {
-			s.require(spirv.CapabilitySampleRateShading)
+			s.form.require(spirv.CapabilitySampleRateShading)
 		}
 	})
 	return v
@@ -167,13 +168,13 @@ func (s *stage) builtinVariable(class, builtin uint32, t check.Type) ir.ID {
 	case spirv.BuiltInFragDepth:
 		s.mode(spirv.ExecutionModeDepthReplacing)
 	case spirv.BuiltInClipDistance:
-		s.require(spirv.CapabilityClipDistance)
+		s.form.require(spirv.CapabilityClipDistance)
 	case spirv.BuiltInSampleId:
-		s.require(spirv.CapabilitySampleRateShading)
+		s.form.require(spirv.CapabilitySampleRateShading)
 	case spirv.BuiltInPrimitiveId:
-		s.require(spirv.CapabilityGeometry)
+		s.form.require(spirv.CapabilityGeometry)
 	case spirv.BuiltInSubgroupSize, spirv.BuiltInSubgroupLocalInvocationId, spirv.BuiltInSubgroupId, spirv.BuiltInNumSubgroups:
-		s.require(spirv.CapabilityGroupNonUniform)
+		s.form.require(spirv.CapabilityGroupNonUniform)
 	}
 	v := s.variable(class, typ)
 	s.m.Decorate(v, spirv.DecorationBuiltIn, builtin)
@@ -273,7 +274,7 @@ func (s *stage) output(decl nodeID, v ir.ID) {
 			s.m.Decorate(pointer, spirv.DecorationInvariant)
 		}
 		if io.Builtin.SPIRV == spirv.BuiltInFragDepth {
-			v = s.clampedForVulkan(v, 0, 1)
+			v = s.form.clamped(v, 0, 1)
 		}
 		if s.options.FlipY && io.Builtin.SPIRV == spirv.BuiltInPosition {
 			y := s.emit(spirv.OpFNegate, s.typeOf(check.F32), s.extract(v, 1))

@@ -8,28 +8,18 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
-// inWords reports whether a variable is declared as an array of words and accessed by byte offsets.
-// That serves a buffer, which has no type of its own, and a uniform whose layout Vulkan 1.1 forbids.
-func (r *Reader) inWords(s *check.Symbol) bool {
-	return r.src.Types[s.Type].Kind == check.Buffer ||
-		s.Space == check.Uniform && r.options.Vulkan && !r.options.StandardLayout && !r.isStd140(s.Type)
-}
+// A buffer, which has no type of its own, is declared as an array of words and accessed by byte offsets.
+// So is a uniform whose layout Vulkan 1.1 forbids.
 
-func (r *Reader) wordsType(s *check.Symbol) ir.ID {
-	info, elem := &r.src.Types[s.Type], check.U32
+func (r *Reader) isBuffer(s *check.Symbol) bool { return r.src.Types[s.Type].Kind == check.Buffer }
+
+// newWords makes an array type, not yet interned, that is as large as a variable.
+func (r *Reader) newWords(s *check.Symbol, word check.Type) ir.ID {
+	info, stride := &r.src.Types[s.Type], r.src.Stride(word)
 	if info.Kind == check.Buffer && info.Node != 0 {
 		r.refuse(s.Node, "a buffer whose size is an override is not supported; pin it with --set")
 	}
-	if s.Space == check.Uniform && (r.options.Vulkan || info.Size%16 == 0) {
-		elem = elem.Vec(4)
-	}
-	stride := r.src.Stride(elem)
-	array := r.newArray(r.typeOf(elem), (info.Size+stride-1)/stride, 0)
-	if !r.isLaidOut(s.Space) {
-		return r.m.Unique(array)
-	}
-	r.m.Decorate(array, spirv.DecorationArrayStride, stride)
-	return r.wrap(r.m.Unique(array), elem)
+	return r.newArray(r.typeOf(word), (info.Size+stride-1)/stride, 0)
 }
 
 func (r *Reader) uintOp(op spirv.Op, x, y ir.ID) ir.ID {
@@ -95,7 +85,7 @@ func (r *Reader) endOf(p place) ir.ID {
 	if count := r.m.Count(array); count != 0 {
 		return r.uint(uint32(4 * count * r.m.Lanes(r.m.Arg(array, 0))))
 	}
-	return r.uintOp(spirv.OpIMul, r.arrayLength(p.id), r.uint(4))
+	return r.uintOp(spirv.OpIMul, r.form.arrayLength(p.id), r.uint(4))
 }
 
 // buffer evaluates a pointer to a buffer, whose type may say that it ends early.
@@ -122,7 +112,7 @@ func (r *Reader) bufferView(call nodeID) place {
 func (r *Reader) length(pointer nodeID) ir.ID {
 	p := r.place(pointer)
 	if p.offset == ir.None {
-		return r.arrayLength(p.id)
+		return r.form.arrayLength(p.id)
 	}
 	t, _ := r.referenced(pointer)
 	bytes := r.uintOp(spirv.OpISub, r.endOf(p), p.offset)

@@ -34,8 +34,6 @@ type value struct {
 	nesting  uint16
 	users    uint32 // instructions, dead or alive
 
-	size, align uint32 // of a type, once they have been asked for
-
 	mentions  uint32
 	site      site   // the worst of all its mentions
 	nextWrite uint32 // of a variable

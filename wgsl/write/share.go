@@ -2,7 +2,6 @@ package write
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -168,57 +167,4 @@ func (w *Writer) declareSlots() {
 }
 
 // sizeOf is the number of bytes that WGSL gives a type.
-func (w *Writer) sizeOf(t ir.ID) uint64 {
-	m, info := w.m, w.values.at(t)
-	if info.size != 0 {
-		return uint64(info.size)
-	}
-	var size uint64
-	switch m.Op(t) {
-	case spirv.OpTypeStruct:
-		size, info.align = w.layOutMembers(t)
-	case spirv.OpTypeArray, spirv.OpTypeMatrix:
-		element := m.Arg(t, 0)
-		size = w.sizeOf(element)
-		info.align = w.values.at(element).align
-		size = roundUp(size, info.align) * uint64(m.Count(t))
-	default:
-		lane, lanes := uint32(4), uint32(m.Lanes(t))
-		if m.Width(t) == 16 {
-			lane = 2
-		}
-		size, info.align = uint64(lane*lanes), lane*lanes
-		if lanes == 3 {
-			info.align = lane * 4
-		}
-	}
-	info.size = uint32(min(size, math.MaxUint32))
-	return uint64(info.size)
-}
-
-func (w *Writer) layOutMembers(t ir.ID) (size uint64, align uint32) {
-	m := w.m
-	sizes, aligns := make([]uint64, m.NumArgs(t)), make([]uint32, m.NumArgs(t))
-	for i, member := range m.Args(t) {
-		sizes[i] = w.sizeOf(member)
-		aligns[i] = w.values.at(member).align
-	}
-	for _, note := range w.decorations(t, spirv.OpMemberDecorate) {
-		switch member := m.Lit(note, 0); m.Lit(note, 1) {
-		case wgsl.DecorationSize:
-			sizes[member] = uint64(m.Lit(note, 2))
-		case wgsl.DecorationAlign:
-			aligns[member] = m.Lit(note, 2)
-		}
-	}
-	align = 1
-	for i := range sizes {
-		size = roundUp(size, aligns[i]) + sizes[i]
-		align = max(align, aligns[i])
-	}
-	return roundUp(size, align), align
-}
-
-func roundUp(size uint64, align uint32) uint64 {
-	return (size + uint64(align) - 1) / uint64(align) * uint64(align)
-}
+func (w *Writer) sizeOf(t ir.ID) uint64 { return w.sizes.Of(w.m, t).Size }

@@ -42,6 +42,7 @@ type Writer struct {
 	sharer     sharer
 	names      names
 	layout     layout
+	sizes      wgsl.Layouts
 	flow       flow
 	moves      []move
 	read       []ir.ID // the variables that pending moves read
@@ -60,6 +61,7 @@ func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 	w.translator.module(m, program)
 	w.values.reset(m)
 	w.layout.reset(m)
+	w.sizes.Reset()
 	w.nameModule()
 
 	// Functions come first, because they decide which structures and constants are needed.
