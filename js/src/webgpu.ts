@@ -1,8 +1,14 @@
+import { compileReactor } from './compile.js';
 import { ShaderError } from './error.js';
 import { load, type Shaderopt } from './index.js';
-import type { Input, LoadOptions, Options, Result } from './types.js';
+import { Compiler } from './live/compiler.js';
+import { specializeOn } from './live/device.js';
+import type { Specialization } from './live/specialization.js';
+import type { Input, Options, Result } from './types.js';
+import type { WorkerLoadOptions } from './worker.js';
 
 export { ShaderError };
+export type { Specialization };
 
 /** What the hook reads of a `GPUShaderModuleDescriptor`. `code` may also be SPIR-V. */
 export interface ShaderDescriptor {
@@ -10,7 +16,14 @@ export interface ShaderDescriptor {
   label?: string;
 }
 
-export interface DeviceOptions extends Omit<Options, 'to'>, LoadOptions {
+export interface DeviceOptions extends Omit<Options, 'to'>, WorkerLoadOptions {
+  /**
+   * Specialize compute pipelines on the values in their uniform buffers, in the background.
+   * `createShaderModule` then optimizes WGSL only if an option of `optimize`, such as `level`, is given too.
+   */
+  specialize?: boolean;
+  /** Called for each variant of a pipeline that is put to use. */
+  onSpecialize?: (specialization: Specialization) => void;
   /** An instance to use, rather than loading one. */
   shaderopt?: Shaderopt;
   /** How many results to remember. The default is 256. */
@@ -26,6 +39,11 @@ export interface Device {
   createShaderModule(descriptor: never): unknown;
 }
 
+/** What the hook needs of `navigator.gpu`. */
+export interface DeviceSource {
+  requestAdapter(options?: never): Promise<{ requestDevice(descriptor?: never): Promise<Device> } | null>;
+}
+
 /** A device whose `createShaderModule` also takes SPIR-V. */
 export type OptimizingDevice<D extends Device> = D & {
   createShaderModule(descriptor: ShaderDescriptor): ReturnType<D['createShaderModule']>;
@@ -35,28 +53,75 @@ function warn(error: ShaderError, { label = 'a shader' }: ShaderDescriptor): voi
   console.warn('shaderopt left %s unchanged: %s', label, error.message);
 }
 
-/**
- * Makes `device.createShaderModule` optimize its shaders, and returns the device.
- * The device itself is changed, because the browser would refuse a proxy in its place.
- */
-export async function wrapDevice<D extends Device>(device: D, deviceOptions: DeviceOptions = {}): Promise<OptimizingDevice<D>> {
-  const { shaderopt: given, wasm, full, cacheSize = 256, onError = warn, onResult, ...options } = deviceOptions;
-  const shaderopt = given ?? (await load({ wasm, full: full ?? options.verify }));
-  shaderopt.passes(options); // fails now for a bad option, not later inside the engine
-  const cache = new Map<string, Result<string> | ShaderError>(); // least recently used first
+/** WebGPU turns any `code` into a string. Only SPIR-V is left as it is. */
+function sourceOf(code: unknown): Input {
+  const isBinary = ArrayBuffer.isView(code) || Object.prototype.toString.call(code) === '[object ArrayBuffer]';
+  return isBinary ? (code as Input) : String(code);
+}
 
-  function attempt(code: Input): Result<string> | ShaderError {
-    try {
-      return shaderopt.optimize(code, { ...options, to: 'wgsl' });
-    } catch (error) {
-      if (error instanceof ShaderError) return error;
-      throw error;
-    }
+/** A descriptor with other code. WebGPU also reads what a descriptor inherits, which spreading would lose. */
+function withCode(descriptor: ShaderDescriptor, code: string): ShaderDescriptor {
+  const { label, compilationHints } = descriptor as ShaderDescriptor & { compilationHints?: unknown };
+  const inherited = Object.entries({ label, compilationHints }).filter(([, value]) => value !== undefined);
+  return { ...descriptor, ...Object.fromEntries(inherited), code };
+}
+
+/** The options and what has been loaded for them, which may serve several devices. */
+class Hook {
+  /** Settles when the module has been loaded. Until then shaders reach the browser as they are. */
+  readonly ready: Promise<void>;
+  readonly #settings: DeviceOptions;
+  readonly #options: Options;
+  readonly #compiler: Compiler | undefined;
+  /** Optimizing takes time before the first frame, which specializing alone must not do. */
+  readonly #optimizesWGSL: boolean;
+  readonly #cache = new Map<string, Result<string> | ShaderError>(); // least recently used first
+  #shaderopt: Shaderopt | undefined;
+
+  constructor(deviceOptions: DeviceOptions) {
+    const { shaderopt: given, wasm, full, worker, cacheSize, specialize, onSpecialize, onError, onResult, ...options } = deviceOptions;
+    this.#settings = { cacheSize, onSpecialize, onError, onResult };
+    this.#options = options;
+    this.#optimizesWGSL = !specialize || Object.values<unknown>(options).some((value) => value !== undefined);
+
+    let module: Promise<WebAssembly.Module> | undefined;
+    const compiled = () => (module ??= compileReactor({ wasm, full: full ?? options.verify }));
+    this.#compiler = specialize ? new Compiler(async () => ({ wasm: await compiled(), worker })) : undefined;
+    this.ready = Promise.resolve(given ?? load({ wasm: compiled() })).then((shaderopt) => {
+      shaderopt.passes(options); // fails now for a bad option, not later inside the engine
+      this.#shaderopt = shaderopt;
+    });
   }
 
-  function lookUp(code: Input): Result<string> | ShaderError {
+  install(device: Device): void {
+    const { onSpecialize, onError = warn, onResult } = this.#settings;
+    // This comes first, so that it sees the code that the browser gets.
+    if (this.#compiler) specializeOn(device as GPUDevice, { compiler: this.#compiler, onSpecialize, onError });
+
+    const create = device.createShaderModule.bind(device) as (descriptor: unknown) => unknown;
+    device.createShaderModule = (descriptor?: Partial<ShaderDescriptor>) => {
+      const code = descriptor?.code;
+      if (code === undefined) return create(descriptor); // which throws WebGPU's own error
+      const given = descriptor as ShaderDescriptor;
+      const source = sourceOf(code);
+      const outcome = this.#lookUp(source);
+      if (outcome instanceof ShaderError) {
+        onError(outcome, given);
+      } else if (outcome) {
+        onResult?.(outcome, given);
+        return create(withCode(given, outcome.code));
+      }
+      return create(typeof source === 'string' && source !== code ? withCode(given, source) : given);
+    };
+  }
+
+  /** What becomes of a shader, or undefined if it is to be left alone. */
+  #lookUp(code: Input): Result<string> | ShaderError | undefined {
+    if (!this.#shaderopt || (typeof code === 'string' && !this.#optimizesWGSL)) return undefined;
+    const { cacheSize = 256 } = this.#settings;
+    const cache = this.#cache;
     const key = typeof code === 'string' ? code : `\0${(ArrayBuffer.isView(code) ? code : new Uint8Array(code)).join()}`;
-    const outcome = cache.get(key) ?? attempt(code);
+    const outcome = cache.get(key) ?? this.#attempt(this.#shaderopt, code);
     cache.delete(key);
     cache.set(key, outcome);
     for (const oldest of cache.keys()) {
@@ -66,15 +131,43 @@ export async function wrapDevice<D extends Device>(device: D, deviceOptions: Dev
     return outcome;
   }
 
-  const create = device.createShaderModule.bind(device) as (descriptor: ShaderDescriptor) => unknown;
-  device.createShaderModule = (descriptor: ShaderDescriptor) => {
-    const outcome = lookUp(descriptor.code);
-    if (outcome instanceof ShaderError) {
-      onError(outcome, descriptor);
-      return create(descriptor);
+  #attempt(shaderopt: Shaderopt, code: Input): Result<string> | ShaderError {
+    try {
+      // A device compiles many shaders, and a name to pin applies to those that have it.
+      return shaderopt.optimize(code, { skipMissing: true, ...this.#options, to: 'wgsl' });
+    } catch (error) {
+      if (error instanceof ShaderError) return error;
+      throw error;
     }
-    onResult?.(outcome, descriptor);
-    return create({ ...descriptor, code: outcome.code });
-  };
+  }
+}
+
+/**
+ * Makes a device optimize its shaders, or with `specialize` its compute pipelines, and returns the device.
+ * The device itself is changed, because the browser would refuse a proxy in its place.
+ */
+export async function wrapDevice<D extends Device>(device: D, options: DeviceOptions = {}): Promise<OptimizingDevice<D>> {
+  const hook = new Hook(options);
+  hook.install(device);
+  await hook.ready;
   return device as OptimizingDevice<D>;
+}
+
+/** Does what `wrapDevice` does to each device that is requested through `gpu` from now on, and returns `gpu`. */
+export async function wrapGPU<G extends DeviceSource>(gpu: G, options: DeviceOptions = {}): Promise<G> {
+  const hook = new Hook(options);
+  const requestAdapter = gpu.requestAdapter.bind(gpu);
+  gpu.requestAdapter = async (...wishes) => {
+    const adapter = await requestAdapter(...wishes);
+    if (!adapter) return adapter;
+    const requestDevice = adapter.requestDevice.bind(adapter);
+    adapter.requestDevice = async (...needs) => {
+      const device = await requestDevice(...needs);
+      hook.install(device);
+      return device;
+    };
+    return adapter;
+  };
+  await hook.ready;
+  return gpu;
 }
