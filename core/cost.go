@@ -23,6 +23,8 @@ type EntryPointCost struct {
 	Cycles int64 `json:"cycles"`
 	// Arithmetic is the part of Cycles that is spent computing.
 	Arithmetic int64 `json:"arithmetic"`
+	// CyclesOnce is what its operations would cost if each ran exactly once, whatever loops and branches are around it.
+	CyclesOnce int64 `json:"cyclesOnce"`
 	// Samples counts the texture samples and fetches that are executed.
 	Samples int64 `json:"samples"`
 	// Accesses counts the executed loads, stores and atomics whose address or value differs between invocations.
@@ -190,7 +192,7 @@ func newCost(m *ir.Module, e *opt.EntryEstimate, reflection *Reflection, positio
 	cost := EntryPointCost{
 		Name: name, Stage: stage, Invocations: invocations,
 		Cycles: rounded(idle * e.Total()), Arithmetic: rounded(idle * e.Cycles[target.Arithmetic]),
-		Samples: rounded(e.Samples), Accesses: rounded(e.Accesses),
+		CyclesOnce: rounded(idle * e.Once), Samples: rounded(e.Samples), Accesses: rounded(e.Accesses),
 		Registers: e.Registers.Vector, UniformRegisters: e.Registers.Scalar, Waves: target.Waves(e.Registers.Vector),
 		DivergentBranches: e.DivergentBranches, Loops: e.Loops, GuardedLoops: e.GuardedLoops,
 		Lines: dearestLines(e.Charges, idle, positions), Uniforms: newAdvice(m, e.Advice),

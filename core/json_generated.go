@@ -55,6 +55,7 @@ func (v *EntryPointCost) WriteJSON(w *jsonw.Writer) {
 	w.Key("invocations").Int64(int64(v.Invocations))
 	w.Key("cycles").Int64(v.Cycles)
 	w.Key("arithmetic").Int64(v.Arithmetic)
+	w.Key("cyclesOnce").Int64(v.CyclesOnce)
 	w.Key("samples").Int64(v.Samples)
 	w.Key("accesses").Int64(v.Accesses)
 	w.Key("registers").Int64(int64(v.Registers))

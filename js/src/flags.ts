@@ -1,11 +1,18 @@
-import type { Options } from './types.js';
+import type { Options, Value, Values } from './types.js';
 
 type Spell<T> = (value: T) => string[];
 
 const toggle = (flag: string): Spell<boolean> => (on) => (on ? [`--${flag}`] : []);
 const valued = (flag: string): Spell<string | number> => (value) => [`--${flag}=${String(value)}`];
 const none = () => [];
-const pin = ([name, value]: readonly [string | number, unknown]) => `--set=${String(name)}=${Object.is(value, -0) ? '-0.0' : String(value)}`;
+
+function spellValue(value: Value): string {
+  if (typeof value === 'object') return Array.from(value, spellValue).join();
+  return Object.is(value, -0) ? '-0.0' : String(value);
+}
+
+const named = (flag: string): Spell<Values> => (values) =>
+  (Symbol.iterator in values ? [...values] : Object.entries(values)).map(([name, value]) => `--${flag}=${String(name)}=${spellValue(value)}`);
 
 /** Each option's spelling on the command line. The Go side checks the values. */
 const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Name]> } = {
@@ -19,7 +26,9 @@ const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Na
   sourceMap: toggle('source-map'),
   fastMath: toggle('fast-math'),
   assumeNoAlias: toggle('assume-no-alias'),
-  constants: (constants) => (Symbol.iterator in constants ? [...constants] : Object.entries(constants)).map(pin),
+  constants: named('set'),
+  expect: named('expect'),
+  skipMissing: toggle('skip-missing'),
   entryPoint: valued('entry-point'),
   keepNames: (names) => [names].flat().flatMap(valued('keep-names')),
   flipY: toggle('flip-y'),

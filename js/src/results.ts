@@ -42,6 +42,8 @@ export interface EntryPointCost {
   cycles: number;
   /** `arithmetic` is the part of `cycles` that is spent computing. */
   arithmetic: number;
+  /** `cyclesOnce` is what its operations would cost if each ran exactly once, whatever loops and branches are around it. */
+  cyclesOnce: number;
   /** `samples` counts the texture samples and fetches that are executed. */
   samples: number;
   /** `accesses` counts the executed loads, stores and atomics whose address or value differs between invocations. */

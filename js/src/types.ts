@@ -32,6 +32,12 @@ export interface LoadOptions {
   full?: boolean;
 }
 
+/** A scalar, or the scalars of a vector, matrix, array or structure in order. */
+export type Value = number | bigint | boolean | ArrayLike<Value>;
+
+/** Values by name, or for overrides and specialization constants also by id. */
+export type Values = Readonly<Record<string, Value>> | ReadonlyMap<string | number, Value>;
+
 /** Each operation reads the options that concern it. */
 export interface Options<To extends Language | undefined = Language | undefined> {
   /** What to optimize for. The default is `'size'` with `minify`, `'none'` with `passes`, and otherwise `'speed'`. */
@@ -54,8 +60,12 @@ export interface Options<To extends Language | undefined = Language | undefined>
   fastMath?: boolean;
   /** Take SPIR-V's word that distinct buffers overlap only if they are decorated Aliased. */
   assumeNoAlias?: boolean;
-  /** Pins overrides and specialization constants, by name or id. */
-  constants?: Readonly<Record<string, number | bigint | boolean>> | ReadonlyMap<string | number, number | bigint | boolean>;
+  /** Pins overrides and specialization constants, by name or id, and members of uniforms, such as `'params.size'`. */
+  constants?: Values;
+  /** Specializes on members of uniforms behind a test of their values, so that the result is right for any others too. */
+  expect?: Values;
+  /** List the names of `constants` and `expect` that the shader lacks in `missing`, rather than throwing. */
+  skipMissing?: boolean;
   /** Keep only this entry point. */
   entryPoint?: string;
   /**

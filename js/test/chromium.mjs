@@ -9,10 +9,10 @@ const executablePath = process.env.CHROMIUM ?? findProgram('chromium', 'chromium
 /** Why browser tests are skipped, if they are. Under CI they fail instead. */
 export const skip = !executablePath && process.env.CI !== 'true' && 'install Chromium, or set CHROMIUM to its path';
 
-export function launch() {
+export function launch(flags = []) {
   const webgpu = ['--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader', '--enable-features=Vulkan', '--use-vulkan=swiftshader', '--use-angle=swiftshader'];
   const offline = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic', '--no-proxy-server'];
-  return chromium.launch({ executablePath, args: [...webgpu, ...offline, '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] });
+  return chromium.launch({ executablePath, args: [...flags, ...webgpu, ...offline, '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'] });
 }
 
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.mjs': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml', '.wasm': 'application/wasm' };

@@ -9,6 +9,8 @@ import (
 // An Estimate is what one invocation of a function is expected to cost on a GPU.
 type Estimate struct {
 	Cycles [target.Units]float64
+	// Once is what the operations would cost if each ran exactly once.
+	Once float64
 	// Samples and Accesses count what is executed, with the trips of the loops around it.
 	Samples, Accesses float64
 	Registers         Registers
@@ -130,6 +132,7 @@ func (e *Estimator) chargeOperation(v ir.ID, times float64) {
 		unit, cycles = target.UniformCycles(m, v)
 	}
 	e.charge(v, unit, cycles*times)
+	e.estimate.Once += cycles
 	switch {
 	case unit == target.Sampler:
 		e.estimate.Samples += times

@@ -42,6 +42,38 @@ export async function plan(worker: ShaderoptWorker, code: string, named: string 
   return { entryPoint: entry.name, members: cost?.uniforms.flatMap(membersOf) ?? [], groups };
 }
 
+/** The code of a variant. One that expects no values serves all. */
+export interface Draft {
+  code: string;
+  values: Record<string, number>;
+  gain: number;
+}
+
+/** A smaller predicted gain is within the cost model's error. */
+const LEAST_GAIN = 1.1;
+
+/**
+ * Writes a variant for some values, if that pays.
+ *
+ * SwiftShader, the driver that Chromium falls back on, never skips code: it runs an arm that is not taken with its lanes
+ * switched off, and a loop in it once. There the general version is part of a variant's cost. Its compiler also leaves so much
+ * undone that code which is only optimized is worth having, so that is the other choice.
+ */
+export async function draft(
+  worker: ShaderoptWorker, source: string, entryPoint: string, values: Record<string, number>, runsBothArms: boolean,
+): Promise<Draft | undefined> {
+  const { code, costs: [cost] } = await worker.optimize(source, { entryPoint, expect: values, cost: true });
+  if (!cost) return undefined;
+  const { before, after } = cost;
+  if (!runsBothArms) return before.cycles >= LEAST_GAIN * after.cycles ? { code, values, gain: before.cycles / after.cycles } : undefined;
+
+  const { code: plain } = await worker.optimize(source, { entryPoint });
+  const [general = before] = await worker.cost(plain, { expect: values });
+  const both = after.cycles + general.cyclesOnce;
+  if (general.cycles >= LEAST_GAIN * both) return { code, values, gain: before.cycles / both };
+  return { code: plain, values: {}, gain: before.cycles / general.cycles };
+}
+
 /** Does the jobs of one or more devices in turn, with a worker that lives only while there are any. */
 export class Compiler {
   readonly #options: () => Promise<WorkerLoadOptions>;

@@ -22,7 +22,8 @@ export function specializeOn(device: GPUDevice, settings: Pick<Context, 'compile
     createShaderModule: device.createShaderModule.bind(device),
     createComputePipelineAsync: device.createComputePipelineAsync.bind(device),
   };
-  const context: Context = { ...settings, device, own, variants: 0, isDestroyed: false };
+  const runsBothArms = (device.adapterInfo as GPUAdapterInfo | undefined)?.architecture === 'swiftshader';
+  const context: Context = { ...settings, device, own, runsBothArms, variants: 0, isDestroyed: false };
   const records: Records = { buffers: new Buffers(device), groups: new Groups(device), pipelines: new WeakMap() };
   const shaders = new WeakMap<GPUShaderModule, Shader>();
 

@@ -1,6 +1,6 @@
 import type { ShaderError } from '../error.js';
 import type { ShaderoptWorker } from '../worker.js';
-import { plan, type Compiler, type Member, type Plan } from './compiler.js';
+import { draft, plan, type Compiler, type Member, type Plan } from './compiler.js';
 import { Twins, type Owner } from './groups.js';
 import { quietly } from './patch.js';
 import { Shapes, type Shape, type Uniforms } from './shapes.js';
@@ -16,8 +16,6 @@ const RETRY = 256;
 const MOST_REMEMBERED = 64;
 const MOST_VARIANTS_OF_PIPELINE = 16;
 const MOST_VARIANTS_OF_DEVICE = 256;
-/** A smaller predicted gain is within the cost model's error. */
-const LEAST_GAIN = 1.1;
 
 export interface Variant {
   pipeline: GPUComputePipeline;
@@ -34,6 +32,7 @@ export interface Context {
   compiler: Compiler;
   variants: number;
   isDestroyed: boolean;
+  runsBothArms: boolean;
   onSpecialize?: (specialization: Specialization) => void;
   onError: (error: ShaderError, shader: Shader) => void;
 }
@@ -75,6 +74,8 @@ export class Pipeline {
   readonly #share: Share;
   #dispatches = 0;
   #remembered: Uniforms[] = [];
+  /** The variant that expects nothing, if one has been made. */
+  #plain?: Variant;
   #watch?: { plan: Plan; shapes: Shapes<Variant> };
 
   constructor(context: Context, recipe: Recipe) {
@@ -122,6 +123,7 @@ export class Pipeline {
   #giveUp(): void {
     this.#watchMembers(undefined, []);
     this.#remembered = [];
+    this.#plain = undefined;
   }
 
   #observe(uniforms: Uniforms): Variant | undefined {
@@ -150,21 +152,23 @@ export class Pipeline {
   }
 
   async #build(worker: ShaderoptWorker, { entryPoint, groups }: Plan, shapes: Shapes<Variant>, shape: Shape<Variant>): Promise<void> {
-    const { device, onSpecialize } = this.#context;
+    const { device, onSpecialize, runsBothArms } = this.#context;
     const { shader, label, layout } = this.#recipe;
     const isWanted = () => this.#watch?.shapes === shapes && !this.#context.isDestroyed;
     if (!isWanted()) return;
-    const values = shapes.valuesOf(shape);
-    const { code, costs: [cost] } = await worker.optimize(shader.code, { entryPoint, expect: values, cost: true });
-    const gain = cost ? cost.before.cycles / cost.after.cycles : 0;
-    const pipeline = gain >= LEAST_GAIN && isWanted() ? await this.#create(code, entryPoint) : undefined;
+    const drafted = await draft(worker, shader.code, entryPoint, shapes.valuesOf(shape), runsBothArms);
+    const isPlain = drafted !== undefined && Object.keys(drafted.values).length === 0;
+    const known = isPlain ? this.#plain : undefined;
+    const pipeline = drafted && !known && isWanted() ? await this.#create(drafted.code, entryPoint) : undefined;
     if (!isWanted()) return;
-    if (!pipeline) {
-      change(this.#share, -1);
+    if (!drafted || !pipeline) {
+      shape.variant = known;
+      if (!known) change(this.#share, -1);
       return;
     }
     shape.variant = { pipeline, groups, twins: layout === 'auto' ? new Twins(device, pipeline) : undefined };
-    queueMicrotask(() => onSpecialize?.({ label, entryPoint, values, gain }));
+    if (isPlain) this.#plain = shape.variant;
+    queueMicrotask(() => onSpecialize?.({ label, entryPoint, values: drafted.values, gain: drafted.gain }));
   }
 
   /** The variant has the app's labels, so that an error in a dispatch reads the same. It fails if the app's pipeline is invalid. */
