@@ -41,7 +41,7 @@ type form interface {
 	// clamped limits an f32 that WebGPU limits by itself.
 	clamped(v ir.ID, low, high float64) ir.ID
 	// clampToEdge keeps a call's coordinates half a texel inside its texture.
-	clampToEdge(call *imageCall, coords ir.ID) ir.ID
+	clampToEdge(call imageCall, coords ir.ID) (clamped ir.ID, imageOperands uint32)
 }
 
 // wgslForm reads into the dialect ir.WGSL.
@@ -133,7 +133,4 @@ func (w wgslForm) integerDot(t check.Type, x, y ir.ID, packed bool) ir.ID {
 
 func (wgslForm) clamped(v ir.ID, _, _ float64) ir.ID { return v }
 
-func (wgslForm) clampToEdge(call *imageCall, coords ir.ID) ir.ID {
-	call.mask |= wgsl.ImageOperandsClampToEdge
-	return coords
-}
+func (wgslForm) clampToEdge(_ imageCall, coords ir.ID) (ir.ID, uint32) { return coords, wgsl.ImageOperandsClampToEdge }

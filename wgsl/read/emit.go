@@ -22,7 +22,8 @@ func (r *Reader) emit(op spirv.Op, t ir.ID, args ...ir.ID) ir.ID { return r.emit
 
 func (r *Reader) emitLits(op spirv.Op, t ir.ID, args []ir.ID, lits ...uint32) ir.ID {
 	if r.b.At == ir.None {
-		return r.form.overrideOp(op, t, args, lits)
+		// What passes through an interface escapes. The copies keep every caller's operands on its stack.
+		return r.form.overrideOp(op, t, slices.Clone(args), slices.Clone(lits))
 	}
 	return r.b.Insert(r.m.New(op, t, args, lits))
 }

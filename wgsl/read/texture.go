@@ -95,7 +95,7 @@ func (c *imageCall) coordinates() ir.ID {
 func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 	image, coords := c.of(c.Texture), c.coordinates()
 	if builtin == check.TextureSampleBaseClampToEdge {
-		coords = c.form.clampToEdge(c, coords)
+		coords, c.mask = c.form.clampToEdge(*c, coords)
 	}
 	sampled := c.m.Intern(spirv.OpTypeSampledImage, ir.None, []ir.ID{c.m.Type(image)}, nil)
 	c.add(c.emit(spirv.OpSampledImage, sampled, image, c.of(c.Sampler)), coords)

@@ -39,9 +39,9 @@ func (k *vulkanForm) clamped(v ir.ID, low, high float64) ir.ID {
 	return r.emit(spirv.GLSLFClamp, r.typeOf(check.F32), v, r.number(check.F32, low), r.number(check.F32, high))
 }
 
-func (*vulkanForm) clampToEdge(c *imageCall, coords ir.ID) ir.ID {
+func (*vulkanForm) clampToEdge(c imageCall, coords ir.ID) (ir.ID, uint32) {
 	t := check.F32.Vec(2)
 	size := c.convert(c.query(check.TextureDimensions), t.With(check.U32), t)
 	low := c.emit(spirv.OpFDiv, c.typeOf(t), c.number(t, 0.5), size)
-	return c.emit(spirv.GLSLFClamp, c.typeOf(t), coords, low, c.emit(spirv.OpFSub, c.typeOf(t), c.number(t, 1), low))
+	return c.emit(spirv.GLSLFClamp, c.typeOf(t), coords, low, c.emit(spirv.OpFSub, c.typeOf(t), c.number(t, 1), low)), 0
 }
