@@ -74,3 +74,18 @@ func TestVerify(t *testing.T) {
 	expect(t, "verify one.wgsl out", ExitBadUsage, "two files or two folders")
 	expect(t, "verify - -", ExitBadUsage, "only one shader")
 }
+
+func TestANameAppliesToTheShadersOfAFolderThatHaveIt(t *testing.T) {
+	scaled := "@group(0) @binding(0) var<uniform> scale: f32;\n" + constantShader("scale")
+	inFolder(t, map[string]string{"in/a.wgsl": constantShader("1"), "in/b.wgsl": scaled})
+	expect(t, "--set scale=2 --expect scales=2 in -o out", ExitBadUsage, `no shader in the folder has .* "scales"`)
+	expect(t, "--set scale=2,3 in -o out", ExitBadUsage, `b.wgsl: the uniform scale is f32`)
+	if _, err := os.Stat("out"); err == nil {
+		t.Error("something was written")
+	}
+	expect(t, "--set scale=2 in -o out", ExitDone, "2 shaders")
+	if code := get(t, "out/b.wgsl"); !strings.Contains(code, "vec4f(2.0)") {
+		t.Error(code)
+	}
+	expect(t, "verify --set scale=2 in out", ExitDone, "2 same")
+}

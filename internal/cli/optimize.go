@@ -44,7 +44,11 @@ func optimizeFolder(in *invocation, root string) error {
 	if err != nil {
 		return err
 	}
-	if err := in.checkNames(jobs); err != nil {
+	var inputs []string
+	for _, j := range jobs {
+		inputs = append(inputs, j.input)
+	}
+	if err := in.checkNames(inputs); err != nil {
 		return err
 	}
 	var before, after atomic.Int64

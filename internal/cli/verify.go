@@ -33,10 +33,17 @@ func verifyFolders(in *invocation, a, b string) error {
 	if err != nil {
 		return err
 	}
+	var originals []string
+	for _, name := range names {
+		originals = append(originals, filepath.Join(a, name))
+	}
+	if err := in.checkNames(originals); err != nil {
+		return err
+	}
 	var lock sync.Mutex
 	verdicts := map[core.Verdict]int{}
 	failures, err := in.forEach(len(names), func(i int) report {
-		r, verdict := verifyFiles(in, filepath.ToSlash(names[i]), filepath.Join(a, names[i]), namesake(b, names[i]))
+		r, verdict := verifyFiles(in, filepath.ToSlash(names[i]), originals[i], namesake(b, names[i]))
 		lock.Lock()
 		defer lock.Unlock()
 		verdicts[verdict]++

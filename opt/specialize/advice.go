@@ -207,36 +207,13 @@ func (a *adviser) wantOperand(user, operand ir.ID, u uses) {
 	a.want(operand, u)
 }
 
-// source is the part of a uniform that a load or an extraction from one gives. It has no variable if there is none.
-func (a *adviser) source(v ir.ID) part {
-	m := a.m
-	switch m.Op(v) {
-	case spirv.OpLoad:
-		if p, exact := a.pointee(m.Arg(v, 0)); exact {
-			return p
-		}
-	case spirv.OpCompositeExtract:
-		if p := a.source(m.Arg(v, 0)); p.variable != ir.None {
-			for _, index := range m.Lits(v) {
-				p = a.inner(p, int(index))
-			}
-			return p
-		}
-	}
-	return part{}
-}
-
 func (a *adviser) record(p part, u uses) {
 	m := a.m
-	if p.variable == ir.None || m.Has(p.typ, ir.Opaque) || !m.IsScalar(p.typ) && !m.IsVector(p.typ) {
+	if p.variable == ir.None || !m.IsScalar(p.typ) && !m.IsVector(p.typ) {
 		return
 	}
 	for lane := range m.Lanes(p.typ) {
-		scalar := p
-		if m.IsVector(p.typ) {
-			scalar = a.inner(p, lane)
-		}
-		if u.lane(lane) != 0 {
+		if scalar := a.lane(p, lane); u.lane(lane) != 0 {
 			a.found = append(a.found, finding{scalar, a.vectorAround(scalar), u.lane(lane)})
 		}
 	}

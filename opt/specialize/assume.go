@@ -63,7 +63,7 @@ func (a *assumer) evaluate(v ir.ID) ir.ID {
 		if value := a.constant(loaded); value != ir.None {
 			return value
 		}
-		return a.overlay(ir.Builder{M: m, At: a.folder.At}, v, loaded, nil)
+		return a.overlay(ir.Builder{M: m, At: a.folder.At}, v, loaded)
 	case op == ir.OpResult:
 		construct, index := m.JoinIndex(v)
 		if m.Op(construct) != ir.OpIf || !m.IsConstant(m.Arg(construct, 0)) {
@@ -73,7 +73,7 @@ func (a *assumer) evaluate(v ir.ID) ir.ID {
 		if exit := m.Terminator(m.Region(construct, int(1-condition))); m.IsExitTo(exit, construct) {
 			return a.valueOf(m.Arg(exit, index))
 		}
-	case ir.IsOperation(op) && m.Width(m.Type(v)) != 0 && op != spirv.OpFunctionCall && m.Effects(v)&^ir.Guarded == 0:
+	case ir.IsOperation(op) && !m.Has(m.Type(v), ir.Opaque) && op != spirv.OpFunctionCall && m.Effects(v)&^ir.Guarded == 0:
 		args, anyKnown := make([]ir.ID, m.NumArgs(v)), false
 		for i, arg := range m.Args(v) {
 			args[i] = a.valueOf(arg)
@@ -82,7 +82,7 @@ func (a *assumer) evaluate(v ir.ID) ir.ID {
 		if !anyKnown {
 			return ir.None
 		}
-		if value := a.folder.OpLits(op, m.Type(v), args, m.Lits(v)); m.IsConstant(value) || m.IsVector(m.Type(v)) {
+		if value := a.folder.OpLits(op, m.Type(v), args, m.Lits(v)); m.IsConstant(value) || !m.IsScalar(m.Type(v)) {
 			return value
 		}
 	}

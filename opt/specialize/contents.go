@@ -128,9 +128,6 @@ func (r *resolver) place(p part) (reason string) {
 		}
 		return reason
 	}
-	if m.IsStorageOnly(p.typ) {
-		return "the module declares no capability for constants of the type " + r.describe(p)
-	}
 	bits, ok := parseUniform(m, p.typ, strings.TrimSpace(r.texts[0]))
 	if !ok {
 		return "it is " + r.describe(p)
@@ -145,7 +142,7 @@ func (r *resolver) place(p part) (reason string) {
 // parseUniform reads what a specialization constant may be set to, and what else a buffer may hold.
 func parseUniform(m *ir.Module, t ir.ID, text string) (bits uint64, ok bool) {
 	width := m.Width(t)
-	if width < 8 {
+	if width < 8 || m.Op(t) == spirv.OpTypeFloat && len(m.Lits(t)) > 1 { // no number, or a float that is not IEEE 754's
 		return 0, false
 	}
 	if digits, isHex := strings.CutPrefix(text, "0x"); isHex && !strings.Contains(digits, "p") { // the bits, also of a float

@@ -6,6 +6,7 @@ import (
 	"github.com/shaderopt/shaderopt/opt/rewrite"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/spirv/sem"
 )
 
 // A Fork is a second version of a module's code, which relies on expected values of uniforms. The module shows one version
@@ -240,6 +241,13 @@ func hasBits(b ir.Builder, value ir.ID, bits uint64) ir.ID {
 	m, t := b.M, b.M.Type(value)
 	word := m.IntType(32, false)
 	switch {
+	case m.IsStorageOnly(t):
+		widen, wide := spirv.OpUConvert, word
+		if m.Op(t) == spirv.OpTypeFloat {
+			widen, wide = spirv.OpFConvert, m.FloatType(32)
+		}
+		bits, _ = sem.Lane(widen, 32, m.Width(t), bits, 0, 0)
+		return hasBits(b, b.Emit(widen, wide, value), bits)
 	case m.Op(t) == spirv.OpTypeInt:
 		return b.Emit(spirv.OpIEqual, m.BoolType(), value, m.Const(t, bits))
 	case m.Width(t) == 16:

@@ -31,6 +31,7 @@ type measure struct {
 // A layout finds the parts of uniform variables. SPIR-V gives their offsets by decorations, and WGSL by rules.
 type layout struct {
 	m        *ir.Module
+	rules    wgsl.Layouts
 	measures map[ir.ID]*measure
 	natural  wgsl.Layouts
 }
@@ -69,6 +70,14 @@ func (l *layout) inner(p part, index int) part {
 	}
 	p.offset += uint64(index) * l.stride(p)
 	p.typ = l.m.Arg(p.typ, 0)
+	return p
+}
+
+// lane is a component of a vector, or a scalar itself.
+func (l *layout) lane(p part, index int) part {
+	if l.m.IsVector(p.typ) {
+		return l.inner(p, index)
+	}
 	return p
 }
 
@@ -134,46 +143,46 @@ func (l *layout) measure(t ir.ID) *measure {
 	}
 	const mostScalars = 1 << 30
 	m, result := l.m, &measure{scalars: 1}
-	if m.Op(t) == spirv.OpTypeStruct {
-		result.scalars = 0
-		for _, member := range m.Args(t) {
-			result.scalars = min(result.scalars+l.measure(member).scalars, mostScalars)
+	switch count := uint64(m.Count(t)); {
+	case m.Op(t) == spirv.OpTypeStruct:
+		result.scalars, result.members = 0, l.members(t)
+		for _, member := range result.members {
+			result.size = max(result.size, l.end(member))
+			result.scalars = min(result.scalars+l.measure(member.typ).scalars, mostScalars)
 		}
-		if m.Dialect == ir.WGSL {
-			l.placeByRules(result, t)
-		} else {
-			l.placeByDecorations(result, t)
-		}
-	} else if count := uint64(m.Count(t)); count > 0 {
+	case count > 0:
 		result.scalars = int(min(count*uint64(l.measure(m.Arg(t, 0)).scalars), mostScalars))
 	}
 	l.measures[t] = result
 	return result
 }
 
-func (l *layout) placeByRules(s *measure, structure ir.ID) {
-	whole := wgsl.Layout{Align: 1}
-	for i, member := range l.natural.Members(l.m, structure) {
-		s.members = append(s.members, part{typ: l.m.Arg(structure, i), offset: whole.Append(member)})
-	}
-	s.size = whole.Stride()
-}
-
-func (l *layout) placeByDecorations(s *measure, structure ir.ID) {
+func (l *layout) members(structure ir.ID) (members []part) {
 	m := l.m
-	for i, t := range m.Args(structure) {
-		note := func(decoration uint32) ir.ID { return m.Note(structure, spirv.OpMemberDecorate, uint32(i), decoration) }
-		member := part{typ: t, offset: s.size}
-		if offset := note(spirv.DecorationOffset); offset != ir.None {
-			member.offset = uint64(m.Lit(offset, 2))
+	if m.Dialect == ir.WGSL {
+		var sofar wgsl.Layout
+		for i, member := range l.rules.Members(m, structure) {
+			members = append(members, part{typ: m.Arg(structure, i), offset: sofar.Append(member)})
 		}
-		if stride := note(spirv.DecorationMatrixStride); stride != ir.None {
-			member.matrixStride = uint64(m.Lit(stride, 2))
-		}
-		member.rowMajor = m.Op(rewrite.Element(m, t)) == spirv.OpTypeMatrix && note(spirv.DecorationRowMajor) != ir.None
-		s.size = max(s.size, l.end(member))
-		s.members = append(s.members, member)
+		return members
 	}
+	for _, t := range m.Args(structure) {
+		members = append(members, part{typ: t})
+	}
+	for note := m.At(structure).Notes; note != ir.None; note = m.Next(note) {
+		if m.Op(note) != spirv.OpMemberDecorate {
+			continue
+		}
+		switch member := &members[m.Lit(note, 0)]; m.Lit(note, 1) {
+		case spirv.DecorationOffset:
+			member.offset = uint64(m.Lit(note, 2))
+		case spirv.DecorationMatrixStride:
+			member.matrixStride = uint64(m.Lit(note, 2))
+		case spirv.DecorationRowMajor:
+			member.rowMajor = m.Op(rewrite.Element(m, member.typ)) == spirv.OpTypeMatrix
+		}
+	}
+	return members
 }
 
 // pointee finds the part of a uniform variable that a pointer leads to. If an index is not a constant within its bounds,
@@ -195,4 +204,23 @@ func (l *layout) pointee(pointer ir.ID) (p part, exact bool) {
 		p = l.inner(p, int(position))
 	}
 	return p, exact
+}
+
+// source is the part of a uniform that a load or an extraction from one gives. It has no variable if there is none.
+func (l *layout) source(v ir.ID) part {
+	m := l.m
+	switch m.Op(v) {
+	case spirv.OpLoad:
+		if p, exact := l.pointee(m.Arg(v, 0)); exact {
+			return p
+		}
+	case spirv.OpCompositeExtract:
+		if p := l.source(m.Arg(v, 0)); p.variable != ir.None {
+			for _, index := range m.Lits(v) {
+				p = l.inner(p, int(index))
+			}
+			return p
+		}
+	}
+	return part{}
 }

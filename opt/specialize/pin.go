@@ -41,6 +41,9 @@ func (p *pinner) function(f ir.ID) {
 	}
 	for v := range m.Inside(f) {
 		op := m.Op(v)
+		if op >= spirv.OpUConvert && op <= spirv.OpFConvert {
+			p.conversion(v)
+		}
 		if op != spirv.OpLoad && op != spirv.OpFunctionCall {
 			continue
 		}
@@ -66,7 +69,7 @@ func (p *pinner) load(load ir.ID, target part) {
 	if value == ir.None {
 		b := m.Before(load)
 		loaded := b.Insert(m.Copy(load))
-		value = p.overlay(b, loaded, target, nil)
+		value = p.overlay(b, loaded, target)
 		if value == loaded {
 			m.Remove(loaded)
 			return
@@ -75,22 +78,29 @@ func (p *pinner) load(load ir.ID, target part) {
 	m.Become(load, value)
 }
 
-// overlay inserts the known parts of target, which lies at a path in a value, and returns the new value.
-func (p *pinner) overlay(b ir.Builder, value ir.ID, target part, path []uint32) ir.ID {
+// overlay inserts the known parts of target into its value, and returns the new value. It goes one level at a time,
+// so that an extraction of any depth finds its part.
+func (p *pinner) overlay(b ir.Builder, value ir.ID, target part) ir.ID {
 	m := p.m
 	if m.Count(target.typ) > longestOverlaid {
 		return value
 	}
+	loaded := value
 	for i := range m.Count(target.typ) {
-		inner, innerPath := p.inner(target, i), append(slices.Clip(path), uint32(i))
+		inner := p.inner(target, i)
 		if !p.known.touches(inner, p.end(inner)) {
 			continue
 		}
-		if constant := p.constant(inner); constant != ir.None {
-			value = b.EmitLits(spirv.OpCompositeInsert, m.Type(value), []ir.ID{constant, value}, innerPath...)
-		} else {
-			value = p.overlay(b, value, inner, innerPath)
+		known := p.constant(inner)
+		if known == ir.None {
+			old := b.EmitLits(spirv.OpCompositeExtract, inner.typ, []ir.ID{loaded}, uint32(i))
+			known = p.overlay(b, old, inner)
+			if known == old {
+				m.Remove(old)
+				continue
+			}
 		}
+		value = b.EmitLits(spirv.OpCompositeInsert, target.typ, []ir.ID{known, value}, uint32(i))
 	}
 	return value
 }
@@ -120,18 +130,48 @@ func (p *pinner) constant(target part) ir.ID {
 }
 
 func (p *pinner) scalar(target part) ir.ID {
-	m, width := p.m, p.m.Width(target.typ)
-	bits, ok := p.known.bits(target, width/8)
-	if !ok || width < 8 {
-		return ir.None
-	}
-	// A compiler may assume that no constant is an infinity or a NaN, and may flush a subnormal one. Libraries pass
-	// such values in a uniform for that very reason, so they stay there.
-	if m.Op(target.typ) == spirv.OpTypeFloat && (!sem.IsFinite(bits, width) || sem.IsSubnormal(bits, width)) {
+	bits, ok := p.bits(target)
+	if !ok {
 		return ir.None
 	}
 	p.relied = append(p.relied, target)
-	return m.Const(target.typ, bits)
+	return p.m.Const(target.typ, bits)
+}
+
+// bits is the value of a scalar, if it is known and may become a constant.
+func (p *pinner) bits(scalar part) (bits uint64, ok bool) {
+	m, width := p.m, p.m.Width(scalar.typ)
+	bits, ok = p.known.bits(scalar, width/8)
+	// A compiler may assume that no constant is an infinity or a NaN, and may flush a subnormal one. Libraries pass
+	// such values in a uniform for that very reason, so they stay there.
+	isOdd := ok && m.Op(scalar.typ) == spirv.OpTypeFloat && (!sem.IsFinite(bits, width) || sem.IsSubnormal(bits, width))
+	return bits, ok && width >= 8 && !isOdd
+}
+
+// conversion pins a narrow number that the module can only load and widen, and of whose type it can have no constant.
+func (p *pinner) conversion(v ir.ID) {
+	m, t := p.m, p.m.Type(v)
+	narrow := p.source(m.Arg(v, 0))
+	if narrow.variable == ir.None || !m.IsStorageOnly(narrow.typ) || m.Has(t, ir.Opaque) || m.Width(t) < m.Width(narrow.typ) {
+		return
+	}
+	var scalars []part
+	var lanes []ir.ID
+	for i := range m.Lanes(t) {
+		scalar := p.lane(narrow, i)
+		bits, ok := p.bits(scalar)
+		if !ok {
+			return
+		}
+		bits, _ = sem.Lane(m.Op(v), m.Width(t), m.Width(narrow.typ), bits, 0, 0)
+		scalars, lanes = append(scalars, scalar), append(lanes, m.Const(m.Scalar(t), bits))
+	}
+	p.relied = append(p.relied, scalars...)
+	if m.IsVector(t) {
+		m.Become(v, m.Composite(t, lanes))
+	} else {
+		m.Become(v, lanes[0])
+	}
 }
 
 // functionsOf lists an entry point's function and all that it calls, in the module's order.

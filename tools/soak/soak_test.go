@@ -21,6 +21,18 @@ func TestRandomShadersKeepTheirBehaviour(t *testing.T) {
 	}
 }
 
+func TestRandomShadersKeepTheirBehaviourWithKnownUniforms(t *testing.T) {
+	const shaders = 100
+	ways := []string{"set", "expect", "wgsl-expect", "wgsl-in-set", "wgsl-in-expect"}
+	total := soak(0, shaders, runtime.GOMAXPROCS(0), ways)
+	for _, f := range total.failures[:min(len(total.failures), 3)] {
+		t.Errorf("make soak COUNT=1 SEED=%d WAYS=%s: %v", f.seed, f.way, f.err)
+	}
+	if total.skipped > shaders*len(ways)/10 {
+		t.Errorf("%d shaders were skipped", total.skipped)
+	}
+}
+
 func TestFailuresAreReduced(t *testing.T) {
 	// With no fault at hand, a refusal to write WGSL stands in.
 	f := failure{flags: []string{"--to=wgsl", "-O0"}}

@@ -70,8 +70,8 @@ export async function draft(
   const { code: plain } = await worker.optimize(source, { entryPoint });
   const [general = before] = await worker.cost(plain, { expect: values });
   const both = after.cycles + general.cyclesOnce;
-  if (general.cycles >= LEAST_GAIN * both) return { code, values, gain: before.cycles / both };
-  return { code: plain, values: {}, gain: before.cycles / general.cycles };
+  if (Math.min(before.cycles, general.cycles) >= LEAST_GAIN * both) return { code, values, gain: before.cycles / both };
+  return before.cycles > general.cycles ? { code: plain, values: {}, gain: before.cycles / general.cycles } : undefined;
 }
 
 /** Does the jobs of one or more devices in turn, with a worker that lives only while there are any. */
