@@ -11,7 +11,8 @@ export class Thread {
 
   static async start(module: WebAssembly.Module, script?: string | URL): Promise<Thread> {
     const thread = new Thread();
-    if ('Worker' in globalThis) thread.#startWeb(script);
+    // In Node, programs built with Emscripten make Node's own class of workers a global.
+    if ('Worker' in globalThis && 'addEventListener' in Worker.prototype) thread.#startWeb(script);
     else await thread.#startNode(script);
     try {
       await thread.send(module, []);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { load } from 'shaderopt';
-import { ShaderError, wrapDevice } from 'shaderopt/webgpu';
+import { ShaderError, wrapDevice, wrapGPU } from 'shaderopt/webgpu';
 import { example, native, RAYMARCH } from './support.mjs';
 
 /** A device that answers with the descriptor that it was given. */
@@ -32,4 +32,20 @@ test('the cache keeps the shaders used last', async (t) => {
 
 test('a bad option fails at once, not at the first shader', async () => {
   await assert.rejects(wrapDevice(echo(), { minfy: true }), /unknown option/);
+});
+
+test('code may be anything with a toString, and the label may be inherited', async () => {
+  const source = 'fn f() -> i32 { return 1 + 2; }';
+  const descriptor = Object.assign(Object.create({ label: 'inherited' }), { code: { toString: () => source } });
+  assert.deepEqual((await wrapDevice(echo())).createShaderModule(descriptor), { code: native(source).toString(), label: 'inherited' });
+});
+
+test('wrapGPU hooks each device, and a name to pin applies to the shaders that have it', async () => {
+  const gpu = { requestAdapter: async (wish) => (wish ? null : { requestDevice: async () => echo() }) };
+  assert.equal(await wrapGPU(gpu, { constants: { size: new Float32Array([3, -0]) }, onError: assert.fail }), gpu);
+  assert.equal(await gpu.requestAdapter({ forceFallbackAdapter: true }), null);
+  const device = await (await gpu.requestAdapter()).requestDevice();
+  const code = '@group(0) @binding(0) var<uniform> size: vec2f; @fragment fn main() -> @location(0) vec2f { return size; }';
+  assert.match(device.createShaderModule({ code }).code, /return vec2f\(3\.0, -0\.0\);/);
+  assert.match(device.createShaderModule({ code: 'fn f() -> i32 { return 1 + 2; }' }).code, /return 3;/);
 });
