@@ -77,6 +77,33 @@ func TestPinsFollowSPIRVsLayout(t *testing.T) {
 	}
 }
 
+func TestEachEntryPointOfSPIRVStillUsesWhatIsPinned(t *testing.T) {
+	const source = `
+@group(0) @binding(0) var<uniform> a: u32;
+var<immediate> b: u32;
+@group(0) @binding(1) var<storage, read_write> result: u32;
+@compute @workgroup_size(1) fn first() { result = a; }
+@compute @workgroup_size(1) fn second() { result = b; }`
+	shader := specialized(t, []byte(source), "--to spv").Code
+	for _, to := range []string{"--to spv", "--to wgsl"} {
+		var layouts [2]string
+		for i, flags := range []string{to, to + " --set a=1 --set b=2"} {
+			reflection, err := core.Reflect(specialized(t, shader, flags).Code, core.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, entry := range reflection.EntryPoints {
+				for _, index := range entry.Bindings {
+					layouts[i] += fmt.Sprintln(entry.Name, reflection.Bindings[index].Binding)
+				}
+			}
+		}
+		if layouts[0] != layouts[1] {
+			t.Errorf("%s: %q", to, layouts)
+		}
+	}
+}
+
 const kernelWGSL = `
 struct Params { time: f32, radius: i32, size: vec2u, weights: array<vec4f, 4>, packed: vec4f, flag: u32, shift: u32, gain: f32 }
 @group(0) @binding(0) var<uniform> params: Params;

@@ -21,6 +21,7 @@ func (o *Optimizer) RunSpecialized(m *ir.Module, passes []string, options pass.O
 	if len(uniforms.Pinned)+len(uniforms.Expected) == 0 {
 		return o.Run(m, passes, options)
 	}
+	defer specialize.KeepMentions(m, specialize.Mentions(m, uniforms.Pinned))
 	count := slices.IndexFunc(passes, func(name string) bool { return name != "O" && name != "Os" })
 	if count < 0 {
 		count = len(passes)

@@ -179,3 +179,38 @@ func functionsOf(m *ir.Module, entry ir.ID) []ir.ID {
 	reached := rewrite.Reached(m, m.Arg(entry, 0))
 	return slices.DeleteFunc(slices.Clone(m.Functions), func(f ir.ID) bool { return !reached[f] })
 }
+
+// A Mention is an entry point's use of a variable that has pinned bytes.
+type Mention struct {
+	function ir.ID
+	pinned   Byte
+}
+
+// Mentions lists them, before pinning, for [KeepMentions]. The WGSL writer keeps its own such list.
+func Mentions(m *ir.Module, known Contents) (mentions []Mention) {
+	if m.Dialect == ir.WGSL {
+		return nil
+	}
+	firsts := slices.CompactFunc(slices.Clone(known), func(a, b Byte) bool { return a.Variable == b.Variable })
+	for _, entry := range m.EntryPoints {
+		reached := rewrite.Reached(m, m.Arg(entry, 0))
+		for _, first := range firsts {
+			if reached[first.Variable] {
+				mentions = append(mentions, Mention{m.Arg(entry, 0), first})
+			}
+		}
+	}
+	return mentions
+}
+
+// KeepMentions gives an entry point an idle pointer into each pinned variable that it no longer uses. A layout that is derived
+// from the shader then still has the binding.
+func KeepMentions(m *ir.Module, mentions []Mention) {
+	l := newLayout(m)
+	for _, mention := range mentions {
+		f, variable := mention.function, mention.pinned.Variable
+		if m.IsStructured(f) && slices.Contains(m.Globals, variable) && !rewrite.Reached(m, f)[variable] {
+			l.pointTo(m.Before(m.Terminator(m.Body(f))), variable, mention.pinned.Offset)
+		}
+	}
+}

@@ -11,7 +11,7 @@ class Shadow {
   #bytes = new Uint8Array(0);
 
   write(offset: number, source: ArrayBufferLike, start: number, length: number): void {
-    const end = Math.min(offset + length, MOST_BYTES);
+    const end = Math.min(offset + length, offset + source.byteLength - start, MOST_BYTES);
     if (!(offset >= 0 && offset < end)) return;
     if (end > this.#bytes.length) {
       const grown = new Int32Array(Math.min(Math.max(Math.ceil(end / 4), 2 * this.words.length), MOST_BYTES / 4));
@@ -42,7 +42,7 @@ export class Buffers {
       const unit = (data as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
       const skipped = Math.trunc(start) * unit;
       const bytes = length === undefined ? data.byteLength - skipped : Math.trunc(length) * unit;
-      shadow.write(offset, isView ? data.buffer : data, (isView ? data.byteOffset : 0) + skipped, bytes);
+      shadow.write(Math.trunc(offset), isView ? data.buffer : data, (isView ? data.byteOffset : 0) + skipped, bytes);
     });
     after(device, 'createBuffer', (buffer, { mappedAtCreation, usage }) => {
       if (mappedAtCreation && usage & UNIFORM_USAGE) this.#watchMapping(buffer);
@@ -66,7 +66,7 @@ export class Buffers {
 
   #watchMapping(buffer: GPUBuffer): void {
     const ranges: [number, ArrayBuffer][] = [];
-    after(buffer, 'getMappedRange', (range, offset = 0) => ranges.push([offset, range]));
+    after(buffer, 'getMappedRange', (range, offset = 0) => ranges.push([Math.trunc(offset), range]));
     const unmap = buffer.unmap.bind(buffer);
     buffer.unmap = () => {
       for (const [offset, range] of ranges.splice(0)) this.#shadowOf(buffer)?.write(offset, range, 0, range.byteLength);
