@@ -6,8 +6,10 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt"
+	"github.com/shaderopt/shaderopt/opt/rewrite"
 	"github.com/shaderopt/shaderopt/opt/specialize"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
 	wgslread "github.com/shaderopt/shaderopt/wgsl/read"
 )
 
@@ -101,6 +103,23 @@ func (w *workspace) readWithUniforms(options wgslread.Options) error {
 	return nil
 }
 
+// keepPinnedUses lists the resources that each entry point of a new translation mentions, before its passes drop the idle
+// loads that stand for pinned uniforms.
+func (w *workspace) keepPinnedUses(program *wgsl.Program) {
+	if len(w.uniforms.Pinned) == 0 {
+		return
+	}
+	for i := range program.EntryPoints {
+		entry := &program.EntryPoints[i]
+		reached := rewrite.Reached(&w.module, entry.Function)
+		for _, v := range program.Resources {
+			if reached[v] && !slices.Contains(entry.Uses, v) {
+				entry.Uses = append(entry.Uses, v)
+			}
+		}
+	}
+}
+
 // withUniforms reads a shader in its own language, with the names in options resolved, and lends out the workspace.
 func withUniforms(input []byte, options Options, use func(*workspace)) error {
 	options.EntryPoint = ""
@@ -110,7 +129,8 @@ func withUniforms(input []byte, options Options, use func(*workspace)) error {
 	}
 	defer w.release()
 	w.pipeline = w.pipeline[:0]
-	if err = w.front.read(w, &Result{}); err == nil {
+	err = w.front.read(w, &Result{})
+	if err == nil {
 		use(w)
 	}
 	return err

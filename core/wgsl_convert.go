@@ -32,6 +32,7 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 	})
 	w.module, c.spare = c.spare, w.module
 	result.MovedBindings = movedBindings(converted.Moves)
+	w.keepPinnedUses(&converted.Program)
 	passes := opt.AfterTranslation
 	if converted.Synchronizes {
 		passes = opt.AfterTranslationWithBarriers

@@ -11,8 +11,10 @@ function spellValue(value: Value): string {
   return Object.is(value, -0) ? '-0.0' : String(value);
 }
 
-const named = (flag: string): Spell<Values> => (values) =>
-  (Symbol.iterator in values ? [...values] : Object.entries(values)).map(([name, value]) => `--${flag}=${String(name)}=${spellValue(value)}`);
+const named = (flag: string): Spell<Values> => (values) => {
+  const pairs = Symbol.iterator in values ? [...values] : Object.entries(values);
+  return pairs.map(([name, value]) => `--${flag}=${String(name)}=${spellValue(value)}`);
+};
 
 /** Each option's spelling on the command line. The Go side checks the values. */
 const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Name]> } = {

@@ -17,7 +17,8 @@ func EntryPoint(m *ir.Module, name string) error {
 	var kept, dropped []ir.ID // functions and interfaces
 	nameOf := func(entry ir.ID) string { return spirv.Text(m.Lits(entry)[1:]) }
 	for _, entry := range m.EntryPoints {
-		if names = append(names, strconv.Quote(nameOf(entry))); nameOf(entry) == name {
+		names = append(names, strconv.Quote(nameOf(entry)))
+		if nameOf(entry) == name {
 			kept = append(kept, m.Args(entry)...)
 		} else {
 			dropped = append(dropped, m.Args(entry)...)

@@ -50,25 +50,24 @@ func (f *Fork) test(b ir.Builder, scalars []part) ir.ID {
 	slices.SortFunc(scalars, compareParts)
 	var conditions []ir.ID
 	for _, scalar := range slices.Compact(scalars) {
-		pointer := l.pointTo(b, scalar.variable, scalar.offset)
 		bits, _ := f.expected.bits(scalar, m.Width(scalar.typ)/8)
-		conditions = append(conditions, hasBits(b, b.Emit(spirv.OpLoad, scalar.typ, pointer), bits))
+		conditions = append(conditions, hasBits(b, l.loadAt(b, scalar.variable, scalar.offset), bits))
 	}
 	return allOf(b, conditions)
 }
 
-// pointTo makes a pointer to the scalar that holds a byte.
-func (l *layout) pointTo(b ir.Builder, variable ir.ID, offset uint64) ir.ID {
-	m := l.m
+// loadAt loads the scalar that holds a byte.
+func (l *layout) loadAt(b ir.Builder, variable ir.ID, offset uint64) ir.ID {
+	m, pointer := l.m, variable
 	scalar, path := l.scalarAt(variable, offset)
-	if len(path) == 0 {
-		return variable
+	if len(path) > 0 {
+		chain := []ir.ID{variable}
+		for _, index := range path {
+			chain = append(chain, m.Uint(index))
+		}
+		pointer = b.Emit(spirv.OpAccessChain, m.Pointer(m.StorageClass(variable), scalar.typ), chain...)
 	}
-	chain := []ir.ID{variable}
-	for _, index := range path {
-		chain = append(chain, m.Uint(index))
-	}
-	return b.Emit(spirv.OpAccessChain, m.Pointer(m.StorageClass(variable), scalar.typ), chain...)
+	return b.Emit(spirv.OpLoad, scalar.typ, pointer)
 }
 
 // allOf joins conditions four at a time. A chain of && would be a branch for each, and could nest past WGSL's limits.

@@ -203,14 +203,14 @@ func Mentions(m *ir.Module, known Contents) (mentions []Mention) {
 	return mentions
 }
 
-// KeepMentions gives an entry point an idle pointer into each pinned variable that it no longer uses. A layout that is derived
+// KeepMentions gives an entry point an idle load from each pinned variable that it no longer uses. A layout that is derived
 // from the shader then still has the binding.
 func KeepMentions(m *ir.Module, mentions []Mention) {
 	l := newLayout(m)
 	for _, mention := range mentions {
 		f, variable := mention.function, mention.pinned.Variable
 		if m.IsStructured(f) && slices.Contains(m.Globals, variable) && !rewrite.Reached(m, f)[variable] {
-			l.pointTo(m.Before(m.Terminator(m.Body(f))), variable, mention.pinned.Offset)
+			l.loadAt(m.Before(m.Terminator(m.Body(f))), variable, mention.pinned.Offset)
 		}
 	}
 }

@@ -15,6 +15,7 @@ const MOST_COPIED_WORDS = 16384;
 
 type Offsets = ArrayLike<number> | undefined;
 type Method = (this: GPUComputePassEncoder, ...args: unknown[]) => undefined;
+type Methods = Record<'setPipeline' | 'setBindGroup' | 'dispatchWorkgroups' | 'dispatchWorkgroupsIndirect' | 'end', Method>;
 
 /**
  * Swaps variants into a compute pass. Each of the app's calls goes to the real pass at once, and so gives the errors that it
@@ -36,7 +37,7 @@ export class Pass implements Uniforms {
   #twins: (GPUBindGroup | undefined)[] = [];
 
   constructor(records: Records, pass: GPUComputePassEncoder) {
-    const methods = pass as unknown as Record<'setPipeline' | 'setBindGroup' | 'dispatchWorkgroups' | 'dispatchWorkgroupsIndirect' | 'end', Method>;
+    const methods = pass as unknown as Methods;
     const { setPipeline, setBindGroup, dispatchWorkgroups, dispatchWorkgroupsIndirect, end } = methods;
     this.#records = records;
     this.#pass = pass;

@@ -73,7 +73,8 @@ export class Shapes<Variant> {
 
   /** A shape's numbers, by the names of their members. */
   valuesOf({ words }: Shape<Variant>): Record<string, number> {
-    const views: Record<string, ArrayLike<number>> = { i32: words, u32: new Uint32Array(words.buffer), f32: new Float32Array(words.buffer) };
+    const { buffer } = words;
+    const views: Record<string, ArrayLike<number>> = { i32: words, u32: new Uint32Array(buffer), f32: new Float32Array(buffer) };
     return Object.fromEntries(this.#members.map(({ name, scalar }, i) => [name, views[scalar]?.[i] ?? 0]));
   }
 }
