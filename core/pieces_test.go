@@ -111,3 +111,20 @@ func TestKeepingTheModuleLetsWholeShadersJoin(t *testing.T) {
 		t.Errorf("a comment before %q hides it", code)
 	}
 }
+
+func TestJoinedFunctionsKeepWhatTheyAddToALayout(t *testing.T) {
+	const library = `@group(0) @binding(0) var<uniform> unused: f32;
+		fn touch() { let dead = unused; }
+		fn gap(a: vec2f, b: vec2f) -> f32 { return length(a - b); }`
+	const entry = "@fragment fn main(@location(0) p: vec4f) -> @location(0) f32 { return gap(p.xy, p.zw); }"
+	for _, source := range []string{library, library + entry} {
+		result, err := core.Optimize([]byte(source), core.Options{KeepNames: []string{"module"}})
+		if err != nil || len(result.Warnings) > 0 {
+			t.Fatal(err, result.Warnings)
+		}
+		reflection, err := core.Reflect(append(result.Code, "@fragment fn other() { touch(); }"...), core.Options{})
+		if err != nil || len(reflection.BindGroupLayouts) != 1 {
+			t.Errorf("%v: the binding has left the layout\n%s", err, result.Code)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -106,14 +107,23 @@ func markDeclarations(marks []wgsl.Mark, input, output *check.Module, renames []
 	for _, rename := range renames {
 		originals[rename.To] = originals[rename.From]
 	}
+	markToken := func(to, from syntax.TokenID) {
+		marks = append(marks, wgsl.Mark{Output: int32(output.Tokens[to].Start), Input: int32(input.Tokens[from].Start)})
+	}
 	mark := func(to, from *syntax.Node) {
-		marks = append(marks,
-			wgsl.Mark{Output: int32(output.Tokens[to.First].Start), Input: int32(input.Tokens[from.First].Start)},
-			wgsl.Mark{Output: int32(output.Tokens[to.Token].Start), Input: int32(input.Tokens[from.Token].Start)})
+		markToken(to.First, from.First)
+		markToken(to.Token, from.Token)
 	}
 	for _, s := range output.Symbols[1:output.Globals] {
-		to, from := &output.Nodes[s.Node], &input.Nodes[originals[output.Word(s.Node)]]
-		if from.Kind == 0 {
+		original := originals[output.Word(s.Node)]
+		to, from := &output.Nodes[s.Node], &input.Nodes[original]
+		if original == 0 {
+			continue
+		}
+		if output.Text(s.Node) == strings.ReplaceAll(input.Text(original), "\r\n", "\n") { // as in a library
+			for i := range to.Last - to.First + 1 {
+				markToken(to.First+i, from.First+i)
+			}
 			continue
 		}
 		mark(to, from)

@@ -1,3 +1,4 @@
+import 'shaderopt/full';
 import { load, ShaderError, type Result } from 'shaderopt/worker';
 import blur from '../shaders/blur.wgsl?raw';
 import dunes from '../shaders/dunes.wgsl?raw';

@@ -1,27 +1,32 @@
 import { decoder, messageOf } from './protocol.js';
 import type { LoadOptions, WasmSource } from './types.js';
 
+const ADVICE = 'Use load({ wasm }) to say where the module is.';
+
 /** Imports one of Node's modules, out of the sight of bundlers. */
 export async function importNode<T>(name: string): Promise<T> {
   const specifier = `node:${name}`;
   return (await import(/* webpackIgnore: true */ /* @vite-ignore */ specifier)) as T;
 }
 
-/** Where the package's modules are. Vite and webpack recognise this form of URL, and copy the files. */
-export const locations: Record<'lean' | 'full', () => WasmSource> = {
-  lean: () => new URL('./shaderopt.wasm', import.meta.url),
-  full: () => new URL('./shaderopt-full.wasm', import.meta.url),
-};
+const lean = () => new URL('./shaderopt.wasm', import.meta.url);
+
+/**
+ * Where the package's modules are. Vite and webpack recognise the form of the lean one's URL, and copy that file.
+ * They do not see the full one unless the page imports shaderopt/full.
+ */
+export const locations: Record<'lean' | 'full', () => WasmSource> = { lean, full: () => new URL('shaderopt-full.wasm', lean()) };
 
 /** Compiles the reactor that options ask for. From a disk nothing is saved by the lean one. */
 export async function compileReactor({ wasm, full }: LoadOptions): Promise<WebAssembly.Module> {
   let source = wasm ?? locations[full ? 'full' : 'lean']();
   if (!wasm && full === undefined && isFile(source)) source = locations.full();
-  return compile(source, 'reserve');
+  const advice = full && !wasm ? `With Vite or webpack, add import 'shaderopt/full'. ${ADVICE}` : ADVICE;
+  return compile(source, 'reserve', advice);
 }
 
 /** Compiles a module, and checks that it is the expected one by the name of an export. */
-export async function compile(source: WasmSource, expectedExport: string): Promise<WebAssembly.Module> {
+export async function compile(source: WasmSource, expectedExport: string, advice = ADVICE): Promise<WebAssembly.Module> {
   let name = 'the given module';
   try {
     let found = await source;
@@ -38,7 +43,7 @@ export async function compile(source: WasmSource, expectedExport: string): Promi
     }
     return module;
   } catch (cause) {
-    throw new Error(`shaderopt could not load ${name}: ${messageOf(cause)}. Use load({ wasm }) to say where the module is.`, { cause });
+    throw new Error(`shaderopt could not load ${name}: ${messageOf(cause)}. ${advice}`, { cause });
   }
 }
 

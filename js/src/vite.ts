@@ -1,126 +1,78 @@
-import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { ViteDevServer } from 'vite';
-import { load, ShaderError, type Diagnostic, type Options, type Result, type Shaderopt } from './index.js';
+import { createVitePlugin } from 'unplugin';
+import type { Plugin, ViteDevServer } from 'vite';
+import { hooks, toModule } from './plugin/hooks.js';
+import { Imports, isBinary } from './plugin/imports.js';
+import type { PluginOptions } from './plugin/options.js';
 
-export interface PluginOptions extends Omit<Options, 'to'> {
-  /** The default is true in a production build, and false otherwise. */
-  minify?: boolean;
-}
+export type { PluginOptions };
 
-interface Location {
-  file: string;
-  line: number;
-  column: number;
-}
+/** The plugins that resolve includes or imports in shaders. */
+const RESOLVER = /glsl|wesl/i;
 
-/** What Vite shows in its overlay and its log. */
-interface Message {
-  message: string;
-  id: string;
-  loc?: Location;
-  frame?: string;
-}
-
-/** The parts of Vite's plugin interface that are used, so that the package needs no particular Vite. */
-export interface Plugin {
-  name: string;
-  enforce: 'pre';
-  configResolved(config: { isProduction: boolean }): void;
-  configureServer(server: object): void;
-  load(this: PluginContext, id: string, options?: { ssr?: boolean }): Promise<Module | undefined>;
-  transform: { order: 'post'; handler(code: string, id: string): Module | undefined };
-}
-
-interface Module {
-  code: string;
-  moduleType: 'js';
-  map: { mappings: '' };
-}
-
-interface PluginContext {
-  addWatchFile(file: string): void;
-  warn(message: Message): void;
-  error(message: Message): never;
-}
-
-/** An import's file and query. Vite's own queries, such as ?raw and ?url, are left to it. */
-const SHADER = /^([^\0?]+\.(wgsl|spv))(?:\?(?:import&?)?(reflect|wgsl)?=?(?:&import)?)?$/i;
-
-/**
- * Checks and optimizes imported shaders. The default export of a `.wgsl` file is a string, and of a `.spv`
- * file a `Uint32Array`. `?wgsl` translates SPIR-V, and `?reflect` gives the optimized shader's reflection.
- */
-export default function shaderopt(options: PluginOptions = {}): Plugin {
-  let loading: Promise<Shaderopt> | undefined;
-  let production = false;
-  let devServer: object | undefined;
-  const modules = new Map<string, Module>();
-  return {
-    name: 'shaderopt',
-    enforce: 'pre',
-    configResolved(config) {
-      production = config.isProduction;
+/** Checks, optimizes and minifies the shaders of a Vite project, in its workers too. */
+export default function shaderopt(options: PluginOptions = {}): Plugin[] {
+  const imports = new Imports(options);
+  const plugins = () => [binaries(imports), createVitePlugin((_, meta) => hooks(imports, options, meta))()].flat();
+  let resolvers: string[] = [];
+  const project: Plugin = {
+    name: 'shaderopt:project',
+    // A build bundles each worker with plugins of its own. Before Vite 5 they are a list.
+    async config() {
+      const workerPlugins = () => [resolverCheck(imports, () => resolvers), ...plugins()];
+      const { version } = await import('vite');
+      return { worker: { plugins: parseInt(version) >= 5 ? workerPlugins : (workerPlugins() as never) } };
     },
+    renderStart: () => imports.checkNames(),
+    configResolved(config) {
+      resolvers = config.plugins.map(({ name }) => name).filter((name) => RESOLVER.test(name));
+    },
+  };
+  return [project, ...plugins()];
+}
+
+/** Loads SPIR-V, which Vite would read as text. */
+function binaries(imports: Imports): Plugin {
+  let devServer: ViteDevServer | undefined;
+  return {
+    name: 'shaderopt:binaries',
+    enforce: 'pre',
     configureServer(server) {
       devServer = server;
     },
-    async load(id, { ssr } = {}) {
-      const [, file, extension, query] = SHADER.exec(id) ?? [];
-      if (!file) return undefined;
+    async load(id, options) {
+      const request = imports.request(id);
+      if (!request || !isBinary(request)) return undefined;
       // A browser can ask the development server for any path. Vite refuses those that no plugin loads.
-      if (devServer && !ssr && !(await mayServe(devServer, file))) return undefined;
-      this.addWatchFile(file);
-      const input = extension?.toLowerCase() === 'spv' ? await readFile(file) : await readFile(file, 'utf8');
-      const optimizer = await (loading ??= load());
-      try {
-        // A build runs the same passes as development. Left alone, `minify` would choose size over speed.
-        const level = options.passes?.length || options.flags?.length ? undefined : 'speed';
-        const result = optimizer.optimize(input, { minify: production, level, ...options, to: query === 'wgsl' ? 'wgsl' : undefined });
-        for (const warning of result.warnings) this.warn(toMessage(file, warning));
-        const value = query === 'reflect' ? literal(optimizer.reflect(result.code)) : codeLiteral(result.code);
-        const module: Module = { code: `export default ${value};\n`, moduleType: 'js', map: { mappings: '' } };
-        modules.set(id, module);
-        return module;
-      } catch (error) {
-        const first = error instanceof ShaderError && error.diagnostics[0];
-        if (!first) throw error;
-        this.error(toMessage(file, first.lineNum > 0 ? first : { ...first, message: error.message }));
-      }
-    },
-    // Another plugin for shaders, such as vite-plugin-glsl, takes our JavaScript for a shader's text and quotes it. This undoes that.
-    transform: {
-      order: 'post',
-      handler(code, id) {
-        const module = modules.get(id);
-        return module?.code === code ? undefined : module;
-      },
+      if (devServer && !options?.ssr && !(await mayServe(devServer, request.file))) return undefined;
+      this.addWatchFile(request.file);
+      return toModule(await imports.binary(request, this));
     },
   };
 }
 
 /** Asks Vite whether `server.fs` lets a browser have a file. */
-async function mayServe(server: object, file: string): Promise<boolean> {
+async function mayServe(server: ViteDevServer, file: string): Promise<boolean> {
   const vite = await import('vite');
   const path = vite.normalizePath(resolve(file));
-  const devServer = server as ViteDevServer;
-  if (parseInt(vite.version) >= 6) return vite.isFileLoadingAllowed(devServer.environments.client.config, path);
-  return vite.isFileServingAllowed(path, devServer);
+  if (parseInt(vite.version) >= 6) return vite.isFileLoadingAllowed(server.environments.client.config, path);
+  return vite.isFileServingAllowed(path, server);
 }
 
-function codeLiteral(code: Result['code']): string {
-  return typeof code === 'string' ? literal(code) : `/* @__PURE__ */ new Uint32Array([${code.join()}])`;
-}
-
-/** JavaScript for a value, which stays safe when it is inlined in an HTML script element. */
-function literal(value: unknown): string {
-  return JSON.stringify(value).replace(/<(?=[/!])/g, '\\u003c');
-}
-
-function toMessage(file: string, { message, lineNum, linePos, length, source }: Diagnostic): Message {
-  if (lineNum === 0) return { message, id: file };
-  const gutter = `${lineNum} | `;
-  const marks = '^'.repeat(Math.max(Math.min(length, source.length - linePos + 1), 1));
-  const frame = `${gutter}${source.replaceAll('\t', ' ')}\n${' '.repeat(gutter.length + linePos - 1)}${marks}`;
-  return { message, id: file, loc: { file, line: lineNum, column: linePos - 1 }, frame };
+/** Fails for a worker's shader whose includes are resolved in development, but would not be in the build. */
+function resolverCheck(imports: Imports, resolvers: () => string[]): Plugin {
+  let present: string[] = [];
+  return {
+    name: 'shaderopt:resolvers',
+    enforce: 'pre',
+    configResolved(config) {
+      present = config.plugins.map(({ name }) => name);
+    },
+    transform(code, id) {
+      const missing = resolvers().find((name) => !present.includes(name));
+      if (missing !== undefined && imports.request(id)?.query === '' && /^\s*#(include|import)\b/m.test(code)) {
+        this.error(`a worker imports this shader, so its includes need ${missing} in worker.plugins too`);
+      }
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { promisify } from 'node:util';
@@ -110,6 +110,8 @@ describe('Chromium', { skip }, () => {
         window.results = Promise.all([load, loadWorker].map(async (start) => (await (await start()).optimize(${JSON.stringify(DUNES)}, { minify: true })).code));`;
       const root = project(t, { 'main.js': main, 'index.html': PAGE, 'dist/index.html': PAGE });
       await bundle(root);
+      const modules = readdirSync(join(root, 'dist'), { recursive: true }).filter((path) => path.endsWith('.wasm'));
+      assert.ok(modules.length <= 1, `the page ships ${modules.join(' and ')}`);
       const page = await open(t, await serve(t, join(root, 'dist'), STRICT_POLICY));
       assert.deepEqual(await page.evaluate(() => window.results), [MINIFIED, MINIFIED]);
     });
@@ -123,13 +125,13 @@ describe('Chromium', { skip }, () => {
     await page.getByText('fn first').waitFor();
     writeFileSync(join(root, 'a.wgsl'), 'fn second() {}');
     await page.getByText('fn second').waitFor();
-    writeFileSync(join(root, 'a.wgsl'), '\n\nfn third() { let x = missing; }');
-    assert.match(await page.locator('vite-error-overlay .file').textContent(), /a\.wgsl:3:21/);
+    writeFileSync(join(root, 'a.wgsl'), '\n\n@fragment fn third() { let x = 1 + true; }');
+    assert.match(await page.locator('vite-error-overlay .file').textContent(), /a\.wgsl:3:33/);
   });
 
   test('the Vite example draws', async (t) => {
     const page = await open(t, await buildAndServe(t, 'examples/vite'));
-    assert.equal(await page.getByText('Drawn by').textContent(), `Drawn by ${MINIFIED.length} bytes of WGSL.`);
+    assert.equal(await page.getByText('Drawn by').textContent(), `Drawn by ${native(DUNES, '-O', '--minify', '--keep-names=module').length} bytes of WGSL.`);
   });
 
   test('the three.js example compiles less than it generates', async (t) => {

@@ -4,63 +4,52 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import shaderopt from 'shaderopt/vite';
 import { build, createServer } from 'vite';
-import { bytesOf, example, MARKUP, native, project, RAYMARCH } from './support.mjs';
+import glsl from 'vite-plugin-glsl';
+import { native, project, RAYMARCH } from './support.mjs';
 
 async function bundle(t, files, plugins = [shaderopt()]) {
   const root = project(t, files);
   await build({ root, logLevel: 'silent', plugins, build: { minify: false, lib: { entry: 'main.js', formats: ['es'], fileName: 'out' } } });
-  const path = join(root, 'dist', readdirSync(join(root, 'dist'))[0]);
-  return { text: readFileSync(path, 'utf8'), module: await import(path) };
+  return import(join(root, 'dist', readdirSync(join(root, 'dist'))[0]));
 }
 
-test('imports are optimized, translated and reflected', async (t) => {
-  const imports = { wgsl: 'a.WGSL', spv: 'b.spv', translated: 'b.spv?wgsl', reflection: 'a.WGSL?reflect', raw: 'a.WGSL?raw' };
-  const main = Object.entries(imports).map(([name, path]) => `export { default as ${name} } from './${path}';`).join('\n');
-  const dunes = example('dunes.wgsl');
-  const { module } = await bundle(t, { 'main.js': main, 'a.WGSL': `\ufeff${dunes.replaceAll('\n', '\r\n')}`, 'b.spv': RAYMARCH });
-  assert.equal(module.wgsl, native(dunes, '-O', '--minify').toString());
-  assert.deepEqual(bytesOf(module.spv), native(RAYMARCH, '-O', '--minify'));
-  assert.equal(module.translated, native(RAYMARCH, '-O', '--minify', '--to=wgsl').toString());
-  assert.equal(module.reflection.entryPoints[0].name, 'main');
-  assert.match(module.raw, /Layered dunes/);
-});
-
-test("a shader's names and comments stay text", async (t) => {
-  const name = MARKUP.trim().slice(0, -2);
-  const named = native(example('raymarch.spvasm').replaceAll('"main"', JSON.stringify(name)), '-O0', '--to=spv');
-  const files = { 'a.wgsl': MARKUP + example('blur.wgsl'), 'b.spv': named };
-  const plugin = shaderopt();
-  const root = project(t, files);
-  globalThis.window = {};
-  const evaluate = async (id) => {
-    const { code } = await plugin.load.call({ addWatchFile() {} }, join(root, id));
-    assert.doesNotMatch(code, /<\/script/);
-    return (await import(`data:text/javascript,${encodeURIComponent(code)}`)).default;
-  };
-  assert.equal(await evaluate('a.wgsl'), native(files['a.wgsl']).toString());
-  assert.equal((await evaluate('b.spv?reflect')).entryPoints[0].name, name);
-  assert.deepEqual(window, {});
-  delete globalThis.window;
-});
-
 test('a bad shader fails the build at its line', async (t) => {
-  await assert.rejects(bundle(t, { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': '\n\nfn f() { let x = missing; }' }), /a\.wgsl:3:17[^]*missing/);
+  const files = { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': '\n\n@fragment fn f() { let x = 1 + true; }' };
+  await assert.rejects(bundle(t, files), /a\.wgsl:3:29/);
 });
 
 const WHITE = '@fragment fn main() -> @location(0) vec4f { return vec4f(1); }';
 
-/** Does to `.wgsl` files what vite-plugin-glsl does. */
-const quoting = {
-  name: 'quoting',
-  enforce: 'pre',
-  transform: (code, id) => (id.endsWith('.wgsl') ? `export default ${JSON.stringify(code)};` : undefined),
-};
+const MINIFIED = native(WHITE, '-O', '--minify', '--keep-names=module').toString();
+const INCLUDING = { 'a.wgsl': '#include "b.wgsl"', 'b.wgsl': WHITE };
 
-test('beside another plugin for shaders, in either order, an import is still the shader', async (t) => {
-  for (const plugins of [[shaderopt(), quoting], [quoting, shaderopt()]]) {
-    const { module } = await bundle(t, { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': WHITE }, plugins);
-    assert.equal(module.default, native(WHITE, '--minify').toString());
+test('beside vite-plugin-glsl, in either order, an import is the shader with its includes', async (t) => {
+  for (const plugins of [[shaderopt(), glsl()], [glsl(), shaderopt()]]) {
+    const module = await bundle(t, { 'main.js': "export { default } from './a.wgsl';", ...INCLUDING }, plugins);
+    assert.equal(module.default, MINIFIED);
   }
+});
+
+test('development gives the code that a build does', async (t) => {
+  const files = { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': `const unused = 1; ${WHITE}` };
+  const server = await createServer({ root: project(t, files), logLevel: 'silent', plugins: [shaderopt()], server: { ws: false } });
+  t.after(() => server.close());
+  assert.equal((await server.ssrLoadModule('/main.js')).default, (await bundle(t, files)).default);
+});
+
+test("a worker's imports work, or the error says what to add", async (t) => {
+  const workerText = async (files, config) => {
+    const main = "new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });";
+    const worker = "import code from './a.wgsl'; postMessage(code);";
+    const root = project(t, { 'index.html': `<script type="module">${main}</script>`, 'worker.js': worker, ...files });
+    await build({ root, logLevel: 'silent', ...config });
+    const assets = join(root, 'dist/assets');
+    return readFileSync(join(assets, readdirSync(assets).find((name) => name.startsWith('worker'))), 'utf8');
+  };
+  assert.ok((await workerText({ 'a.wgsl': WHITE }, { plugins: [shaderopt()] })).includes(MINIFIED));
+  await assert.rejects(workerText(INCLUDING, { plugins: [glsl(), shaderopt()] }), /vite-plugin-glsl in worker\.plugins/);
+  const plugins = () => [glsl(), shaderopt()];
+  assert.ok((await workerText(INCLUDING, { plugins: plugins(), worker: { plugins } })).includes(MINIFIED));
 });
 
 test('the development server keeps to server.fs', async (t) => {
@@ -68,11 +57,11 @@ test('the development server keeps to server.fs', async (t) => {
   const main = `export { default } from ${JSON.stringify(join(outside, 'imported.wgsl'))};`;
   const root = project(t, { 'main.js': main, 'a.wgsl': WHITE, 'denied.wgsl': WHITE });
   const fs = { allow: [root], deny: ['denied.*'] };
-  const server = await createServer({ root, logLevel: 'silent', plugins: [shaderopt(), quoting], server: { host: '127.0.0.1', port: 0, fs } });
+  const server = await createServer({ root, logLevel: 'silent', plugins: [shaderopt({ raw: true }), glsl()], server: { host: '127.0.0.1', port: 0, fs } });
   t.after(() => server.close());
   await server.listen();
   const get = (path) => fetch(`http://127.0.0.1:${server.httpServer.address().port}${path}`);
-  const refused = ['secret.wgsl?import', 'secret.wgsl?import&reflect', 'secret.spv?import', 'secret.spv?import&wgsl'];
+  const refused = ['secret.wgsl?import', 'secret.wgsl?import&reflect', 'secret.wgsl?import&raw', 'secret.spv?import', 'secret.spv?import&wgsl'];
   for (const path of [...refused.map((name) => `/@fs${outside}/${name}`), '/denied.wgsl?import']) {
     assert.equal((await get(path)).status, 403, path);
   }

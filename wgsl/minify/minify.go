@@ -3,6 +3,8 @@
 package minify
 
 import (
+	"bytes"
+
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/syntax"
@@ -137,7 +139,8 @@ func (z *Minifier) word(text string, source tokenID) {
 		case syntax.IsWordByte(before) && syntax.IsWordByte(after),
 			before == after && (after == '-' || after == '&'),
 			before == '/' && after == '*',
-			before == '>' && after == '=':
+			before == '>' && after == '=',
+			z.library && isNumber(text) && bytes.HasSuffix(z.out, []byte("]-")): // webgpu-utils reads a[0]-1 as two operands
 			z.out = append(z.out, ' ')
 		}
 	}
@@ -146,3 +149,5 @@ func (z *Minifier) word(text string, source tokenID) {
 	}
 	z.out = append(z.out, text...)
 }
+
+func isNumber(token string) bool { return '0' <= token[0] && token[0] <= '9' || token[0] == '.' }

@@ -81,11 +81,16 @@ func (s *scanner) wouldMerge(before, after part) bool {
 		return strings.IndexByte("<>=!+-*/%&|^", a) >= 0
 	case a == b:
 		return strings.IndexByte("<>+-&|/:{", a) >= 0
+	case a == '-' && startsNumber(b):
+		// The parser of webgpu-utils reads a[0]-1 as two operands.
+		return strings.HasSuffix(strings.TrimRight(s.src[:before.start], " \t\r\n"), "]")
 	case a == '-':
 		return b == '>' || after.kind == word && looksLikeMacro(s.text(after)) // which may become a negative number
 	}
 	return a == '/' && b == '*' || a == '*' && b == '/' || a == '{' && b == '%'
 }
+
+func startsNumber(c byte) bool { return '0' <= c && c <= '9' || c == '.' }
 
 // isWESL reports whether a part starts a path such as a::b, or a condition such as @if(c).
 func (s *scanner) isWESL(i int) bool {

@@ -26,6 +26,7 @@ func TestGapsStayWhereTheyMatter(t *testing.T) {
 		{"⏎ const a = 1 ; /* b /* c */ */⏎ const d = 2;⏎", "⏎const a=1;const d=2;⏎"},
 		{"a - -b & &c / *p | | x > > y < < z + + w", "a- -b& &c/ *p| |x> >y< <z+ +w"},
 		{"var v: array<f32> = 1. * x . y - > 2", "var v:array<f32> =1.*x . y- >2"},
+		{"a[0] - 1 - 2", "a[0]- 1-2"},
 		{"a/**/b - LIMIT", "a b- LIMIT"},
 		{"a;⏎b;⏎c;", "a;⏎b;c;"}, // the piece before may end in a line comment
 		{"a; // open", "a; // open"},
@@ -46,7 +47,7 @@ func TestHoles(t *testing.T) {
 		{"⏎${open} a ; // b */ c ;⏎ d ;", "⏎${open} a; // b */ c ;⏎d;"},
 		{"⏎${on} /*⏎ a ;⏎ // */⏎ b ;", "⏎${on} /*⏎ a ;⏎ // */⏎b;"},
 		{"t< {FORMAT} , {{ a.b }} , #{N}u >", "t< {FORMAT} , {{ a.b }} , #{N}u>"},
-		{"{ { a ; } }", "{ {a;}}"},
+		{"{ { a ; } { return } }", "{ {a;}{return}}"},
 	})
 }
 

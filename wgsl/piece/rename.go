@@ -143,13 +143,14 @@ func (z *Minifier) renameIn(parts []part) {
 	}
 }
 
-// nextFree returns the rank after a given one whose name hides nothing that the function or a directive mentions.
+// nextFree returns the rank after a given one whose name hides nothing that the function, a directive or the module has.
+// Even a resource that the function does not use matters, since webgpu-utils would take the local for a use of it.
 func (z *Minifier) nextFree(rank int32) int32 {
 	for ; ; rank++ {
 		name := z.names.At(int(rank))
 		known := int(z.tree.Intern(name))
 		isMentioned := known < len(z.uses) && z.uses[known].stays
-		if !isMentioned && z.words[name]&inDirective == 0 && !check.IsPredeclared(name) {
+		if !isMentioned && z.words[name] == 0 && !check.IsPredeclared(name) {
 			return rank + 1
 		}
 	}

@@ -185,7 +185,8 @@ func holeLength(text string) int {
 		for size < len(inside) && (syntax.IsWordByte(inside[size]) || inside[size] == '.' || inside[size] == ' ') {
 			size++
 		}
-		if strings.TrimSpace(inside[:size]) != "" && strings.HasPrefix(inside[size:], closing) {
+		name := strings.TrimSpace(inside[:size])
+		if name != "" && !strings.Contains(name, " ") && syntax.IsName(name) && strings.HasPrefix(inside[size:], closing) {
 			return size + 2*len(closing)
 		}
 	}

@@ -171,7 +171,10 @@ func (w *Writer) arguments(args []ir.ID, first typing) {
 		start := len(w.out)
 		binds := w.expression(arg, first && i == 0)
 		// a < b, c > d would be a template list.
-		w.parenthesize(start, binds >= relational && i+1 < len(args) && bytes.IndexByte(w.out[start:], '<') >= 0)
+		mayOpen := binds >= relational && i+1 < len(args) && bytes.IndexByte(w.out[start:], '<') >= 0
+		// The parser of webgpu-utils takes the operator in vec2<u32>(a >> 1, b) for the end of one.
+		mayClose := w.program.Library && binds >= syntax.Shifted && bytes.HasSuffix(w.out[:start], []byte(">("))
+		w.parenthesize(start, mayOpen || mayClose)
 	}
 	w.text(")")
 }

@@ -30,6 +30,30 @@ func (w *Writer) restoreOriginal(f ir.ID, start int) {
 	w.Unchanged = append(w.Unchanged, Unchanged{original.Name, w.foreign})
 }
 
+// spareFunctions finds the functions of a library that its own entry points no longer call. They stay only for other code,
+// and keep their source, which is shorter than a body that has its callees inlined.
+func (w *Writer) spareFunctions() map[ir.ID]bool {
+	m := w.m
+	if !w.program.Library || len(w.program.EntryPoints) == 0 {
+		return nil
+	}
+	spare := map[ir.ID]bool{}
+	for _, f := range m.Functions {
+		spare[f] = w.values.at(f).entry == 0 && w.values.at(f).original != 0
+	}
+	for _, f := range slices.Backward(m.Functions) { // callers before their callees
+		if spare[f] {
+			continue
+		}
+		for v := range m.Inside(f) {
+			if m.Op(v) == spirv.OpFunctionCall {
+				spare[m.Arg(v, 0)] = false
+			}
+		}
+	}
+	return spare
+}
+
 // keepLibraryLayout is keepLayout for any function of a library.
 func (w *Writer) keepLibraryLayout(f ir.ID) {
 	if place := w.values.at(f).original; place > 0 && len(w.program.Resources) > 0 {

@@ -160,6 +160,15 @@ func (t *translator) bitcast(v ir.ID) {
 	}
 }
 
+// distance is spelt out again for a library whose source had only the length of a difference.
+func (t *translator) distance(v ir.ID) {
+	if m := t.m; !t.vocabulary.Has("distance") && t.at != ir.None {
+		t.call(v, check.Length, t.emit(spirv.OpFSub, m.Type(m.Arg(v, 0)), []ir.ID{m.Arg(v, 0), m.Arg(v, 1)}))
+		return
+	}
+	t.operation(v)
+}
+
 func (t *translator) choice(v ir.ID) {
 	m := t.m
 	condition, yes, no := m.Arg(v, 0), m.Arg(v, 1), m.Arg(v, 2)

@@ -209,6 +209,8 @@ func (t *translator) instruction(v ir.ID) {
 		t.bitcast(v)
 	case spirv.OpSelect:
 		t.choice(v)
+	case spirv.GLSLDistance:
+		t.distance(v)
 	case spirv.OpArrayLength:
 		t.call(v, check.ArrayLength, m.Arg(v, 0))
 	case wgsl.OpUniformLoad:

@@ -66,8 +66,13 @@ func (w *Writer) Write(out []byte, m *ir.Module, program *wgsl.Program) []byte {
 
 	// Functions come first, because they decide which structures and constants are needed.
 	start := len(out)
+	spare := w.spareFunctions()
 	for _, f := range m.Functions {
-		w.function(f)
+		if spare[f] {
+			w.text("\n" + w.program.Originals[w.values.at(f).original-1].Text + "\n")
+		} else {
+			w.function(f)
+		}
 	}
 	functions := len(w.out)
 	w.declarations()
