@@ -1,6 +1,11 @@
-// Types for the imports that shaderopt/vite provides. Add "shaderopt/client" to "types" in tsconfig.json.
+// Types for the imports that the build plugins provide. Add "shaderopt/client" to "types" in tsconfig.json.
 
 declare module '*.wgsl' {
+  const code: string;
+  export default code;
+}
+
+declare module '*.wgsl?raw' {
   const code: string;
   export default code;
 }

@@ -1,7 +1,7 @@
 import code from '../shaders/dunes.wgsl';
 import reflection from '../shaders/dunes.wgsl?reflect';
 
-const TRIANGLE = `@vertex fn main(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+const TRIANGLE = /* wgsl */ `@vertex fn main(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
   return vec4f(f32(i & 1) * 4 - 1, f32(i >> 1) * 4 - 1, 0, 1);
 }`;
 const UNIFORM_AND_COPY_DST = 0x40 | 0x08;
@@ -13,8 +13,9 @@ async function draw(canvas: HTMLCanvasElement): Promise<string> {
   const format = navigator.gpu.getPreferredCanvasFormat();
   context.configure({ device, format });
 
+  const bindGroupLayouts = (reflection.bindGroupLayouts ?? []).map((group) => device.createBindGroupLayout(group));
   const pipeline = await device.createRenderPipelineAsync({
-    layout: 'auto',
+    layout: device.createPipelineLayout({ bindGroupLayouts }),
     vertex: { module: device.createShaderModule({ code: TRIANGLE }) },
     fragment: { module: device.createShaderModule({ code }), entryPoint: reflection.entryPoints[0]?.name, targets: [{ format }] },
   });

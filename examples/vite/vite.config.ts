@@ -1,4 +1,4 @@
 import shaderopt from 'shaderopt/vite';
 import { defineConfig } from 'vite';
 
-export default defineConfig({ plugins: [shaderopt()] });
+export default defineConfig({ plugins: [shaderopt({ inline: true })] });

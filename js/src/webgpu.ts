@@ -4,7 +4,8 @@ import { load, type Shaderopt } from './index.js';
 import { Compiler } from './live/compiler.js';
 import { specializeOn } from './live/device.js';
 import type { Specialization } from './live/specialization.js';
-import type { Input, Options, Result } from './types.js';
+import { reportInSource } from './origins.js';
+import type { Input, Options, Result, SourceMap } from './types.js';
 import type { WorkerLoadOptions } from './worker.js';
 
 export { ShaderError };
@@ -109,7 +110,8 @@ class Hook {
         onError(outcome, given);
       } else if (outcome) {
         onResult?.(outcome, given);
-        return create(withCode(given, outcome.code));
+        const module = create(withCode(given, outcome.code));
+        return typeof source === 'string' ? reportInSource(module, source, outcome.code, () => this.#mapOf(source)) : module;
       }
       return create(typeof source === 'string' && source !== code ? withCode(given, source) : given);
     };
@@ -131,10 +133,16 @@ class Hook {
     return outcome;
   }
 
-  #attempt(shaderopt: Shaderopt, code: Input): Result<string> | ShaderError {
+  /** Optimizes a shader once more, for its source map. Few shaders have messages, so few pay for one. */
+  #mapOf(source: string): SourceMap | undefined {
+    const outcome = this.#shaderopt && this.#attempt(this.#shaderopt, source, { sourceMap: true, verify: false });
+    return outcome instanceof ShaderError ? undefined : outcome?.sourceMap;
+  }
+
+  #attempt(shaderopt: Shaderopt, code: Input, more?: Options): Result<string> | ShaderError {
     try {
       // A device compiles many shaders, and a name to pin applies to those that have it.
-      return shaderopt.optimize(code, { skipMissing: true, ...this.#options, to: 'wgsl' });
+      return shaderopt.optimize(code, { skipMissing: true, ...this.#options, ...more, to: 'wgsl' });
     } catch (error) {
       if (error instanceof ShaderError) return error;
       throw error;

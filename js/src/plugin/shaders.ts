@@ -111,7 +111,7 @@ function optionsOf(settings: PluginOptions): Options {
   // Left alone, `minify` would choose size over speed.
   const level = options.level ?? (options.passes?.length || options.flags?.length ? undefined : 'speed');
   const keepNames = [settings.mangle ? [] : 'module', options.keepNames ?? []].flat();
-  return { ...options, minify: options.minify ?? true, level, keepNames, flags: [...(options.flags ?? []), '--skip-missing'] };
+  return { ...options, minify: options.minify ?? true, level, keepNames, skipMissing: true };
 }
 
 function namesOf(values: Options['constants'] = {}): string[] {
