@@ -116,7 +116,14 @@ func TestJoinedFunctionsKeepWhatTheyAddToALayout(t *testing.T) {
 	const library = `@group(0) @binding(0) var<uniform> unused: f32;
 		fn touch() { let dead = unused; }
 		fn gap(a: vec2f, b: vec2f) -> f32 { return length(a - b); }`
-	const entry = "@fragment fn main(@location(0) p: vec4f) -> @location(0) f32 { return gap(p.xy, p.zw); }"
+	// Counting this loop's trips takes a maximum, which the source does not mention.
+	const entry = `override radius = 4;
+		@fragment fn main(@location(0) p: vec4f) -> @location(0) f32 {
+			var sum = 0.0;
+			for (var i = -radius; i <= radius; i++) { sum += gap(p.xy * f32(u32(i)), p.zw); }
+			return sum;
+		}`
+	joinsAlike(t, library+entry, "", "-O --keep-names=module")
 	for _, source := range []string{library, library + entry} {
 		result, err := core.Optimize([]byte(source), core.Options{KeepNames: []string{"module"}})
 		if err != nil || len(result.Warnings) > 0 {

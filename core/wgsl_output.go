@@ -88,8 +88,7 @@ func (w *workspace) print(program *wgsl.Program, result *Result) {
 	out, m := &w.text, &w.module
 	lower.Fallthroughs(m)
 	// Counting trips takes more text, and built-ins that a library may not be able to mention.
-	mayCount := program.Vocabulary.Has("max") && program.Vocabulary.Has("min")
-	out.counted.CountTrips, out.counted.PreferOwn = mayCount && !w.asksForSizeAlone(), program.Library
+	out.counted.CountTrips, out.counted.PreferOwn = !w.asksForSizeAlone(), program.Library
 	out.counted.Run(m, wgsl.OpCounter)
 	w.exits.NoBreakInSwitch, w.exits.NoNewContinue = true, true
 	w.exits.Run(m)

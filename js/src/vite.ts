@@ -40,7 +40,7 @@ function binaries(imports: Imports): Plugin {
     configureServer(server) {
       devServer = server;
     },
-    async load(id, options) {
+    async load(id, options?: { ssr?: boolean }) {
       const request = imports.request(id);
       if (!request || !isBinary(request)) return undefined;
       // A browser can ask the development server for any path. Vite refuses those that no plugin loads.

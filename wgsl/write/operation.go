@@ -169,6 +169,27 @@ func (t *translator) distance(v ir.ID) {
 	t.operation(v)
 }
 
+// extreme translates the minimum or maximum of integers. A library whose source lacks the built-in gets a choice.
+func (t *translator) extreme(v ir.ID) {
+	m, op := t.m, t.m.Op(v)
+	name, comparison := "min", spirv.OpSLessThan
+	if op == spirv.GLSLUMin || op == spirv.GLSLUMax {
+		comparison = spirv.OpULessThan
+	}
+	x, y := m.Arg(v, 0), m.Arg(v, 1)
+	ifLess, otherwise := x, y
+	if op == spirv.GLSLSMax || op == spirv.GLSLUMax {
+		name, ifLess, otherwise = "max", y, x
+	}
+	if t.vocabulary.Has(name) || t.at == ir.None || !m.IsScalar(m.Type(v)) || m.Type(x) != m.Type(v) || m.Type(y) != m.Type(v) {
+		t.operation(v)
+		return
+	}
+	m.SetOperands(v, []ir.ID{t.emit(comparison, m.BoolType(), []ir.ID{x, y}), ifLess, otherwise}, nil)
+	m.At(v).Op = spirv.OpSelect
+	t.choice(v)
+}
+
 func (t *translator) choice(v ir.ID) {
 	m := t.m
 	condition, yes, no := m.Arg(v, 0), m.Arg(v, 1), m.Arg(v, 2)

@@ -209,6 +209,8 @@ func (t *translator) instruction(v ir.ID) {
 		t.bitcast(v)
 	case spirv.OpSelect:
 		t.choice(v)
+	case spirv.GLSLSMin, spirv.GLSLSMax, spirv.GLSLUMin, spirv.GLSLUMax:
+		t.extreme(v)
 	case spirv.GLSLDistance:
 		t.distance(v)
 	case spirv.OpArrayLength:

@@ -4,6 +4,7 @@ import type { UnpluginBuildContext, UnpluginContextMeta, UnpluginOptions } from 
 import { isBinary, SCRIPT, SHADER, type Imports } from './imports.js';
 import { withPlaceInText } from './messages.js';
 import type { PluginOptions } from './options.js';
+import { MAY_HAVE_TEMPLATES } from './templates.js';
 
 /** A shader's module has no lines of JavaScript to map. */
 export function toModule(code: string | undefined): { code: string; moduleType: 'js'; map: { mappings: '' } } | undefined {
@@ -18,7 +19,6 @@ export function hooks(imports: Imports, options: PluginOptions, meta: UnpluginCo
   const shaders: UnpluginOptions = {
     name: 'shaderopt',
     enforce: 'post',
-    transformInclude: (id) => imports.request(id) !== undefined,
     // Vite and Rollup would also call this after a failure, for a worker and when a server closes.
     ...(!isRollupLike && !hasLastingCache(meta) && { buildEnd: () => imports.checkNames() }),
     transform: {
@@ -39,12 +39,12 @@ export function hooks(imports: Imports, options: PluginOptions, meta: UnpluginCo
   const templates: UnpluginOptions = {
     name: 'shaderopt:templates',
     enforce: 'pre',
-    transformInclude: (id) => imports.isScript(id),
     transform: {
-      filter: { id: SCRIPT },
+      // A package may search and replace in its own shaders, and its user cannot know.
+      filter: { id: { include: SCRIPT, exclude: options.include ? [] : /[\\/]node_modules[\\/]/ }, code: MAY_HAVE_TEMPLATES },
       ...(isRollupLike && { order: 'pre' }),
       handler(code, id) {
-        if (formOf(this, id) !== 'module') return undefined;
+        if (!imports.isScript(id) || formOf(this, id) !== 'module') return undefined;
         return imports.script(code, id, isWebpackLike ? withPlaceInText(this) : this);
       },
     },

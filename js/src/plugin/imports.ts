@@ -7,7 +7,7 @@ import { toMessage, type Log } from './messages.js';
 import type { PluginOptions } from './options.js';
 import { literal, readContent } from './script.js';
 import { Shaders, type Request } from './shaders.js';
-import { MAY_HAVE_TEMPLATES, minifyTemplates } from './templates.js';
+import { minifyTemplates } from './templates.js';
 
 /** A shader's file and query. `import` is added by Vite, and `static` is for WESL's plugin. Others, such as `url`, are the bundler's. */
 export const SHADER = /^([^\0?]+\.(?:wgsl|wesl|spv))(?:\?(?:import&?)?(?:(raw|reflect|wgsl)|static)?=?(?:&import)?)?$/i;
@@ -36,9 +36,7 @@ export class Imports {
 
   isScript(id: string): boolean {
     const [file] = SCRIPT.exec(id) ?? [];
-    if (file === undefined || /[?&](raw|url)\b/.test(id)) return false;
-    // A package may search and replace in its own shaders, and its user cannot know.
-    return this.isIncluded(file) && (this.options.include !== undefined || !/[\\/]node_modules[\\/]/.test(file));
+    return file !== undefined && !/[?&](raw|url)\b/.test(id) && this.isIncluded(file);
   }
 
   /** The module for a SPIR-V file. */
@@ -64,7 +62,6 @@ export class Imports {
 
   /** A script with its templates minified, if it has any. */
   async script(code: string, id: string, log: Log): ReturnType<typeof minifyTemplates> {
-    if (!MAY_HAVE_TEMPLATES.test(code)) return undefined;
     const [file = id] = SCRIPT.exec(id) ?? [];
     const shaders = await this.shaders();
     try {
