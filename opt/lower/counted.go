@@ -16,7 +16,8 @@ import (
 //	for (var k = start; k < bound; k++)    or, with any mix of the two,    k > bound and k--
 //
 // where nothing else assigns to k, and the bound is a constant or an override. Older versions also take a let.
-// So a loop with any other bound gets a counter that runs from the number of trips down to zero. In the IR the form is
+// So a loop with any other bound gets a counter that runs from the number of trips down to zero. Where that number
+// differs between invocations, the loop keeps its test and gets a spare counter, which they can share. In the IR the form is
 //
 //	loop (parameters) { k = counter start; if !(k < bound) { exit loop }; ... }
 //
@@ -28,12 +29,13 @@ type CountedLoops struct {
 	// PreferOwn keeps such a counter even if CountTrips is set.
 	PreferOwn bool
 
-	m         *ir.Module
-	counterOp spirv.Op
-	l         analysis.Loop
-	folder    fold.Folder // it adds instructions in front of the loop
-	cloner    ir.Cloner
-	loops     []ir.ID
+	m          *ir.Module
+	counterOp  spirv.Op
+	divergence analysis.Divergence
+	l          analysis.Loop
+	folder     fold.Folder // it adds instructions in front of the loop
+	cloner     ir.Cloner
+	loops      []ir.ID
 
 	test  analysis.Test
 	atEnd bool // the test comes after the work of a trip
@@ -41,18 +43,22 @@ type CountedLoops struct {
 
 // Run lowers every function of a module. It comes before Exits.
 func (c *CountedLoops) Run(m *ir.Module, counterOp spirv.Op) {
-	c.m, c.l.M, c.counterOp, c.loops = m, m, counterOp, c.loops[:0]
+	c.m, c.l.M, c.counterOp = m, m, counterOp
 	for _, f := range m.Functions {
+		c.loops = c.loops[:0]
 		for v := range m.Inside(f) {
 			// A loop without parameters counts in memory, if at all, and still has the form of its source.
 			if m.Op(v) == ir.OpLoop && m.NumArgs(m.Body(v)) > 0 {
 				c.loops = append(c.loops, v)
 			}
 		}
-	}
-	// Outer loops come first, because a counter in a loop would look like an unknown effect to the analysis.
-	for _, loop := range c.loops {
-		c.loop(loop)
+		if len(c.loops) > 0 && c.CountTrips {
+			c.divergence.Analyze(m, f)
+		}
+		// Outer loops come first, because a counter in a loop would look like an unknown effect to the analysis.
+		for _, loop := range c.loops {
+			c.loop(loop)
+		}
 	}
 }
 
@@ -78,7 +84,11 @@ func (c *CountedLoops) loop(loop ir.ID) {
 	if c.comesLast() {
 		if k, ok := c.chooseCounter(); ok {
 			c.rewrite(k)
+			return
 		}
+	}
+	if c.CountTrips && l.Max < mostTrips {
+		c.rewrite(c.spareCounter(uint32(l.Max) + 1))
 	}
 }
 
@@ -169,15 +179,15 @@ func (c *CountedLoops) splitTest() {
 // rewrite makes a counter's test the first thing in the loop.
 func (c *CountedLoops) rewrite(k counter) {
 	m, l := c.m, &c.l
-	if c.atEnd {
-		c.carryToNextTrip()
+	var results []ir.ID
+	if k.isSpare {
+		for _, result := range m.Joins(nil, l.ID) {
+			results = append(results, m.Undef(m.Type(result)))
+		}
+	} else {
+		results = c.removeTest()
 	}
-	if !c.leavesPlainly() {
-		c.leaveBehindLoop()
-	}
-	m.Remove(c.test.If)
 	b := m.Before(m.AfterJoins(l.Body))
-	exit := m.Next(c.test.Leaving)
 
 	var down uint32
 	if k.step < 0 {
@@ -185,7 +195,7 @@ func (c *CountedLoops) rewrite(k counter) {
 	}
 	value := b.EmitLits(c.counterOp, m.Type(k.start), []ir.ID{k.start}, down)
 	goesOn := b.Emit(k.comparison.Op(), m.BoolType(), value, k.bound)
-	exit = b.ExitIf(goesOn, false, l.ID, m.Args(exit)...)
+	exit := b.ExitIf(goesOn, false, l.ID, results...)
 
 	c.folder.Builder = b
 	for _, derived := range slices.Backward(k.derived) {
@@ -194,6 +204,18 @@ func (c *CountedLoops) rewrite(k counter) {
 		}
 	}
 	c.removeContinuing()
+}
+
+// removeTest takes out the test that a counter replaces, and returns what it passed to the code behind the loop.
+func (c *CountedLoops) removeTest() []ir.ID {
+	if c.atEnd {
+		c.carryToNextTrip()
+	}
+	if !c.leavesPlainly() {
+		c.leaveBehindLoop()
+	}
+	c.m.Remove(c.test.If)
+	return c.m.Args(c.m.Next(c.test.Leaving))
 }
 
 // carryToNextTrip prepares a test at the end of a trip for standing at the start of the next one, where only

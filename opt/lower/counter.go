@@ -20,6 +20,7 @@ type counter struct {
 	step         int64
 	comparison   analysis.Comparison
 	derived      []derivation // in the order of the parameters
+	isSpare      bool         // it never runs out, because the loop keeps its own test
 }
 
 // A derivation says that the parameter with an index is factor * counter + offset.
@@ -52,6 +53,9 @@ func (c *CountedLoops) chooseCounter() (k counter, ok bool) {
 			return c.constantCounter(&p, isProgression), true
 		}
 		if trips := c.trips(&p, isProgression); trips != ir.None {
+			if !c.divergence.Uniform(trips) && !isOfOverrides {
+				return c.spareCounter(uint32(min(l.Max, mostTrips-1)) + 1), true
+			}
 			comparison := analysis.Comparison{Holds: analysis.Greater, Signed: m.Lit(m.Type(trips), 1) != 0}
 			return counter{start: trips, bound: m.Const(m.Type(trips), 0), step: -1, comparison: comparison}, true
 		}
@@ -60,6 +64,12 @@ func (c *CountedLoops) chooseCounter() (k counter, ok bool) {
 		return c.unitCounter(&p)
 	}
 	return k, false
+}
+
+// spareCounter counts up to a number of trips that the loop does not reach.
+func (c *CountedLoops) spareCounter(trips uint32) counter {
+	less := analysis.Comparison{Holds: analysis.Less}
+	return counter{start: c.m.Uint(0), bound: c.m.Uint(trips), step: 1, comparison: less, isSpare: true}
 }
 
 // isPlainBound reports whether a progression's end can stand in a for loop's header as a constant or an override.
