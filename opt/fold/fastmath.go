@@ -1,6 +1,8 @@
 package fold
 
 import (
+	"math"
+
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -39,6 +41,14 @@ func (f *Folder) fastFloat(v ir.ID) ir.ID {
 		}
 	case spirv.GLSLPow:
 		return f.power(v)
+	case spirv.GLSLSmoothStep:
+		return f.smoothStep(v)
+	case spirv.OpFMod:
+		// Only with a power of two is the remainder of a whole number exact.
+		if c, known := f.FloatOf(m.Arg(v, 1)); known && isPowerOfTwo(c) {
+			quotient := f.Op(spirv.OpFMul, t, m.Arg(v, 0), f.FloatConst(t, 1/c))
+			return f.Op(spirv.OpFMul, t, f.Op(spirv.GLSLFract, t, quotient), m.Arg(v, 1))
+		}
 	case spirv.GLSLFMix:
 		if x, y := f.args2(v); x == y || f.isFloat(m.Arg(v, 2), 0) {
 			return x
@@ -60,6 +70,23 @@ func (f *Folder) regroup(op spirv.Op, x, merged ir.ID) ir.ID {
 		return ir.None // it overflowed
 	}
 	return f.Op(op, f.M.Type(x), f.M.Arg(x, 0), merged)
+}
+
+// smoothStep moves constant edges into one multiply-add, which can then merge with what computes x.
+//
+//	smoothstep(2, 6, x)  =>  smoothstep(0, 1, x * 0.25 - 0.5)
+func (f *Folder) smoothStep(v ir.ID) ir.ID {
+	m, t := f.M, f.M.Type(v)
+	low, knowsLow := f.FloatOf(m.Arg(v, 0))
+	high, knowsHigh := f.FloatOf(m.Arg(v, 1))
+	// Edges that lie close together, for their size, would lose their difference in the rounding.
+	isWide := math.Abs(high-low) > max(1, math.Abs(low))/1024
+	if !knowsLow || !knowsHigh || !isWide || low == 0 && high == 1 || m.Width(t) < 32 || m.Has(v, ir.Relaxed) {
+		return ir.None
+	}
+	scaled := f.Op(spirv.OpFMul, t, m.Arg(v, 2), f.FloatConst(t, 1/(high-low)))
+	x := f.Op(spirv.OpFSub, t, scaled, f.FloatConst(t, low/(high-low)))
+	return f.Op(spirv.GLSLSmoothStep, t, f.FloatConst(t, 0), f.FloatConst(t, 1), x)
 }
 
 func (f *Folder) power(v ir.ID) ir.ID {

@@ -28,8 +28,8 @@ func (f *Folder) float(v ir.ID) ir.ID {
 	return f.fastFloat(v)
 }
 
-// floatOf is the value of a float constant whose lanes are equal.
-func (f *Folder) floatOf(v ir.ID) (float64, bool) {
+// FloatOf is the value of a float constant whose lanes are equal.
+func (f *Folder) FloatOf(v ir.ID) (float64, bool) {
 	bits, ok := f.M.SplatBits(v)
 	if !ok {
 		return 0, false
@@ -38,7 +38,7 @@ func (f *Folder) floatOf(v ir.ID) (float64, bool) {
 }
 
 func (f *Folder) isFloat(v ir.ID, value float64) bool {
-	x, ok := f.floatOf(v)
+	x, ok := f.FloatOf(v)
 	return ok && x == value
 }
 
@@ -131,7 +131,7 @@ func (f *Folder) neverNegativeZero(v ir.ID, depth int) bool {
 func (f *Folder) product(v ir.ID) ir.ID {
 	m, t, op := f.M, f.M.Type(v), f.M.Op(v)
 	x, y := f.args2(v)
-	switch c, known := f.floatOf(y); {
+	switch c, known := f.FloatOf(y); {
 	case known && c == 1:
 		return x
 	case op == spirv.OpMatrixTimesScalar:

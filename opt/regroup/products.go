@@ -39,6 +39,7 @@ func (r *Regrouper) addFactors(v ir.ID, inverse bool) {
 // multiplyAll builds the product of the operands from first on, and takes them off the list.
 func (r *Regrouper) multiplyAll(first int) ir.ID {
 	r.pairRoots(first)
+	r.cancel(first)
 	r.sortOperands(first)
 	product := ir.None
 	for rest := r.operands[first:]; len(rest) > 0; {
@@ -74,6 +75,18 @@ func (r *Regrouper) multiplyGroup(product ir.ID, group []operand) ir.ID {
 		above = r.times(above, r.reciprocal(below))
 	}
 	return r.times(product, above)
+}
+
+// cancel drops the factors that are also divided by, but keeps at least one.
+func (r *Regrouper) cancel(first int) {
+	for i := len(r.operands) - 1; i > first && len(r.operands) > first+2; i-- {
+		factor := r.operands[i]
+		if twin := slices.Index(r.operands[first:i], operand{factor.value, !factor.inverse}); twin >= 0 {
+			r.operands = slices.Delete(r.operands, i, i+1)
+			r.operands = slices.Delete(r.operands, first+twin, first+twin+1)
+			i--
+		}
+	}
 }
 
 // pairRoots joins two factors that are the same square root.

@@ -29,8 +29,10 @@ type Regrouper struct {
 	products ir.Table[uint16] // of a matrix: how many of its uses are products that could be regrouped
 	divided  ir.Table[uint16] // of a divisor: how many divisions it is in
 
-	parts    []ir.ID // the operations of the expression at hand
-	operands []operand
+	parts     []ir.ID // the operations of the expression at hand
+	operands  []operand
+	multiples []multiple // with constant, its terms once it is multiplied out
+	constant  float64
 }
 
 // A rank says how often a value must be computed. Constants have zero. Above them, each loop that a value varies in adds two,
@@ -148,12 +150,19 @@ func (r *Regrouper) improve(v ir.ID) ir.ID {
 		return r.compareSquares(v)
 	case m.Op(m.Type(v)) == spirv.OpTypeMatrix:
 		return ir.None
-	case op == spirv.OpFMul || op == spirv.OpFDiv || op == spirv.OpVectorTimesScalar:
-		return r.ifCheaper(v, (*Regrouper).product)
+	case isProduct(op):
+		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).product)
 	case op == spirv.OpFAdd || op == spirv.OpFSub:
-		return r.ifCheaper(v, (*Regrouper).sum)
+		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).sum)
 	}
 	return ir.None
+}
+
+func (r *Regrouper) firstCheaper(v ir.ID, first, second func(*Regrouper, ir.ID) ir.ID) ir.ID {
+	if better := r.ifCheaper(v, first); better != ir.None {
+		return better
+	}
+	return r.ifCheaper(v, second)
 }
 
 // ifCheaper lets rebuild take v's expression apart and build another, and returns that if it costs less.
@@ -167,7 +176,7 @@ func (r *Regrouper) ifCheaper(v ir.ID, rebuild func(*Regrouper, ir.ID) ir.ID) ir
 		before += r.weightedCycles(part)
 	}
 	// Small differences are within what the driver's own rules decide.
-	if r.newCycles(rebuilt, firstNew) > before-target.LeastRegroupingGain {
+	if rebuilt == ir.None || r.newCycles(rebuilt, firstNew) > before-target.LeastRegroupingGain {
 		for m.Prev(v) >= firstNew {
 			m.Remove(m.Prev(v))
 		}

@@ -163,6 +163,8 @@ func (t *tailMerger) mayVary(m *ir.Module, user ir.ID, i int, operands pair) boo
 		return i == 1 // the coordinate
 	case m.Effects(user) != 0:
 		return false
+	case t.forSpeed && m.NumArgs(user) == 1:
+		return !atModuleLevel // it is a constant to the driver, and so may be what follows
 	case ir.IsAccessChain(op) || target.IsDear(m, user):
 		return !atModuleLevel // a driver makes much of a constant index, divisor or exponent
 	}
