@@ -3,6 +3,7 @@ package fold
 import (
 	"math"
 
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -30,6 +31,10 @@ func (f *Folder) fastFloat(v ir.ID) ir.ID {
 			return m.Null(t)
 		case op != spirv.OpDot && f.withInnerConstant(x, y, op):
 			return f.regroup(op, x, f.Op(spirv.OpFMul, m.Type(y), m.Arg(x, 1), y))
+		}
+	case spirv.OpMatrixTimesVector, spirv.OpVectorTimesMatrix:
+		if x, y := f.args2(v); f.isFloat(x, 0) || f.isFloat(y, 0) {
+			return m.Null(t)
 		}
 	case spirv.OpFDiv:
 		if x, y := f.args2(v); f.isFloat(x, 0) {
@@ -89,13 +94,25 @@ func (f *Folder) smoothStep(v ir.ID) ir.ID {
 	return f.Op(spirv.GLSLSmoothStep, t, f.FloatConst(t, 0), f.FloatConst(t, 1), x)
 }
 
+// wholePower multiplies by repeated squaring.
+func (f *Folder) wholePower(x ir.ID, exponent int) ir.ID {
+	if exponent == 1 {
+		return x
+	}
+	t := f.M.Type(x)
+	if exponent%2 == 1 {
+		return f.Op(spirv.OpFMul, t, f.wholePower(x, exponent-1), x)
+	}
+	root := f.wholePower(x, exponent/2)
+	return f.Op(spirv.OpFMul, t, root, root)
+}
+
 func (f *Folder) power(v ir.ID) ir.ID {
 	x, y := f.args2(v)
+	exponent, _ := f.FloatOf(y)
 	switch t := f.M.Type(v); {
-	case f.isFloat(y, 1):
-		return x
-	case f.isFloat(y, 2):
-		return f.Op(spirv.OpFMul, t, x, x)
+	case exponent >= 1 && exponent <= target.HighestMultipliedPower && exponent == math.Trunc(exponent):
+		return f.wholePower(x, int(exponent))
 	case f.isFloat(y, 0.5):
 		return f.Op(spirv.GLSLSqrt, t, x)
 	case f.isFloat(x, 2):

@@ -123,3 +123,31 @@ func (r *Regrouper) apply(matrix, vector ir.ID, onLeft bool, depth int) ir.ID {
 	}
 	return r.f.Op(spirv.OpVectorTimesMatrix, m.Vector(m.Scalar(t), m.Count(t)), vector, matrix)
 }
+
+// isConstantTransform matches a vector times a constant matrix, on either side, that only this expression uses.
+func (r *Regrouper) isConstantTransform(v ir.ID) bool {
+	switch m := r.m; m.Op(v) {
+	case spirv.OpMatrixTimesVector:
+		return m.IsConstant(m.Arg(v, 0)) && r.isPart(v)
+	case spirv.OpVectorTimesMatrix:
+		return m.IsConstant(m.Arg(v, 1)) && r.isPart(v)
+	}
+	return false
+}
+
+// scaleMatrix moves a constant factor into the matrix of such a transform, as each octave of a noise function allows.
+//
+//	M * v * 2.02  =>  (M * 2.02) * v
+func (r *Regrouper) scaleMatrix(transform, factor ir.ID) ir.ID {
+	m := r.m
+	operands, side := [2]ir.ID(m.Args(transform)), 0
+	if m.Op(transform) == spirv.OpVectorTimesMatrix {
+		side = 1
+	}
+	operands[side] = r.f.Op(spirv.OpMatrixTimesScalar, m.Type(operands[side]), operands[side], factor)
+	if !m.IsConstant(operands[side]) {
+		return ir.None // it overflowed
+	}
+	r.absorbed.Set(transform, true)
+	return r.f.Op(m.Op(transform), m.Type(transform), operands[:]...)
+}

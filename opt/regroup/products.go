@@ -24,16 +24,30 @@ func isProduct(op spirv.Op) bool {
 func (r *Regrouper) addFactors(v ir.ID, inverse bool) {
 	m := r.m
 	r.parts = append(r.parts, v)
+	if x := m.Arg(v, 0); m.Op(v) == spirv.OpFMul && x == m.Arg(v, 1) && r.isScaledRoot(x) {
+		first := len(r.operands)
+		r.addFactors(x, inverse)
+		r.operands = append(r.operands, r.operands[first:]...)
+		return
+	}
 	for i, arg := range [2]ir.ID(m.Args(v)) {
 		divides := inverse != (i == 1 && m.Op(v) == spirv.OpFDiv)
-		if scalar := r.scalarIfSplat(arg); m.IsConstant(arg) || !r.uses.DiesWithUser(arg) && scalar != arg {
-			r.operands = append(r.operands, operand{scalar, divides})
-		} else if isProduct(m.Op(scalar)) && r.isPart(scalar) {
-			r.addFactors(scalar, divides)
+		factor := r.scalarIfSplat(arg)
+		if isProduct(m.Op(factor)) && r.uses.DiesWithUser(arg) && r.isPart(factor) {
+			r.addFactors(factor, divides)
 		} else {
-			r.operands = append(r.operands, operand{scalar, divides})
+			r.operands = append(r.operands, operand{factor, divides})
 		}
 	}
+}
+
+// isScaledRoot matches a product or quotient with a square root in it, which nothing uses but its own square.
+func (r *Regrouper) isScaledRoot(v ir.ID) bool {
+	m := r.m
+	if !isProduct(m.Op(v)) || r.uses.Of(v) != 2 || !r.isFree(v) || m.At(v).Flags&ir.Relaxed != r.f.Flags {
+		return false
+	}
+	return slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return r.isRoot(arg) && r.isPart(arg) })
 }
 
 // multiplyAll builds the product of the operands from first on, and takes them off the list.
@@ -96,7 +110,7 @@ func (r *Regrouper) pairRoots(first int) {
 	for i := first; i < len(r.operands); i++ {
 		factor := r.operands[i]
 		twin := slices.Index(r.operands[i+1:], factor)
-		if twin < 0 || r.uses.Of(factor.value) != 2 || !r.isRoot(factor.value) {
+		if twin < 0 || r.uses.Of(factor.value) > 2 || !r.isRoot(factor.value) {
 			continue
 		}
 		r.parts = append(r.parts, factor.value)
@@ -154,7 +168,6 @@ func (r *Regrouper) square(root ir.ID) ir.ID {
 //	length(d) < r  =>  dot(d, d) < r * abs(r)
 func (r *Regrouper) compareSquares(v ir.ID) ir.ID {
 	m := r.m
-	r.parts = r.parts[:0]
 	sides := [2]ir.ID(m.Args(v))
 	isLoneRoot := func(side ir.ID) bool { return r.isRoot(side) && r.isPart(side) }
 	// The square of a 16-bit float overflows at lengths as ordinary as 256.

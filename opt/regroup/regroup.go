@@ -23,11 +23,12 @@ type Regrouper struct {
 	uses       analysis.Uses
 	divergence analysis.Divergence
 
-	code     []ir.ID          // the function's float operations, in program order
-	ranks    ir.Table[rank]   // of each value in the function
-	absorbed ir.Table[bool]   // into an expression that has been looked at
-	products ir.Table[uint16] // of a matrix: how many of its uses are products that could be regrouped
-	divided  ir.Table[uint16] // of a divisor: how many divisions it is in
+	code      []ir.ID          // the function's float operations, in program order
+	ranks     ir.Table[rank]   // of each value in the function
+	positions ir.Table[uint32] // of each value: they rise through a region
+	absorbed  ir.Table[bool]   // into an expression that has been looked at
+	products  ir.Table[uint16] // of a matrix: how many of its uses are products that could be regrouped
+	divided   ir.Table[uint16] // of a divisor: how many divisions it is in
 
 	parts     []ir.ID // the operations of the expression at hand
 	operands  []operand
@@ -56,6 +57,7 @@ func (r *Regrouper) Function(c *pass.Context, f ir.ID) (changed bool) {
 	r.uses.Count(m, f)
 	r.divergence.Analyze(m, f)
 	r.ranks.Clear(m)
+	r.positions.Clear(m)
 	r.absorbed.Clear(m)
 	r.products.Clear(m)
 	r.divided.Clear(m)
@@ -79,6 +81,7 @@ func (r *Regrouper) survey(region ir.ID, loops rank) {
 	m := r.m
 	for v := m.Next(region); v != region; v = m.Next(v) {
 		op := m.Op(v)
+		r.positions.Set(v, r.positions.Get(m.Prev(v))+1)
 		if ir.IsConstruct(op) {
 			inside := loops
 			if op == ir.OpLoop {
@@ -143,6 +146,7 @@ func (r *Regrouper) isPart(v ir.ID) bool {
 
 func (r *Regrouper) improve(v ir.ID) ir.ID {
 	m := r.m
+	r.parts = r.parts[:0]
 	switch op := m.Op(v); {
 	case op == spirv.OpMatrixTimesVector || op == spirv.OpVectorTimesMatrix:
 		return r.matrixProduct(v)
@@ -150,6 +154,10 @@ func (r *Regrouper) improve(v ir.ID) ir.ID {
 		return r.compareSquares(v)
 	case m.Op(m.Type(v)) == spirv.OpTypeMatrix:
 		return ir.None
+	case op == spirv.OpDot || op == spirv.GLSLLength || op == spirv.GLSLNormalize:
+		return r.ifCheaper(v, (*Regrouper).geometry)
+	case op == spirv.OpVectorTimesScalar && r.isConstantTransform(m.Arg(v, 0)) && m.IsConstant(m.Arg(v, 1)):
+		return r.scaleMatrix(m.Arg(v, 0), m.Arg(v, 1))
 	case isProduct(op):
 		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).product)
 	case op == spirv.OpFAdd || op == spirv.OpFSub:
@@ -185,7 +193,43 @@ func (r *Regrouper) ifCheaper(v ir.ID, rebuild func(*Regrouper, ir.ID) ir.ID) ir
 	for _, part := range r.parts {
 		r.absorbed.Set(part, true)
 	}
+	r.moveUp(v, firstNew)
 	return rebuilt
+}
+
+// moveUp puts each new operation in front of v directly behind its last operand, though not before the old expression began.
+// Left where they are, they would keep every term of a long sum in registers until its end.
+func (r *Regrouper) moveUp(v, firstNew ir.ID) {
+	m, start, first := r.m, v, v
+	for _, part := range r.parts {
+		if m.Parent(part) == m.Parent(v) && r.positions.Get(part) < r.positions.Get(start) {
+			start = part
+		}
+	}
+	for m.Prev(first) >= firstNew {
+		first = m.Prev(first)
+	}
+	for next := first; next != v; {
+		operation, last := next, start
+		next = m.Next(next)
+		for _, arg := range m.Args(operation) {
+			if m.Parent(arg) == m.Parent(v) && r.positions.Get(arg) >= r.positions.Get(last) {
+				last = arg
+			}
+		}
+		r.positions.Set(operation, r.positions.Get(last))
+		if last == v {
+			continue
+		}
+		// It goes behind the joins of a construct, and behind what has already moved to the same place.
+		place := m.Next(last)
+		for place != operation && (m.IsJoin(place) || place >= firstNew) {
+			place = m.Next(place)
+		}
+		if place != operation {
+			m.Move(operation, next, place)
+		}
+	}
 }
 
 // newCycles adds up an expression as far as it is new.

@@ -236,6 +236,8 @@ const (
 	LeastRegroupingGain = 0.5
 	// MostMatrixUsers is how many uses a product of matrices may have and still be taken apart. A mat3 of it counts as three.
 	MostMatrixUsers = 5
+	// HighestMultipliedPower is the whole exponent up to which multiplications are cheaper than a logarithm and an exponential.
+	HighestMultipliedPower = 10
 )
 
 // What both arms of an If may cost together and still be run unconditionally, so that selects can replace the branch.
