@@ -13,10 +13,10 @@ func (f *Folder) Extract(x ir.ID, path ...uint32) ir.ID {
 	if len(path) == 0 {
 		return x
 	}
-	return f.OpLits(spirv.OpCompositeExtract, f.partType(f.M.Type(x), path), []ir.ID{x}, path)
+	return f.OpLits(spirv.OpCompositeExtract, f.PartType(f.M.Type(x), path), []ir.ID{x}, path)
 }
 
-func (f *Folder) partType(t ir.ID, path []uint32) ir.ID {
+func (f *Folder) PartType(t ir.ID, path []uint32) ir.ID {
 	for _, index := range path {
 		t = f.M.Part(t, index)
 	}
@@ -53,6 +53,8 @@ func (f *Folder) extract(v ir.ID) ir.ID {
 		return m.Null(m.Type(v))
 	case op == spirv.OpConstantComposite, op == spirv.OpSpecConstantComposite, op == spirv.OpCompositeConstruct && !m.IsVector(m.Type(x)):
 		return f.Extract(m.Arg(x, int(path[0])), path[1:]...)
+	case op == spirv.OpCopyLogical && !m.IsAggregate(m.Type(v)):
+		return f.Extract(m.Arg(x, 0), path...)
 	case op == spirv.OpCompositeExtract && m.IsVector(m.Type(x)):
 		return f.transposedLane(x, path[0])
 	case op == spirv.OpCompositeExtract:
@@ -62,7 +64,7 @@ func (f *Folder) extract(v ir.ID) ir.ID {
 		return f.scalarOf(f.laneOf(x, path[0]), m.Type(v))
 	case len(path) > 1 && m.IsScalar(m.Type(v)):
 		// A lane comes from its vector, so that shuffles can form. Shrink joins the two steps where none did.
-		if last := len(path) - 1; m.IsVector(f.partType(m.Type(x), path[:last])) && !m.Has(m.Type(v), ir.Opaque) {
+		if last := len(path) - 1; m.IsVector(f.PartType(m.Type(x), path[:last])) && !m.Has(m.Type(v), ir.Opaque) {
 			lane := path[last]
 			return f.Extract(f.Extract(x, path[:last]...), lane)
 		}
@@ -107,7 +109,7 @@ func (f *Folder) aggregate(v ir.ID) ir.ID {
 			return ir.None
 		}
 	}
-	if f.partType(m.Type(whole), prefix) != t {
+	if f.PartType(m.Type(whole), prefix) != t {
 		return ir.None
 	}
 	return f.Extract(whole, prefix...)

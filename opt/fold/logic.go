@@ -141,6 +141,8 @@ func (f *Folder) selection(v ir.ID) ir.ID {
 		return x
 	case known:
 		return y
+	case f.isNonZeroTest(condition, x) && y == m.Const(t, 0):
+		return x
 	case m.Type(condition) == t:
 		return f.selectBooleans(condition, x, y)
 	case m.Version >= spirv.Version(4) && m.IsVector(m.Type(condition)):
@@ -149,6 +151,18 @@ func (f *Folder) selection(v ir.ID) ir.ID {
 		}
 	}
 	return ir.None
+}
+
+// isNonZeroTest matches a comparison that holds exactly if the integer x is not zero.
+func (f *Folder) isNonZeroTest(condition, x ir.ID) bool {
+	m := f.M
+	switch m.Op(condition) {
+	case spirv.OpINotEqual, spirv.OpUGreaterThan:
+		return m.Arg(condition, 0) == x && m.Arg(condition, 1) == m.Const(m.Type(x), 0)
+	case spirv.OpULessThan:
+		return m.Arg(condition, 1) == x && m.Arg(condition, 0) == m.Const(m.Type(x), 0)
+	}
+	return false
 }
 
 func (f *Folder) selectBooleans(condition, x, y ir.ID) ir.ID {

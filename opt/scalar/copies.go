@@ -33,10 +33,11 @@ type copyRemover struct {
 
 // copyUses say how a local variable is used.
 type copyUses struct {
-	store    ir.ID  // its first use, if that is a store to all of it
-	lastRead uint32 // a read in a loop that the store is not in counts as at that loop's end
-	lastLoop ir.ID  // that loop, whose end is not known while it is walked
-	spoilt   bool   // it is written again, read where the store may not have run, or used in another way
+	store          ir.ID  // its first use, if that is a store to all of it
+	lastRead       uint32 // a read in a loop that the store is not in counts as at that loop's end
+	lastLoop       ir.ID  // that loop, whose end is not known while it is walked
+	readsAggregate bool
+	spoilt         bool // it is written again, read where the store may not have run, or used in another way
 }
 
 // function reports whether it changed anything. The function then needs a sweep, which gives pointers their new types.
@@ -97,6 +98,7 @@ func (r *copyRemover) noteOperands(v ir.ID) {
 			uses.store = v
 		case op == spirv.OpLoad && uses.store != ir.None && m.Has(m.Parent(uses.store), ir.Open) && isPlainAccess(m, v):
 			uses.lastRead = r.position
+			uses.readsAggregate = uses.readsAggregate || m.IsAggregate(m.Type(v))
 			if loop := r.outermostLoop(v, m.Parent(uses.store)); loop != ir.None {
 				uses.lastLoop = loop
 			}
@@ -118,11 +120,9 @@ func (r *copyRemover) outermostLoop(v, region ir.ID) (loop ir.ID) {
 
 // source matches a plain load, or a part of one.
 func (r *copyRemover) source(value ir.ID) (load ir.ID, path []uint32, ok bool) {
-	m, load := r.m, value
-	if m.Op(value) == spirv.OpCompositeExtract {
-		load, path = m.Arg(value, 0), m.Lits(value)
-	}
-	return load, path, m.Op(load) == spirv.OpLoad && isPlainAccess(m, load) && m.Type(load) == m.Pointee(m.Arg(load, 0))
+	m := r.m
+	load, path, ok = analysis.Original(m, value)
+	return load, path, ok && isPlainAccess(m, load) && m.Type(load) == m.Pointee(m.Arg(load, 0))
 }
 
 // staysUnchanged reports whether nothing may write what a load has read, from there up to a position.
@@ -173,6 +173,10 @@ func (r *copyRemover) readInPlace(store ir.ID) bool {
 	uses := r.copies.Get(variable)
 	load, path, ok := r.source(m.Arg(store, 1))
 	if !ok || uses.store != store || uses.spoilt || m.Type(m.Arg(store, 1)) != m.Pointee(variable) {
+		return false
+	}
+	// An aggregate that is loaded from the original would have the original's layout, and so another type.
+	if uses.readsAggregate && r.f.PartType(m.Type(load), path) != m.Pointee(variable) {
 		return false
 	}
 	until := uses.lastRead

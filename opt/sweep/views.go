@@ -1,10 +1,7 @@
 package sweep
 
 import (
-	"slices"
-
 	"github.com/shaderopt/shaderopt/opt/analysis"
-	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -17,8 +14,7 @@ import (
 // viewOriginal binds a variable to the original of the value that it is given, if there is one.
 func (vs *variables) viewOriginal(variable, value ir.ID) bool {
 	m := vs.m
-	tracer := tracer{m: m, budget: target.LargestViewed}
-	load, path, ok := tracer.original(value)
+	load, path, ok := analysis.Original(m, value)
 	if !ok || m.Effects(load) != ir.Guarded || m.Has(load, ir.NonUniform) || !vs.f.InScope(m.Arg(load, 0)) {
 		return false
 	}
@@ -40,60 +36,6 @@ func (vs *variables) viewOriginal(variable, value ir.ID) bool {
 	vs.f.Flags, vs.hasViews = 0, true
 	vs.bind(variable, vs.f.Op(spirv.OpAccessChain, m.Pointer(m.StorageClass(pointer), t), args...))
 	return true
-}
-
-// A tracer follows a value back to memory, within a budget of instructions.
-type tracer struct {
-	m      *ir.Module
-	budget int
-}
-
-// original finds the load of which a value is a part, with the same shape though perhaps another layout.
-func (t *tracer) original(value ir.ID) (load ir.ID, path []uint32, ok bool) {
-	m := t.m
-	t.budget--
-	if t.budget < 0 {
-		return ir.None, nil, false
-	}
-	switch m.Op(value) {
-	case spirv.OpLoad:
-		return value, nil, isTypedLoad(m, value)
-	case spirv.OpCopyLogical:
-		return t.original(m.Arg(value, 0))
-	case spirv.OpCompositeExtract:
-		return m.Arg(value, 0), m.Lits(value), isTypedLoad(m, m.Arg(value, 0))
-	case spirv.OpCompositeConstruct:
-		if analysis.Splits(m, m.Type(value)) {
-			return t.commonOriginal(value)
-		}
-	}
-	return ir.None, nil, false
-}
-
-func isTypedLoad(m *ir.Module, v ir.ID) bool {
-	return m.Op(v) == spirv.OpLoad && m.Pointee(m.Arg(v, 0)) != ir.None
-}
-
-// commonOriginal matches an aggregate that is built from all the parts of one original, in their order.
-func (t *tracer) commonOriginal(value ir.ID) (load ir.ID, prefix []uint32, ok bool) {
-	m := t.m
-	for i, part := range m.Args(value) {
-		from, path, ok := t.original(part)
-		last := len(path) - 1
-		if !ok || last < 0 || path[last] != uint32(i) {
-			return ir.None, nil, false
-		}
-		if i == 0 {
-			load, prefix = from, path[:last]
-		} else if from != load || !slices.Equal(prefix, path[:last]) {
-			return ir.None, nil, false
-		}
-	}
-	whole := m.Type(load)
-	for _, index := range prefix {
-		whole = m.Part(whole, index)
-	}
-	return load, prefix, m.Op(whole) == m.Op(m.Type(value)) && m.Count(whole) == m.NumArgs(value)
 }
 
 // retype gives a new access chain the type that its base now leads to, which is another if the base has become a view.
