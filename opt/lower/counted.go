@@ -53,6 +53,7 @@ func (c *CountedLoops) Run(m *ir.Module, counterOp spirv.Op) {
 			}
 		}
 		if len(c.loops) > 0 && c.CountTrips {
+			c.divergence.TrustsMemory = true
 			c.divergence.Analyze(m, f)
 		}
 		// Outer loops come first, because a counter in a loop would look like an unknown effect to the analysis.
