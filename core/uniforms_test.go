@@ -157,6 +157,19 @@ func TestAnIndexThatUnrollingMakesConstantIsPinned(t *testing.T) {
 	}
 }
 
+func TestAPinnedArrayIsNotCopied(t *testing.T) {
+	const source = `
+struct Params { weights: array<vec4u, 1000>, count: u32 }
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read_write> results: array<u32>;
+fn weigh(p: Params, id: u32) -> u32 { return p.weights[7].x * 11 + p.weights[id].y / p.count; }
+@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) id: u32) { results[id] = weigh(params, id); }`
+	code := string(specialized(t, []byte(source), "--set params.weights[7].x=3 --set params.count=5").Code)
+	if !strings.Contains(code, "params.weights[id].y / 5 + 33") {
+		t.Error(code)
+	}
+}
+
 func TestVerifyHonoursPinsAndDoubtsExpectations(t *testing.T) {
 	pinned := specialized(t, []byte(kernelWGSL), "--set params.radius=2 --set params.gain=0").Code
 	values := map[string]string{"params.radius": "2", "params.gain": "0"}

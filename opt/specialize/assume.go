@@ -54,10 +54,9 @@ func steers(op spirv.Op) bool {
 // evaluate returns what is known of a value, or None.
 func (a *assumer) evaluate(v ir.ID) ir.ID {
 	m, op := a.m, a.m.Op(v)
-	switch {
-	case op == spirv.OpLoad:
-		loaded, exact := a.pointee(m.Arg(v, 0))
-		if !exact {
+	switch loaded := a.source(v); {
+	case loaded.variable != ir.None:
+		if !a.isKnown(loaded) || !a.isSmall(loaded) {
 			return ir.None
 		}
 		if value := a.constant(loaded); value != ir.None {
@@ -73,7 +72,7 @@ func (a *assumer) evaluate(v ir.ID) ir.ID {
 		if exit := m.Terminator(m.Region(construct, int(1-condition))); m.IsExitTo(exit, construct) {
 			return a.valueOf(m.Arg(exit, index))
 		}
-	case ir.IsOperation(op) && !m.Has(m.Type(v), ir.Opaque) && op != spirv.OpFunctionCall && m.Effects(v)&^ir.Guarded == 0:
+	case ir.IsOperation(op) && !m.Has(m.Type(v), ir.Opaque) && op != spirv.OpFunctionCall && op != spirv.OpLoad && m.Effects(v)&^ir.Guarded == 0:
 		args, anyKnown := make([]ir.ID, m.NumArgs(v)), false
 		for i, arg := range m.Args(v) {
 			args[i] = a.valueOf(arg)

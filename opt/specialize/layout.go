@@ -23,9 +23,10 @@ type part struct {
 
 // A measure is what is known about a type wherever it lies.
 type measure struct {
-	size    uint64 // of a structure
-	scalars int
-	members []part // of a structure, with offsets from its start
+	size     uint64 // of a structure
+	scalars  int
+	hasArray bool
+	members  []part // of a structure, with offsets from its start
 }
 
 // A layout finds the parts of uniform variables. SPIR-V gives their offsets by decorations, and WGSL by rules.
@@ -142,11 +143,12 @@ func (l *layout) measure(t ir.ID) *measure {
 		return known
 	}
 	const mostScalars = 1 << 30
-	m, result := l.m, &measure{scalars: 1}
+	m, result := l.m, &measure{scalars: 1, hasArray: rewrite.IsArray(l.m, t)}
 	switch count := uint64(m.Count(t)); {
 	case m.Op(t) == spirv.OpTypeStruct:
 		result.scalars, result.members = 0, l.members(t)
 		for _, member := range result.members {
+			result.hasArray = result.hasArray || l.measure(member.typ).hasArray
 			result.size = max(result.size, l.end(member))
 			result.scalars = min(result.scalars+l.measure(member.typ).scalars, mostScalars)
 		}
@@ -211,7 +213,7 @@ func (l *layout) source(v ir.ID) part {
 	m := l.m
 	switch m.Op(v) {
 	case spirv.OpLoad:
-		if p, exact := l.pointee(m.Arg(v, 0)); exact {
+		if p, exact := l.pointee(m.Arg(v, 0)); exact && m.Effects(v)&ir.Ordered == 0 {
 			return p
 		}
 	case spirv.OpCompositeExtract:

@@ -9,11 +9,8 @@ import (
 	"github.com/shaderopt/shaderopt/spirv/sem"
 )
 
-// longestOverlaid is the longest array whose known elements are put into a load of all of it.
-const longestOverlaid = 1 << 14
-
 // PinUniforms replaces what is loaded from the known parts of uniforms by constants. It reports whether code may still
-// read such parts by a pointer that is passed on or by an index that is not a constant. It is then worth trying again
+// read such parts by a pointer or a copy that is passed on, or by an index that is not a constant. It is then worth trying again
 // after inlining and unrolling. What is never replaced reads the buffer, which holds the same values.
 func PinUniforms(m *ir.Module, known Contents) (pending bool) {
 	if len(known) == 0 {
@@ -40,31 +37,51 @@ func (p *pinner) function(f ir.ID) {
 		return
 	}
 	for v := range m.Inside(f) {
-		op := m.Op(v)
-		if op >= spirv.OpUConvert && op <= spirv.OpFConvert {
+		switch m.Op(v) {
+		case spirv.OpUConvert, spirv.OpSConvert, spirv.OpFConvert:
 			p.conversion(v)
-		}
-		if op != spirv.OpLoad && op != spirv.OpFunctionCall {
-			continue
-		}
-		for _, arg := range m.Args(v) {
-			target, exact := p.pointee(arg)
-			switch {
-			case target.variable == ir.None || !p.known.touches(target, p.end(target)):
-			case op != spirv.OpLoad || !exact:
-				p.pending = true
-			case m.Effects(v)&ir.Ordered == 0:
-				p.load(v, target)
+		case spirv.OpCompositeExtract:
+			p.read(v, p.source(v))
+		case spirv.OpLoad:
+			if target, exact := p.pointee(m.Arg(v, 0)); exact {
+				p.read(v, p.source(v))
+			} else {
+				p.pending = p.pending || p.isKnown(target)
+			}
+		case spirv.OpFunctionCall:
+			for _, arg := range m.Args(v) {
+				target, _ := p.pointee(arg)
+				p.pending = p.pending || p.isKnown(target)
 			}
 		}
 	}
 }
 
-// load makes a load give the known values. If only some are known, they are inserted into what is loaded:
+// isKnown reports whether any byte of a part is.
+func (p *pinner) isKnown(target part) bool {
+	return target.variable != ir.None && p.known.touches(target, p.end(target))
+}
+
+// isSmall reports whether a part is worth changing as a whole. A changed copy of an array would have to be kept in memory,
+// so what holds one is pinned only where its elements are extracted.
+func (p *pinner) isSmall(target part) bool {
+	const mostScalars = 64
+	measure := p.measure(target.typ)
+	return !measure.hasArray && measure.scalars <= mostScalars
+}
+
+// read makes a load, or an extraction from one, give the known values. If only some are known, they are inserted into what is loaded:
 //
 //	x = load p   =>   y = load p; x = insert 4 into y at 1
-func (p *pinner) load(load ir.ID, target part) {
+func (p *pinner) read(load ir.ID, target part) {
 	m := p.m
+	if !p.isKnown(target) {
+		return
+	}
+	if !p.isSmall(target) {
+		p.pending = true
+		return
+	}
 	value := p.constant(target)
 	if value == ir.None {
 		b := m.Before(load)
@@ -82,13 +99,10 @@ func (p *pinner) load(load ir.ID, target part) {
 // so that an extraction of any depth finds its part.
 func (p *pinner) overlay(b ir.Builder, value ir.ID, target part) ir.ID {
 	m := p.m
-	if m.Count(target.typ) > longestOverlaid {
-		return value
-	}
 	loaded := value
 	for i := range m.Count(target.typ) {
 		inner := p.inner(target, i)
-		if !p.known.touches(inner, p.end(inner)) {
+		if !p.isKnown(inner) {
 			continue
 		}
 		known := p.constant(inner)
@@ -108,7 +122,7 @@ func (p *pinner) overlay(b ir.Builder, value ir.ID, target part) ir.ID {
 // constant is the value of a part if all of it is known, and otherwise None.
 func (p *pinner) constant(target part) ir.ID {
 	m, t := p.m, target.typ
-	if m.Has(t, ir.Opaque) || m.Count(t) > longestOverlaid {
+	if m.Has(t, ir.Opaque) {
 		return ir.None
 	}
 	if m.IsScalar(t) {
