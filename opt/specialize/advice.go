@@ -88,10 +88,16 @@ func (a *adviser) isFixed(v ir.ID) bool {
 
 func (a *adviser) isFloat(v ir.ID) bool { return a.m.Op(a.m.Scalar(a.m.Type(v))) == spirv.OpTypeFloat }
 
+// isPure reports whether an instruction's value depends on nothing but its operands and memory that never changes.
+func isPure(m *ir.Module, v ir.ID) bool {
+	op := m.Op(v)
+	return ir.IsOperation(op) && op != spirv.OpVariable && op != spirv.OpFunctionCall && m.Effects(v)&^ir.Guarded == 0
+}
+
 // visit notes whether an instruction is fixed, and whether it is one of the costly uses.
 func (a *adviser) visit(v ir.ID) {
 	m, op := a.m, a.m.Op(v)
-	if ir.IsOperation(op) && op != spirv.OpVariable && m.Effects(v)&^ir.Guarded == 0 {
+	if isPure(m, v) {
 		a.fixed.Set(v, !slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return !a.isFixed(arg) }))
 	}
 	switch {
@@ -184,7 +190,7 @@ func (a *adviser) followBack(v ir.ID, u uses) {
 				lane++
 			}
 		}
-	case op != spirv.OpFunctionCall && m.Effects(v)&^ir.Guarded == 0:
+	case isPure(m, v):
 		for _, arg := range m.Args(v) {
 			a.wantOperand(v, arg, u)
 		}

@@ -72,7 +72,7 @@ func (a *assumer) evaluate(v ir.ID) ir.ID {
 		if exit := m.Terminator(m.Region(construct, int(1-condition))); m.IsExitTo(exit, construct) {
 			return a.valueOf(m.Arg(exit, index))
 		}
-	case ir.IsOperation(op) && !m.Has(m.Type(v), ir.Opaque) && op != spirv.OpFunctionCall && op != spirv.OpLoad && m.Effects(v)&^ir.Guarded == 0:
+	case isPure(m, v) && op != spirv.OpLoad && !m.Has(m.Type(v), ir.Opaque):
 		args, anyKnown := make([]ir.ID, m.NumArgs(v)), false
 		for i, arg := range m.Args(v) {
 			args[i] = a.valueOf(arg)
