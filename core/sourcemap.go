@@ -39,12 +39,16 @@ func newSourceMap(input, output string, marks []wgsl.Mark) *SourceMap {
 			text = append(text, ';')
 			last.output = position{line: last.output.line + 1}
 		}
-		for _, change := range [...]int{at.column - last.output.column, 0, origin.line - last.input.line, origin.column - last.input.column} {
+		const source = 0
+		segment := [...]int{at.column - last.output.column, source, origin.line - last.input.line, origin.column - last.input.column}
+		for _, change := range segment {
 			text = appendVLQ(text, change)
 		}
 		last.output, last.input = at, origin
 	}
-	return &SourceMap{Version: 3, Sources: []string{"input.wgsl"}, SourcesContent: []string{input}, Names: []string{}, Mappings: string(text)}
+	return &SourceMap{
+		Version: 3, Sources: []string{"input.wgsl"}, SourcesContent: []string{input}, Names: []string{}, Mappings: string(text),
+	}
 }
 
 // appendVLQ writes a number in base 64, five bits at a time, with its sign in the lowest bit.

@@ -43,7 +43,8 @@ export const BUNDLERS = {
     const warnings = [];
     const customLogger = { ...vite.createLogger('silent'), warn: (message) => warnings.push(message) };
     const lib = { entry: 'main.js', formats: ['es'], fileName: () => 'main.js' };
-    await vite.build({ root, customLogger, logLevel: 'warn', plugins: [forVite(options), includes && glsl()], build: { minify: false, lib } });
+    const plugins = [forVite(options), includes && glsl()];
+    await vite.build({ root, customLogger, logLevel: 'warn', plugins, build: { minify: false, lib } });
     return warnings;
   },
   async rollup(root, options, { includes } = {}) {
@@ -57,7 +58,8 @@ export const BUNDLERS = {
   webpack: webpackLike(webpack, forWebpack),
   rspack: webpackLike(rspack, forRspack),
   async esbuild(root, options, { includes } = {}) {
-    const read = ({ path, suffix }) => (suffix ? undefined : { contents: resolveIncludes(readFileSync(path, 'utf8'), path), loader: 'text' });
+    const read = ({ path, suffix }) =>
+      (suffix ? undefined : { contents: resolveIncludes(readFileSync(path, 'utf8'), path), loader: 'text' });
     const after = includes ? [{ name: 'includes', setup: (build) => build.onLoad({ filter: /\.wgsl$/ }, read) }] : [];
     const plugins = [forEsbuild({ ...options, after })];
     const settings = { absWorkingDir: root, entryPoints: ['main.js'], bundle: true, format: 'esm', outdir: 'dist', logLevel: 'silent' };

@@ -44,7 +44,8 @@ async function createPipelines({ code, layouts, vertexBuffer }) {
   const module = device.createShaderModule({ code });
   const layout = device.createPipelineLayout({ bindGroupLayouts: layouts.map((group) => device.createBindGroupLayout(group)) });
   device.createComputePipeline({ layout, compute: { module } });
-  device.createRenderPipeline({ layout, vertex: { module, buffers: [vertexBuffer] }, fragment: { module, targets: [{ format: 'rgba8unorm' }] } });
+  const fragment = { module, targets: [{ format: 'rgba8unorm' }] };
+  device.createRenderPipeline({ layout, vertex: { module, buffers: [vertexBuffer] }, fragment });
   return (await device.popErrorScope())?.message;
 }
 
@@ -64,7 +65,8 @@ describe('a real device', { skip }, () => {
     const { bindGroupLayouts, entryPoints: [{ vertexBuffer }] } = (await load()).reflect(SCENE);
     const errorWith = (layouts) => page.evaluate(createPipelines, { code: SCENE, layouts, vertexBuffer });
     assert.equal(await errorWith(bindGroupLayouts), undefined);
-    assert.deepEqual(vertexBuffer.attributes.map(({ format, offset }) => `${format}@${offset}`), ['float32x3@0', 'uint32@12', 'sint32x2@16']);
+    const attributes = vertexBuffer.attributes.map(({ format, offset }) => `${format}@${offset}`);
+    assert.deepEqual(attributes, ['float32x3@0', 'uint32@12', 'sint32x2@16']);
 
     const reductions = [
       ...[1, 2, 4].map((stage) => (entry) => entry.visibility & stage && (entry.visibility &= ~stage, true)),

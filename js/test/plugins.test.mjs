@@ -143,7 +143,9 @@ test('webgpu-utils reads the result as it reads the source', async () => {
 
 const APP = {
   'index.html': '<!doctype html><script type="module" src="./dist/main.js"></script>',
-  'types.wgsl': '// A piece with no entry point.\nstruct Cell { value: u32 }\n@group(0) @binding(0) var<storage, read_write> cells: array<Cell>;',
+  'types.wgsl': `// A piece with no entry point.
+    struct Cell { value: u32 }
+    @group(0) @binding(0) var<storage, read_write> cells: array<Cell>;`,
   'first.wgsl': '// A piece with undeclared names.\n@compute @workgroup_size(1) fn first() { let result = 1u; cells[0].value = result; }',
   'twice.wgsl': '// Included.\nfn twice(x: u32) -> u32 { let doubled = x * 2; return doubled; }',
   'second.wgsl': `#include "twice.wgsl"

@@ -30,6 +30,17 @@ test('beside vite-plugin-glsl, in either order, an import is the shader with its
   }
 });
 
+test("what WESL's plugin has linked is optimized, and its other modules are left alone", async (t) => {
+  const wesl = {
+    name: 'wesl',
+    resolveId: (id) => (id.includes('.wesl') ? `^^/${id}` : undefined),
+    load: (id) => (id.includes('.wesl') ? `export const wgsl = \`${WHITE}\`; export default wgsl;` : undefined),
+  };
+  const main = "export { default, wgsl } from 'a.wesl FAST=true ?static'; export { default as linked } from 'a.wesl?link';";
+  const module = await bundle(t, { 'main.js': main }, [shaderopt(), wesl]);
+  assert.deepEqual([module.default, module.wgsl, module.linked], [MINIFIED, MINIFIED, WHITE]);
+});
+
 test('development gives the code that a build does', async (t) => {
   const files = { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': `const unused = 1; ${WHITE}` };
   const server = await createServer({ root: project(t, files), logLevel: 'silent', plugins: [shaderopt()], server: { ws: false } });
@@ -57,12 +68,13 @@ test('the development server keeps to server.fs', async (t) => {
   const main = `export { default } from ${JSON.stringify(join(outside, 'imported.wgsl'))};`;
   const root = project(t, { 'main.js': main, 'a.wgsl': WHITE, 'denied.wgsl': WHITE });
   const fs = { allow: [root], deny: ['denied.*'] };
-  const server = await createServer({ root, logLevel: 'silent', plugins: [shaderopt({ raw: true }), glsl()], server: { host: '127.0.0.1', port: 0, fs } });
+  const plugins = [shaderopt({ raw: true }), glsl()];
+  const server = await createServer({ root, logLevel: 'silent', plugins, server: { host: '127.0.0.1', port: 0, fs } });
   t.after(() => server.close());
   await server.listen();
   const get = (path) => fetch(`http://127.0.0.1:${server.httpServer.address().port}${path}`);
-  const refused = ['secret.wgsl?import', 'secret.wgsl?import&reflect', 'secret.wgsl?import&raw', 'secret.spv?import', 'secret.spv?import&wgsl'];
-  for (const path of [...refused.map((name) => `/@fs${outside}/${name}`), '/denied.wgsl?import']) {
+  const refused = ['wgsl?import', 'wgsl?import&reflect', 'wgsl?import&raw', 'spv?import', 'spv?import&wgsl'];
+  for (const path of [...refused.map((name) => `/@fs${outside}/secret.${name}`), '/denied.wgsl?import']) {
     assert.equal((await get(path)).status, 403, path);
   }
   assert.equal((await get('/main.js')).status, 200);

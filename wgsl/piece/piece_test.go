@@ -70,7 +70,8 @@ func TestLocalsAreRenamed(t *testing.T) {
 		{"fn f() { for (var one = 0; one < 2; one++) { let two = one; } }", "fn f(){for(var a=0;a<2;a++){let b=a;}}"},
 		// Each of these is also the name of something else.
 		{"fn f() { let one = one; { let two = 1; } _ = two; }", "fn f(){let one=one;{let two=1;}_=two;}"},
-		{"fn f(one: In) { { let one = 1; } let off = 1; @diagnostic(off, x) {} }", "fn f(one:In){ {let one=1;}let off=1;@diagnostic(off,x){}}"},
+		{"fn f(one: In) { { let one = 1; } let off = 1; @diagnostic(off, x) {} }",
+			"fn f(one:In){ {let one=1;}let off=1;@diagnostic(off,x){}}"},
 		{"#import a⏎fn f() { let one = 1; }", "#import a⏎fn f(){let b=1;}"},
 		{"const N = 1; fn f() { let one = N; } ${x}", "const N=1;fn f(){let a=N;} ${x}"},
 	})

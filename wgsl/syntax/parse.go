@@ -97,7 +97,8 @@ func (p *parser) name() TokenID {
 }
 
 func (p *parser) nest() {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.tooDeep()
 	}
 }

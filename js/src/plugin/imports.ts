@@ -9,8 +9,11 @@ import { literal, readContent } from './script.js';
 import { Shaders, type Request } from './shaders.js';
 import { minifyTemplates } from './templates.js';
 
-/** A shader's file and query. `import` is added by Vite, and `static` is for WESL's plugin. Others, such as `url`, are the bundler's. */
-export const SHADER = /^([^\0?]+\.(?:wgsl|wesl|spv))(?:\?(?:import&?)?(?:(raw|reflect|wgsl)|static)?=?(?:&import)?)?$/i;
+/**
+ * A shader's file and query. Vite adds `import`, and other queries, such as `url`, are the bundler's.
+ * WESL's plugin spells a linked shader as `^^/app.wesl MOBILE=true ?static`.
+ */
+export const SHADER = /^(?:\^\^)?([^\0?]+\.(?:wgsl|wesl|spv))(?:[ \w=]*\?static|\?(?:import&?)?(raw|reflect|wgsl)?=?(?:&import)?)?$/i;
 export const SCRIPT = /^[^\0?]+\.[cm]?[jt]sx?(?=\?|$)/i;
 
 /** Ends each module that is done, in case the plugin is listed twice, as it may be for Vite's workers. */

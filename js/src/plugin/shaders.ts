@@ -11,7 +11,8 @@ export interface Request {
 }
 
 /** These errors go away when other text is joined to a shader, or a placeholder in it is replaced. */
-const UNDECLARED = /^unknown (name|function|type) '|^'\w+' is not (a texel format|an address space|an access mode) here|needs 'enable \w+;'$/;
+const UNDECLARED =
+  /^unknown (name|function|type) '|^'\w+' is not (a texel format|an address space|an access mode) here|needs 'enable \w+;'$/;
 
 /** This warning is the usual price of a result that can be joined, and says nothing about a shader that its author could mend. */
 const KEPT_FOR_JOINING = /^not optimized: the function /;
