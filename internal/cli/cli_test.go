@@ -204,3 +204,18 @@ func TestReplacingKeepsLinksAndPermissions(t *testing.T) {
 		t.Errorf("the link's target is %v, %v", info, err)
 	}
 }
+
+func TestPiecesSourceMapsAndWarnings(t *testing.T) {
+	inFolder(t, map[string]string{"in/a #1.wgsl": "#ifdef A\nfn f() { let long = b; } // c\n#endif\n",
+		"dead.wgsl": "fn f() { return; _ = 1; }"})
+	expect(t, "--piece --source-map in -o out", ExitDone, "1 shader")
+	if got := get(t, "out/a #1.wgsl"); got != "#ifdef A\nfn f(){let a=b;}\n#endif\n" {
+		t.Errorf("the piece became %q", got)
+	}
+	if got := get(t, "out/a #1.wgsl.map"); !strings.HasPrefix(got, `{"version":3,"sources":["../in/a%20%231.wgsl"],`) {
+		t.Errorf("the map is %s", got)
+	}
+	expect(t, "--source-map a.wgsl -o -", ExitBadUsage, "must be a file")
+	expect(t, "--source-map a.spv -o out.wgsl", ExitBadUsage, "needs WGSL")
+	expect(t, "validate dead.wgsl", ExitDone, "dead.wgsl:1:18: warning: this code is unreachable")
+}
