@@ -79,6 +79,30 @@ func (z *Minifier) shortenTypes() {
 	pointees := z.pointees()
 	z.shortenCompoundTypes(pointees)
 	z.shortenSimpleTypes(pointees)
+	z.inferScalars(pointees)
+}
+
+// inferScalars drops the scalar type from a vector's constructor that has no alias, if an argument settles it.
+//
+//	vec4f(position, 1)  =>  vec4(position, 1)
+func (z *Minifier) inferScalars(pointees []bool) {
+	src := z.src
+	for id := range nodeID(len(src.Nodes)) {
+		call, t := &src.Nodes[id], src.Info[id].Type
+		if call.Kind != syntax.Call || !z.isBuiltinType(call.A) || src.Types[t].Kind != check.Vector || pointees[t] {
+			continue
+		}
+		settled, converts := false, false
+		for arg := range src.List(call.B) {
+			settled = settled || src.Info[arg].Stage == check.Runtime
+			converts = converts || src.Info[arg].Type.Scalar() != t.Scalar()
+		}
+		callee, generic := &src.Nodes[call.A], src.Word(call.A)[:len("vec2")]
+		if settled && !converts && !z.kept[generic] && z.vocabulary.Has(generic) {
+			z.tokens[callee.First].text = generic
+			z.drop(callee.First+1, callee.Last)
+		}
+	}
 }
 
 // pointees marks the types that a written pointer type leads to, and their elements. These get no alias,

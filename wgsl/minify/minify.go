@@ -74,6 +74,7 @@ func (z *Minifier) Append(out []byte, src *check.Module, keep []string) ([]byte,
 	z.library, z.vocabulary = src.IsLibrary(), src.Vocabulary()
 	z.resolve()
 	z.keepNames(keep)
+	z.unwrapOutputs()
 	z.dropUnused()
 	z.dropPunctuation()
 	z.shortenTypes()

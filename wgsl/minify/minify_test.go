@@ -51,6 +51,10 @@ func TestTextOfEntryPoints(t *testing.T) {
 	for source, want := range map[string]string{
 		"@fragment fn f() { _ = array(mat4x4f(), mat4x4<f32>(), mat4x4f(), mat4x4f()); }":                               "alias a=mat4x4f;@fragment fn f(){_=array(a(),a(),a(),a());}",
 		"@fragment fn f() { _ = array(3.14159265, 3.14159265, 3.14159265); }":                                           "const a=3.14159265;@fragment fn f(){_=array(a,a,a);}",
+		"struct O { @location(0) c: vec4f } @fragment fn f(@location(0) x: f32) -> O { return O(vec4f(x),); }":          "@fragment fn f(@location(0)a:f32)->@location(0)vec4f{return vec4(a);}",
+		"struct O { @builtin(position) @invariant p: vec4f } @vertex fn f() -> O { return O(vec4f(1)); }":               "@vertex fn f()->@builtin(position)@invariant vec4f{return vec4f(1);}",
+		"struct O { @location(0) c: f32 } @fragment fn f() -> O { var o: O; return o; }":                                "struct a{@location(0)a:f32}@fragment fn f()->a{var b:a;return b;}",
+		"@fragment fn f(@location(0) x: vec2f) { _ = vec2i(x); _ = vec3<f32>(x, 1); }":                                  "@fragment fn f(@location(0)a:vec2f){_=vec2i(a);_=vec3(a,1);}",
 		"@fragment fn f() { loop { let x = 1; continuing { let y = 2; break if y > 0; } } }":                            "@fragment fn f(){loop{let b=1;continuing{let a=2;break if a>0;}}}",
 		"override n = 0; @fragment fn f() { let x = true; _ = x && (n > 0 && 1 / n > 0 && x); _ = x && (x && n > 0); }": "override n=0;@fragment fn f(){let a=true;_=a&&(n>0&&1/n>0&&a);_=a&&a&&n>0;}",
 	} {
