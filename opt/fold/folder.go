@@ -129,7 +129,9 @@ func (f *Folder) raise(v ir.ID) bool {
 	}
 	for construct := m.Parent(m.Parent(v)); construct != ir.None; construct = m.Parent(m.Parent(construct)) {
 		if m.Has(m.Parent(construct), ir.Open) {
-			if f.Raising == RaiseIfNeeded && !f.mostPathsNeed(v, construct) {
+			// Even for size, a dear operation does not leave a switch, most of whose cases would not need it.
+			isChoosy := f.Raising == RaiseIfNeeded || m.Op(construct) == ir.OpSwitch && target.IsDear(m, v)
+			if isChoosy && !f.mostPathsNeed(v, construct) {
 				return false
 			}
 			m.Move(v, m.Next(v), construct)
