@@ -52,6 +52,15 @@ for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worke
       assert.ok((await shaderopt.passes()).some((pass) => pass.name === 'strip-debug'));
     });
 
+    test('estimates costs, and leaves passes out', async () => {
+      const [before] = await shaderopt.cost(dunes);
+      assert.ok(before.cycles > before.lines[0].cycles && before.lines[0].cycles > 0);
+      assert.deepEqual((await shaderopt.optimize(dunes, { cost: true })).costs[0].before, before);
+      const { code } = await shaderopt.optimize(dunes, { disable: ['loop-unroll'] });
+      assert.equal(code, native(dunes, '--disable', 'loop-unroll').toString());
+      assert.equal(code.match(/\bfor \(/g).length >= 2, true);
+    });
+
     test('pins constants', async () => {
       const { code } = await shaderopt.optimize(example('blur.wgsl'), { constants: { radius: 1 } });
       assert.equal(code, native(example('blur.wgsl'), '--set', 'radius=1').toString());

@@ -185,6 +185,7 @@ func (c *compiler) wholeValue(op spirv.Op, result value, operands []value) {
 		for i := range operands {
 			args[i] = t.semValue(&operands[i])
 			undefined = undefined || t.anyUndefined(operands[i].at, operands[i].cells)
+			undefined = undefined || t.Noise == FastMathNoise && t.anyExtreme(operands[i].at, operands[i].cells)
 		}
 		status := sem.Eval(op, t.semValue(&result), args[:len(operands)]...)
 		for i := range result.cells {

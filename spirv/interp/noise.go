@@ -2,6 +2,7 @@ package interp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -17,7 +18,7 @@ const (
 	NoNoise       Noise = iota
 	BuiltInNoise        // the operations whose precision the APIs leave open
 	RoundingNoise       // every operation that rounds
-	FastMathNoise       // the sign of zero, and infinities
+	FastMathNoise       // the sign of zero, infinities, and numbers near the ends of the range
 )
 
 // disturb adds noise to a cell that op has just computed from some others.
@@ -31,6 +32,9 @@ func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int
 		dependable, meetsNaN = dependable || t.isInfinite(cell), meetsNaN || t.isNaN(cell)
 	}
 	if meetsNaN || t.isInfinite(at) && !dependable || dependable && t.Noise == FastMathNoise {
+		t.undefined[at] = true
+	}
+	if t.Noise == FastMathNoise && (t.isExtreme(at) || slices.ContainsFunc(operands, t.isExtreme)) {
 		t.undefined[at] = true
 	}
 	if t.undefined[at] || t.scalars[at].Kind != Float || t.isInfinite(at) {
@@ -60,6 +64,27 @@ func isArithmetic(op spirv.Op) bool {
 }
 
 func (t *thread) isNaN(at int) bool { return t.scalars[at].Kind == Float && math.IsNaN(t.float(at)) }
+
+// isExtreme reports whether a float is so large or so small that regrouping its arithmetic may overflow or underflow.
+func (t *thread) isExtreme(at int) bool {
+	if t.scalars[at].Kind != Float {
+		return false
+	}
+	size := math.Abs(t.float(at))
+	if t.scalars[at].Width == 16 {
+		return size > 0x1p13
+	}
+	return size > 0x1p62 || size < 0x1p-62 && size != 0 // it may be squared
+}
+
+func (t *thread) anyExtreme(at, count int) bool {
+	for i := range count {
+		if t.isExtreme(at + i) {
+			return true
+		}
+	}
+	return false
+}
 
 func (t *thread) isInfinite(at int) bool {
 	return t.scalars[at].Kind == Float && math.IsInf(t.float(at), 0)

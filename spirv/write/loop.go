@@ -47,10 +47,15 @@ func (w *Writer) mergeLoop() {
 	body := w.m.Body(loop)
 	merge, l := w.labelID(loop), w.label(body)
 	first := len(w.stack)
-	w.stack = append(w.stack, merge, l.id, w.m.Control(loop))
+	control, lits := w.m.Control(loop), w.m.Lits(body)
+	parameters := lits[min(1, len(lits)):]
+	// WGSL's "// @unroll(N)" has no spelling before SPIR-V 1.4.
+	if control&spirv.LoopControlPartialCount != 0 && w.m.Version < spirv.Version(4) {
+		control, parameters = control&^spirv.LoopControlPartialCount, parameters[:len(parameters)-1]
+	}
+	w.stack = append(w.stack, merge, l.id, control)
 	l.continueAt = len(w.sections[code]) + 2
-	lits := w.m.Lits(body)
-	w.encode(code, spirv.OpLoopMerge, first, len(w.stack), lits[min(1, len(lits)):])
+	w.encode(code, spirv.OpLoopMerge, first, len(w.stack), parameters)
 }
 
 // leaveHeader starts a new block if the current one is a loop's header, which can only end in a plain branch.

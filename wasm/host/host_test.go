@@ -105,6 +105,7 @@ func TestOtherOperationsGiveNativeResults(t *testing.T) {
 			"validate": {outcome(nil, h.Validate(ctx, input, options)), outcome(nil, core.Validate(input, options))},
 			"reflect":  {outcome(h.Reflect(ctx, input, options)), outcome(core.Reflect(input, options))},
 			"assemble": {outcome(h.Assemble(ctx, input, options)), outcome(core.Assemble(input, options))},
+			"cost":     {outcome(h.Cost(ctx, input, options)), outcome(core.Cost(input, options))},
 			"loops":    {outcome(h.Loops(ctx, input, options)), outcome(core.Loops(input, options))},
 			"verify":   {outcome(h.Verify(ctx, input, input, options)), outcome(core.Verify(input, input, options))},
 		} {

@@ -1,0 +1,116 @@
+package core_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/internal/testkit/glsl"
+	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
+)
+
+// Each shader of testdata/quality is one that an optimizer can easily make slower. Its first comment says what is right.
+func TestNeverWorse(t *testing.T) {
+	for name, counts := range map[string]map[string]int{
+		"array-by-value-in-loop.wgsl":         {`var \w+: array`: 1, `= a;`: 0},
+		"array-let-of-storage.wgsl":           {`g\.cells\[`: 4, `g\.cells;`: 0},
+		"array-struct-read-modify-write.wgsl": {`\.hist\[`: 1, `\.hist[^[]`: 0, `\] = `: 0},
+		"matmul-accumulator.wgsl":             {`var \w+: array`: 0, `s[ab]\[[^=\n]*;`: 16},
+		"matmul-fission.wgsl":                 {`var \w+: array`: 0, `s[ab]\[[^=\n]*;`: 16},
+		"unroll-quadratic-exits.wgsl":         {`r\[\w+\] = `: 5},
+		"unroll-256-exits.comp":               {`OpLoopMerge .* Unroll`: 1, `OpFMul`: 1},
+		"unroll-specialization.comp":          {`OpLoopMerge`: 2, `OpFMul`: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path, options := filepath.Join("../testdata/quality", name), core.Options{Verify: true}
+			input := testenv.Read(t, path)
+			if filepath.Ext(name) != ".wgsl" {
+				input, options.To = glsl.Saved(t, path), core.Assembly
+			}
+			code := optimized(t, input, options)
+			for pattern, want := range counts {
+				if got := len(regexp.MustCompile(pattern).FindAll(code, -1)); got != want {
+					t.Errorf("%s matches %d times, not %d:\n%s", pattern, got, want, code)
+				}
+			}
+		})
+	}
+}
+
+func TestCopyWithAnotherLayoutIsReadInPlace(t *testing.T) {
+	input := glsl.Compile(t, "../testdata/quality/copy-logical-readonly.frag", "vulkan1.2")
+	code := optimized(t, input, core.Options{Verify: true, To: core.Assembly})
+	if bytes.Contains(code, []byte("OpCopyLogical")) || regexp.MustCompile(`OpVariable .* Function`).Match(code) {
+		t.Errorf("the copy is still made:\n%s", code)
+	}
+}
+
+// loopWith is a shader whose loop has too much in it for -O to unroll it unasked, or so little that it would.
+func loopWith(comment string, isLarge bool) []byte {
+	bound := "3"
+	if isLarge {
+		bound = "48"
+	}
+	return []byte(`@group(0) @binding(0) var<storage, read_write> data: array<f32, 64>;
+@compute @workgroup_size(1) fn main() {
+  var x = data[63];
+  ` + comment + `
+  for (var i = 0; i < ` + bound + `; i++) { x = sin(x) * cos(x + data[i]) + exp2(fract(x)) * floor(x * x + 0.5); }
+  data[63] = x;
+}`)
+}
+
+func TestUnrollComments(t *testing.T) {
+	for _, c := range []struct {
+		comment       string
+		isLarge       bool
+		loops, copies int
+	}{
+		{"", true, 1, 1},
+		{"// @unroll", true, 0, 48},
+		{"//@unroll\r", true, 0, 48},
+		{"// @unroll because Metal will not\n// Sums the taps.", true, 0, 48},
+		{"// @unroll(4)", true, 1, 4},
+		{"// @unroll( 48 )", true, 0, 48},
+		{"// Do not write @unroll here.", true, 1, 1},
+		{"// @unrolled", true, 1, 1},
+		{"// @unroll(many)", true, 1, 1},
+		{"", false, 0, 3},
+		{"// @unroll(1)", false, 1, 1},
+	} {
+		code := string(optimized(t, loopWith(c.comment, c.isLarge), core.Options{Verify: true}))
+		if loops, copies := strings.Count(code, "for ("), strings.Count(code, "sin("); loops != c.loops || copies != c.copies {
+			t.Errorf("%q: %d loops and %d copies, not %d and %d", c.comment, loops, copies, c.loops, c.copies)
+		}
+	}
+}
+
+func TestDisable(t *testing.T) {
+	input := loopWith("", false)
+	if code := optimized(t, input, core.Options{Disable: []string{"loop-unroll"}}); !bytes.Contains(code, []byte("for (")) {
+		t.Errorf("the loop was unrolled:\n%s", code)
+	}
+	_, err := core.Optimize(input, core.Options{Disable: []string{"loop-unrol"}})
+	if err == nil || !strings.Contains(err.Error(), "loop-unroll") {
+		t.Errorf("the error should list the passes: %v", err)
+	}
+}
+
+// Whichever pass is left out, the rest of the level still gives a right result.
+func TestEachPassCanBeDisabled(t *testing.T) {
+	_, err := core.Optimize(loopWith("", false), core.Options{Disable: []string{"?"}})
+	passes := slices.Compact(regexp.MustCompile(`[a-z]+(-[a-z]+)+`).FindAllString(err.Error(), -1))
+	if len(passes) < 10 {
+		t.Fatalf("too few passes in %q", err)
+	}
+	for _, name := range []string{"array-by-value-in-loop.wgsl", "unroll-quadratic-exits.wgsl"} {
+		input := testenv.Read(t, filepath.Join("../testdata/quality", name))
+		for _, pass := range passes {
+			optimized(t, input, core.Options{Disable: []string{pass}, Verify: true})
+		}
+	}
+}
