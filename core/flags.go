@@ -36,6 +36,8 @@ var flags = []Flag{
 	{"entry-point", "NAME", "keep only this entry point", func(o *Options) any { return &o.EntryPoint }},
 	{"keep-names", "NAME,...|interface|module", "WGSL names that --minify keeps", func(o *Options) any { return &o.KeepNames }},
 	{"flip-y", "", "flip the position's Y when translating", func(o *Options) any { return &o.FlipY }},
+	{"image-format", "IMAGE=FORMAT", "the format of a storage image or texel buffer that has none",
+		func(o *Options) any { return &o.ImageFormats }},
 	{"preserve-bindings", "", "keep unused bindings", func(o *Options) any { return &o.PreserveBindings }},
 	{"preserve-interface", "", "keep unused stage inputs and outputs", func(o *Options) any { return &o.PreserveInterface }},
 	{"preserve-spec-constants", "", "keep unused specialization constants", func(o *Options) any { return &o.PreserveSpecConstants }},

@@ -267,6 +267,17 @@ func (v *Result) WriteJSON(w *jsonw.Writer) {
 		v.MovedBindings[i].WriteJSON(w)
 	}
 	w.EndArray()
+	w.Key("interfaceChanges").Array()
+	for i := range v.InterfaceChanges {
+		v.InterfaceChanges[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("requiredFeatures").Array()
+	for i := range v.RequiredFeatures {
+		w.String(string(v.RequiredFeatures[i]))
+	}
+	w.EndArray()
+	v.RequiredLimits.WriteJSON(w.Key("requiredLimits"))
 	w.Key("missing").Array()
 	for i := range v.Missing {
 		w.String(v.Missing[i])
@@ -339,7 +350,31 @@ func (v *MovedBinding) WriteJSON(w *jsonw.Writer) {
 	} else {
 		v.From.WriteJSON(w.Key("from"))
 	}
+	if v.Element != nil {
+		w.Key("element").Uint64(uint64(*v.Element))
+	}
 	v.To.WriteJSON(w.Key("to"))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *InterfaceChange) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("kind").String(string(v.Kind))
+	w.Key("name").String(v.Name)
+	if v.Binding != nil {
+		v.Binding.WriteJSON(w.Key("binding"))
+	}
+	if v.ID != nil {
+		w.Key("id").Uint64(uint64(*v.ID))
+	}
+	if v.Location != nil {
+		w.Key("location").Uint64(uint64(*v.Location))
+	}
+	if v.Value != "" {
+		w.Key("value").String(v.Value)
+	}
+	w.Key("message").String(v.Message)
 	w.EndObject()
 }
 

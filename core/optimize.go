@@ -15,13 +15,7 @@ func Optimize(input []byte, options Options) (result Result, err error) {
 	if options.Piece {
 		return minifyPiece(input, options)
 	}
-	result, err = transform(input, &options)
-	if crowded, ok := errors.AsType[*crowdedOutput](err); ok {
-		result, err = crowded.retry(result, input, options)
-	}
-	if rejected, ok := errors.AsType[rejectedOutput](err); ok {
-		result, err = rejected.retry(input, options)
-	}
+	result, err = transformWithRetries(input, &options)
 	if err == nil && options.Verify {
 		err = verifyResult(input, options, &result)
 	}

@@ -1,6 +1,10 @@
 package core
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/wgsl/convert"
+)
 
 // A Level chooses a ready-made sequence of passes.
 type Level uint8
@@ -55,6 +59,9 @@ type Options struct {
 
 	EntryPoint string // keep only this entry point
 	FlipY      bool   // flip the position's Y when translating
+	// ImageFormats gives texel formats of WGSL to the storage images and texel buffers of a translation that have none.
+	// A key is a name, "SET:BINDING", or "*" for all others.
+	ImageFormats map[string]string
 
 	// KeepNames are the WGSL names that Minify keeps. "interface" stands for all bindings, structures and members.
 	// "module" keeps every module-scope declaration and adds none, so that the result can be joined to other WGSL.
@@ -85,6 +92,9 @@ type Options struct {
 	// Cancelled, if not nil, is polled during the work. Once it returns true, the operation fails
 	// with an error of kind [Cancelled].
 	Cancelled func() bool
+
+	barriers barrierRemedy
+	bindings *convert.Pipeline // shared by the stages that are linked
 
 	isRetry     bool // the WGSL of the first try was not valid
 	isComparing bool // the SPIR-V is only for Verify to run

@@ -5,9 +5,16 @@ import "github.com/shaderopt/shaderopt/reflect"
 // A Reflection is a shader's interface: its entry points, bindings, layouts and constants.
 type Reflection = reflect.Shader
 
-// Reflect validates a shader and describes its interface.
+// Reflect validates a shader and describes its interface. With options.To set to WGSL, it describes the translation of SPIR-V.
 func Reflect(input []byte, options Options) (reflection Reflection, err error) {
 	defer guard(&err)
+	if _, from, _ := detect(input, options.From); from != WGSL && options.To == WGSL {
+		translation, err := translate(input, &options)
+		if err != nil {
+			return reflection, err
+		}
+		input, options = translation.Code, Options{From: WGSL}
+	}
 	w, err := acquire(input, &options)
 	if err != nil {
 		return reflection, err

@@ -1,5 +1,7 @@
 package core
 
+import "github.com/shaderopt/shaderopt/reflect"
+
 // A Result is an optimized shader and what was done to it.
 //
 //ts:name Result<C = string | Uint32Array<ArrayBuffer>>
@@ -14,6 +16,11 @@ type Result struct {
 	Renames []Rename `json:"renames"`
 	// MovedBindings lists the resources that a translation had to bind elsewhere.
 	MovedBindings []MovedBinding `json:"movedBindings"`
+	// InterfaceChanges lists all else that a translation or linking has changed for the host.
+	InterfaceChanges []InterfaceChange `json:"interfaceChanges"`
+	// RequiredFeatures and RequiredLimits are what requestDevice must ask for. They are empty for SPIR-V.
+	RequiredFeatures []reflect.Feature `json:"requiredFeatures"`
+	RequiredLimits   reflect.Limits    `json:"requiredLimits"`
 	// Missing lists the names to pin or expect that the shader lacks, under [Options.SkipMissing].
 	Missing []string `json:"missing"`
 	// Costs has an entry for each entry point, under [Options.Cost].
@@ -67,11 +74,41 @@ type Binding struct {
 // A MovedBinding is a resource that the output expects at a new place.
 type MovedBinding struct {
 	Name string `json:"name"`
-	// Kind is "sampler" if it was split from its image, "push-constant", or "resource".
-	Kind string   `json:"kind" ts:"'sampler' | 'push-constant' | 'resource'"`
+	// Kind is "sampler" if it was split from its image, "push-constant", "element" if it was in an array, or "resource".
+	Kind string   `json:"kind" ts:"'sampler' | 'push-constant' | 'element' | 'resource'"`
 	From *Binding `json:"from"` // nil for push constants
-	To   Binding  `json:"to"`
+	// Element says which element of an array it was, or was the sampler of. It counts through all dimensions.
+	Element *uint32 `json:"element,omitempty"`
+	To      Binding `json:"to"`
 }
+
+// An InterfaceChange is something that the host must do differently for the output than for the input.
+type InterfaceChange struct {
+	Kind     ChangeKind `json:"kind"`
+	Name     string     `json:"name"`
+	Binding  *Binding   `json:"binding,omitempty"`  // of a resource, in the output
+	ID       *uint32    `json:"id,omitempty"`       // of a specialization constant, in the input
+	Location *uint32    `json:"location,omitempty"` // of a value that passed between stages
+	// Value is a format, the index of an input attachment, or a constant's value or new id.
+	Value   string `json:"value,omitempty"`
+	Message string `json:"message"`
+}
+
+// A ChangeKind says what has changed in an interface.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	ChangeInputAttachment ChangeKind = "input-attachment"
+	ChangeTexelBuffer     ChangeKind = "texel-buffer"
+	ChangeImageFormat     ChangeKind = "image-format"
+	ChangeReadOnlyBuffer  ChangeKind = "read-only-buffer"
+	ChangeNewOverride     ChangeKind = "new-override"
+	ChangeMergedConstant  ChangeKind = "merged-constant"
+	ChangeFixedConstant   ChangeKind = "fixed-constant"
+	ChangeRenamedOverride ChangeKind = "renamed-override"
+	ChangeRemovedVarying  ChangeKind = "removed-varying"
+)
 
 // A PassTrace records one run of a pass.
 //

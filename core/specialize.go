@@ -11,6 +11,9 @@ import (
 // specialize applies Options.EntryPoint and Options.Constants to a module that was SPIR-V, and finds the named uniforms.
 func (w *workspace) specialize() error {
 	o, m := &w.options, &w.module
+	if err := w.takeDrawParameters(); err != nil {
+		return err
+	}
 	var variables []ir.ID
 	constants := map[string]string{}
 	if o.hasValues() {

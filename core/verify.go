@@ -16,21 +16,15 @@ import (
 // pinned in a, or for uniforms are put into the inputs. options.Expect are put into some of the inputs.
 func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
 	defer guard(&err)
+	candidate := Result{Code: b, Language: options.From}
+	_, from, _ := detect(a, options.From)
+	_, options.To, _ = detect(b, options.From)
+	if from != WGSL && options.To == WGSL {
+		guessChanges(a, &candidate, &options)
+	}
 	original, err := newOriginal(a, options, verify.Rounding)
 	if err != nil {
 		return Comparison{}, err
-	}
-	candidate := Result{Code: b, Language: options.From}
-	if _, language, _ := detect(b, options.From); language == WGSL && original.language != WGSL {
-		// B is taken to be our own translation, whose new bindings and names depend on A alone.
-		options.Level, options.Passes, options.Minify, options.To = LevelNone, nil, false, WGSL
-		options.isRetry, options.Verify = true, false
-		translation, err := Optimize(a, options)
-		if err != nil {
-			options.Level = LevelSpeed
-			translation, _ = Optimize(a, options) // without one, nothing is taken to have moved
-		}
-		candidate.MovedBindings, candidate.Renames = translation.MovedBindings, translation.Renames
 	}
 	return original.compare(&candidate)
 }
@@ -80,7 +74,7 @@ func newSide(input []byte, options Options) (side, error) {
 	s := side{language: w.from, module: &spirv.Module{BoundLimit: options.Validation.MaxIDBound}}
 	plain := Options{
 		Level: LevelNone, Passes: specializing(options.Passes), From: w.from, To: SPIRV, isComparing: true,
-		Constants: options.Constants, SkipValidation: options.SkipValidation, Validation: options.Validation,
+		Constants: options.Constants, SkipMissing: options.SkipMissing, SkipValidation: options.SkipValidation, Validation: options.Validation,
 	}
 	if w.from == WGSL {
 		if err := w.checkWGSL(); err != nil {
@@ -143,42 +137,34 @@ func (o *original) compareDerivedOverrides(candidate *Result, b *side, first Com
 // compareWithPinned gives the candidate's overrides some values first. It also returns the candidate's side.
 func (o *original) compareWithPinned(candidate *Result, pins map[string]string) (Comparison, side) {
 	options := o.options
-	options.From, options.Constants, options.Passes = candidate.Language, pins, nil
+	drawValues, allPins := o.drawValues(candidate)
+	maps.Copy(allPins, pins)
+	options.From, options.Constants, options.Passes, options.SkipMissing = candidate.Language, allPins, nil, true
 	b, err := newSide(candidate.Code, options)
 	if err != nil {
 		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, b
 	}
-	how := o.verifyOptions(candidate, b.language)
+	how := o.verifyOptions(b.language)
+	how.BuiltIns = drawValues
+	gap := followChanges(&how, candidate)
 	if o.language == WGSL && b.language == WGSL {
 		if difference := o.declared.Difference(&b.declared, how); difference != "" {
 			return Comparison{Verdict: Different, Detail: difference}, b
 		}
 		how.SpecIDs = b.declared.SpecIDsIn(&o.declared)
 	}
-	if o.module == nil || b.module == nil {
-		return Comparison{Verdict: Skipped, Detail: cmp.Or(o.refusal, b.refusal)}, b
+	if o.module == nil || b.module == nil || gap != "" {
+		return Comparison{Verdict: Skipped, Detail: cmp.Or(o.refusal, b.refusal, gap)}, b
 	}
 	report := verify.Compare(o.module, b.module, how)
 	return Comparison{Verdict(report.Verdict), report.Detail, report.Steps, report.Inputs}, b
 }
 
-func (o *original) verifyOptions(candidate *Result, language Language) verify.Options {
+func (o *original) verifyOptions(language Language) verify.Options {
 	hasWGSL := o.language == WGSL || language == WGSL
-	how := verify.Options{
+	return verify.Options{
 		Tolerance: o.tolerance, EntryPoint: o.options.EntryPoint, Cancelled: o.options.Cancelled, Uniforms: o.uniforms,
 		AssumeNoAlias: o.options.AssumeNoAlias || hasWGSL, WebGPU: hasWGSL,
-		FlipY:   o.options.FlipY && (o.language == WGSL) != (language == WGSL),
-		Renamed: map[string]string{}, Moved: map[verify.Binding]verify.Binding{},
+		FlipY: o.options.FlipY && (o.language == WGSL) != (language == WGSL),
 	}
-	for _, rename := range candidate.Renames {
-		how.Renamed[rename.From] = rename.To
-	}
-	for _, moved := range candidate.MovedBindings {
-		from := verify.PushConstants
-		if moved.From != nil {
-			from = verify.Binding{Set: moved.From.Group, Number: moved.From.Binding}
-		}
-		how.Moved[verify.Binding{Set: moved.To.Group, Number: moved.To.Binding}] = from
-	}
-	return how
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shaderopt/shaderopt/opt/lower"
+	"github.com/shaderopt/shaderopt/reflect"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 	"github.com/shaderopt/shaderopt/wgsl/minify"
@@ -58,6 +59,7 @@ func (w *workspace) writeWGSL(result *Result) error {
 	if w.options.SourceMap {
 		out.marks = markDeclarations(out.marks, &w.wgsl.checked, &out.checked, out.renames)
 	}
+	result.RequiredFeatures, result.RequiredLimits = reflect.Requirements(&out.checked)
 	isCrowded := w.isCrowded()
 	w.checkKeptNames(result)
 	if w.options.Minify {

@@ -13,18 +13,33 @@ type rejectedOutput string
 
 func (r rejectedOutput) Error() string { return "a browser would reject the result: " + string(r) }
 
-// retry gives up something, with a warning. WGSL is written without any pass: inlining can go past the limits
-// on nesting, and a name that must stay can hide a built-in that the passes or the writer need. SPIR-V gets
-// read-only buffers, since a barrier may not depend on any other.
-func (r rejectedOutput) retry(input []byte, options Options) (Result, error) {
-	warning := "storage buffers that are never written are declared read-only; otherwise "
-	if _, from, _ := detect(input, options.From); from == WGSL {
-		warning, options.Level, options.Passes = NotOptimized, LevelNone, specializing(options.Passes)
+// transformWithRetries is transform, with as many tries as it takes.
+func transformWithRetries(input []byte, options *Options) (Result, error) {
+	if _, from, _ := detect(input, options.From); from != WGSL && options.To == WGSL {
+		return translate(input, options)
 	}
-	options.isRetry = true
+	result, err := transformUncrowded(input, options)
+	if rejected, ok := errors.AsType[rejectedOutput](err); ok {
+		return rejected.retry(input, *options)
+	}
+	return result, err
+}
+
+// retry writes WGSL without any pass, and with a warning. Inlining can go past the limits on nesting, and a name
+// that must stay can hide a built-in that the passes or the writer need.
+func (r rejectedOutput) retry(input []byte, options Options) (Result, error) {
+	options.Level, options.Passes, options.isRetry = LevelNone, specializing(options.Passes), true
 	result, err := transform(input, &options)
 	result.Stats.Retries++
-	result.warn(warning + r.Error())
+	result.warn(NotOptimized + r.Error())
+	return result, err
+}
+
+func transformUncrowded(input []byte, options *Options) (Result, error) {
+	result, err := transform(input, options)
+	if crowded, ok := errors.AsType[*crowdedOutput](err); ok {
+		return crowded.retry(result, input, *options)
+	}
 	return result, err
 }
 

@@ -2,9 +2,9 @@ package opt
 
 import (
 	"github.com/shaderopt/shaderopt/opt/compat/legalize"
-	"github.com/shaderopt/shaderopt/opt/compat/resource"
 	"github.com/shaderopt/shaderopt/opt/compat/trim"
 	"github.com/shaderopt/shaderopt/opt/pass"
+	"github.com/shaderopt/shaderopt/opt/resource"
 	"github.com/shaderopt/shaderopt/opt/sweep"
 	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv/ir"

@@ -129,6 +129,12 @@ func (v *Shader) WriteJSON(w *jsonw.Writer) {
 		}
 		w.EndArray()
 	}
+	w.Key("requiredFeatures").Array()
+	for i := range v.RequiredFeatures {
+		w.String(string(v.RequiredFeatures[i]))
+	}
+	w.EndArray()
+	v.RequiredLimits.WriteJSON(w.Key("requiredLimits"))
 	w.EndObject()
 }
 
@@ -267,6 +273,66 @@ func (v *Constant) WriteJSON(w *jsonw.Writer) {
 	w.Key("type").String(v.Type)
 	if v.Default != "" {
 		w.Key("default").String(v.Default)
+	}
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *Limits) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	if v.BindGroups != 0 {
+		w.Key("maxBindGroups").Uint64(uint64(v.BindGroups))
+	}
+	if v.BindingsPerBindGroup != 0 {
+		w.Key("maxBindingsPerBindGroup").Uint64(uint64(v.BindingsPerBindGroup))
+	}
+	if v.SampledTextures != 0 {
+		w.Key("maxSampledTexturesPerShaderStage").Uint64(uint64(v.SampledTextures))
+	}
+	if v.Samplers != 0 {
+		w.Key("maxSamplersPerShaderStage").Uint64(uint64(v.Samplers))
+	}
+	if v.StorageBuffers != 0 {
+		w.Key("maxStorageBuffersPerShaderStage").Uint64(uint64(v.StorageBuffers))
+	}
+	if v.StorageTextures != 0 {
+		w.Key("maxStorageTexturesPerShaderStage").Uint64(uint64(v.StorageTextures))
+	}
+	if v.UniformBuffers != 0 {
+		w.Key("maxUniformBuffersPerShaderStage").Uint64(uint64(v.UniformBuffers))
+	}
+	if v.UniformBufferBindingSize != 0 {
+		w.Key("maxUniformBufferBindingSize").Uint64(uint64(v.UniformBufferBindingSize))
+	}
+	if v.StorageBufferBindingSize != 0 {
+		w.Key("maxStorageBufferBindingSize").Uint64(uint64(v.StorageBufferBindingSize))
+	}
+	if v.ImmediateSize != 0 {
+		w.Key("maxImmediateSize").Uint64(uint64(v.ImmediateSize))
+	}
+	if v.VertexAttributes != 0 {
+		w.Key("maxVertexAttributes").Uint64(uint64(v.VertexAttributes))
+	}
+	if v.InterStageVariables != 0 {
+		w.Key("maxInterStageShaderVariables").Uint64(uint64(v.InterStageVariables))
+	}
+	if v.ColorAttachments != 0 {
+		w.Key("maxColorAttachments").Uint64(uint64(v.ColorAttachments))
+	}
+	if v.WorkgroupStorageSize != 0 {
+		w.Key("maxComputeWorkgroupStorageSize").Uint64(uint64(v.WorkgroupStorageSize))
+	}
+	if v.InvocationsPerWorkgroup != 0 {
+		w.Key("maxComputeInvocationsPerWorkgroup").Uint64(uint64(v.InvocationsPerWorkgroup))
+	}
+	if v.WorkgroupSizeX != 0 {
+		w.Key("maxComputeWorkgroupSizeX").Uint64(uint64(v.WorkgroupSizeX))
+	}
+	if v.WorkgroupSizeY != 0 {
+		w.Key("maxComputeWorkgroupSizeY").Uint64(uint64(v.WorkgroupSizeY))
+	}
+	if v.WorkgroupSizeZ != 0 {
+		w.Key("maxComputeWorkgroupSizeZ").Uint64(uint64(v.WorkgroupSizeZ))
 	}
 	w.EndObject()
 }

@@ -20,6 +20,9 @@ type Shader struct {
 	// BindGroupLayouts has, by group, the layouts that serve all of a WGSL shader's entry points together.
 	// It is left out if they use no resource, or if two of them use one binding in ways that no layout allows.
 	BindGroupLayouts []GroupLayout `json:"bindGroupLayouts,omitempty"`
+	// RequiredFeatures and RequiredLimits are what requestDevice must ask for. They are empty for SPIR-V that is not translated.
+	RequiredFeatures []Feature `json:"requiredFeatures"`
+	RequiredLimits   Limits    `json:"requiredLimits"`
 }
 
 // An EntryPoint is one stage of a pipeline.

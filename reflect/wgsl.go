@@ -40,12 +40,12 @@ func WGSL(m *check.Module) (Shader, error) {
 		}
 	}
 	s.BindGroupLayouts = r.groupLayouts(all)
+	s.RequiredFeatures, s.RequiredLimits = Requirements(m)
 	return r.finish(s)
 }
 
 // constantBits is the value of a scalar expression, if it is present and constant.
-func (r *wgslReflector) constantBits(expression syntax.NodeID) (bits uint64, known bool) {
-	m := r.m
+func constantBits(m *check.Module, expression syntax.NodeID) (bits uint64, known bool) {
 	if info := &m.Info[expression]; expression != 0 && info.Stage == check.Constant {
 		return m.Lanes(info.Type, info.Value)[0], true
 	}
@@ -57,7 +57,7 @@ func (r *wgslReflector) constant(symbol *check.Symbol) Constant {
 	if symbol.ID >= 0 {
 		c.ID = new(uint32(symbol.ID))
 	}
-	if bits, known := r.constantBits(r.m.Nodes[symbol.Node].C); known {
+	if bits, known := constantBits(r.m, r.m.Nodes[symbol.Node].C); known {
 		c.Default = scalarText(c.Type, symbol.Type.Width(), bits)
 	}
 	return c
@@ -113,12 +113,12 @@ func (r *wgslReflector) entryPoint(f *check.Func) EntryPoint {
 		if size == 0 {
 			break
 		}
-		bits, known := r.constantBits(size)
+		bits, known := constantBits(r.m, size)
 		from := ""
 		if !known {
 			from = m.Text(size)
 			if m.Nodes[size].Kind == syntax.Ident {
-				bits, _ = r.constantBits(m.Nodes[m.Symbols[m.SymbolOf(size)].Node].C)
+				bits, _ = constantBits(r.m, m.Nodes[m.Symbols[m.SymbolOf(size)].Node].C)
 			}
 		}
 		e.setWorkgroupSize(axis, uint32(bits), from)

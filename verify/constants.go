@@ -28,6 +28,21 @@ func (p *pair) specConstants() map[uint32]interp.Constant {
 	return constants
 }
 
+// compileWithDefaults sets only the constants that have been merged, to B's defaults.
+func (p *pair) compileWithDefaults() error {
+	if err := p.compile(); err != nil || len(p.Merged) == 0 {
+		return err
+	}
+	p.merged = map[uint32]uint64{}
+	for _, c := range p.programs[1].SpecConstants {
+		if slices.Contains(p.Merged, c.ID) {
+			p.merged[c.ID] = c.Bits
+		}
+	}
+	p.spec = p.merged
+	return p.compile()
+}
+
 // specFor is the present choice of specialization constants, by one side's ids.
 func (p *pair) specFor(side int) map[uint32]uint64 {
 	if side == 0 || p.spec == nil {
@@ -73,6 +88,7 @@ func (p *pair) sampleOtherConstants() *Report {
 
 func (p *pair) sampleWithChanged(ids []uint32, defaults map[uint32]interp.Constant, trials int) *Report {
 	p.spec = map[uint32]uint64{}
+	maps.Copy(p.spec, p.merged)
 	for _, id := range ids {
 		p.spec[id] = otherValue(defaults[id])
 	}

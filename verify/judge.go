@@ -178,11 +178,21 @@ type mismatch struct {
 	a, b observation
 }
 
+// translationWork is what WGSL may have to do even where A returns at once: zero its workgroup memory, and walk past every barrier.
+func (t *trial) translationWork() int64 {
+	b := t.programs[1]
+	if !t.WebGPU || b.Model != spirv.ExecutionModelGLCompute {
+		return 0
+	}
+	invocations := int64(b.WorkgroupSize[0] * b.WorkgroupSize[1] * b.WorkgroupSize[2])
+	return int64(t.groups[0]*t.groups[1]*t.groups[2]) * (32*int64(b.WorkgroupScalars()) + 4*int64(t.size)*invocations)
+}
+
 // judge runs B, and describes its first difference from a run of A that has ended, if there is one.
 func (t *trial) judge(a *result) *Report {
 	// B's undefined values get arbitrary bits rather than being tracked, so that one which cannot
 	// change an output, as in "false && undefined", raises no alarm.
-	b := t.run(1, interp.Run{Budget: 32*a.Work + 100_000, Garbage: !a.Astray, Seed: t.seed})
+	b := t.run(1, interp.Run{Budget: 32*a.Work + 100_000 + t.translationWork(), Garbage: !a.Astray, Seed: t.seed})
 	t.trials++
 	t.longest = max(t.longest, a.Work)
 	if b.Ended {

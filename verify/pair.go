@@ -18,6 +18,8 @@ type pair struct {
 	partners []int             // by output of A: its index among B's
 	spec     map[uint32]uint64 // by A's ids; nil for the defaults
 
+	merged map[uint32]uint64 // the part of spec that is always set
+
 	spent   int64 // A's work with the present specialization constants
 	longest int64 // A's work in the longest run that ended
 
@@ -27,7 +29,7 @@ type pair struct {
 }
 
 func (p *pair) compare() Report {
-	if err := p.compile(); err != nil {
+	if err := p.compileWithDefaults(); err != nil {
 		return Report{Verdict: Skipped, Detail: err.Error()}
 	}
 	if difference := p.compareInterfaces(); difference != "" {

@@ -30,10 +30,11 @@ func (p *pair) keyOf(side int, r *interp.Resource) key {
 	if r.Kind == interp.PushConstants {
 		binding = PushConstants
 	}
+	element := r.Element
 	if original, ok := p.Moved[binding]; ok && side == 1 {
-		binding = original
+		binding, element = original, p.Elements[binding]
 	}
-	return key{binding, r.Element, r.Kind >= interp.StorageImage}
+	return key{binding, element, r.Kind >= interp.StorageImage}
 }
 
 func totalSize(p *interp.Program) (total uint64) {
@@ -123,7 +124,7 @@ func (t *trial) lengthIn(r *interp.Resource) int {
 // fill extends a memory to hold a resource, with a value for each new scalar.
 func (t *trial) fill(m *memory, r *interp.Resource) {
 	length, filled, seed := t.lengthIn(r), uint64(len(m.data)), t.seed^m.key.hash()
-	size := r.Size(length)
+	size := (r.Size(length) + 3) &^ 3 // WGSL reads bytes in whole words
 	if r.Kind == interp.UniformBuffer || r.Kind == interp.PushConstants {
 		size = (size + 15) &^ 15 // these are read in whole vectors of 16 bytes
 	}
@@ -178,6 +179,9 @@ func (t *trial) input(slot *interp.Slot, invocation int) uint64 {
 		}
 		return interp.Mix(interp.Mix(t.seed^place) + uint64(who))
 	}
+	if bits, ok := t.BuiltIns[slot.Location]; ok && slot.BuiltIn {
+		return bits
+	}
 	if slot.BuiltIn {
 		switch slot.Location {
 		case spirv.BuiltInFragCoord:
@@ -227,7 +231,8 @@ func (t *trial) run(side int, run interp.Run) *result {
 	run.Groups, run.Heap, run.Input = t.groups, &r.buffers[0], t.input
 	run.Bindings = make([]interp.Binding, len(program.Resources))
 	for i, index := range t.bound[side] {
-		run.Bindings[i].Seed = t.seed ^ t.keyOf(side, &program.Resources[i]).hash()
+		k := t.keyOf(side, &program.Resources[i])
+		run.Bindings[i].Seed, run.Bindings[i].Channels = t.seed^k.hash(), t.Channels[k.Binding]
 		if index != 0 {
 			run.Bindings[i].Memory = &r.buffers[index]
 		}

@@ -50,11 +50,15 @@ type Options struct {
 	Uniforms []Uniform
 
 	// These undo what a translation changed in the second module.
-	Renamed map[string]string   // entry points, from the first module's name to the second's
-	Moved   map[Binding]Binding // resources, from the second module's binding to the first's
-	SpecIDs map[uint32]uint32   // specialization constants, from the second module's id to the first's
-	FlipY   bool                // the position's Y is negated
-	WebGPU  bool                // one module was WGSL, so points have the size 1 and depths are clamped
+	Renamed  map[string]string   // entry points, from the first module's name to the second's
+	Moved    map[Binding]Binding // resources, from the second module's binding to the first's
+	Elements map[Binding]uint32  // for those that were in an array: which element, by the second module's binding
+	Channels map[Binding]int     // of the images that have been given a format, by the first module's binding
+	BuiltIns map[uint32]uint64   // the values of built-in inputs that the second module has as constants
+	Merged   []uint32            // the specialization ids that have two defaults in the first module, and one in the second
+	SpecIDs  map[uint32]uint32   // specialization constants, from the second module's id to the first's
+	FlipY    bool                // the position's Y is negated
+	WebGPU   bool                // one module was WGSL, so points have the size 1 and depths are clamped
 
 	// Cancelled, if not nil, is polled before each run. Once it is true, the verdict is Skipped.
 	Cancelled func() bool

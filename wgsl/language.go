@@ -2,6 +2,7 @@ package wgsl
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
 )
@@ -197,6 +198,39 @@ var Formats = [...]FormatInfo{
 }
 
 func (f Format) String() string { return Formats[f].Name }
+
+// Channel is "float", "uint" or "sint": what a shader reads the channels as.
+func (f Format) Channel() string {
+	if name := f.String(); strings.HasSuffix(name, "int") {
+		return name[len(name)-len("uint"):]
+	}
+	return "float"
+}
+
+// Channels is how many a texel has.
+func (f Format) Channels() int {
+	name := f.String()
+	return 1 + strings.Count(name, "g") + strings.Count(name, "b") + strings.Count(strings.TrimSuffix(name, "float"), "a")
+}
+
+// Feature is what a WebGPU device needs for a storage texture of this format, or "" for nothing.
+// Most formats cannot be both read and written on any device.
+func (f Format) Feature(readWrite bool) (feature string, possible bool) {
+	name := f.String()
+	bits := strings.TrimLeft(name, "rgba")
+	isNormalized := strings.HasSuffix(name, "norm")
+	switch channels := f.Channels(); {
+	case channels == 1 && strings.HasPrefix(bits, "32"):
+		return "", true
+	case name == "bgra8unorm":
+		return "bgra8unorm-storage", !readWrite
+	case readWrite:
+		return "texture-formats-tier2", (channels == 1 || channels == 4) && bits[:2] != "10" && (!isNormalized || bits == "8unorm")
+	case bits[:2] == "32", channels == 4 && (bits[0] == '8' || bits[:2] == "16" && !isNormalized):
+		return "", true
+	}
+	return "texture-formats-tier1", true
+}
 
 // FormatNamed looks up a texel format, and returns zero if there is none.
 func FormatNamed(name string) Format {

@@ -149,7 +149,9 @@ func TextureOf(m *ir.Module, image ir.ID) (Texture, Format) {
 	return Texture(m.Lit(note, 1)), Format(m.Lit(note, 2))
 }
 
-// Unsupported names a feature that WGSL has no equivalent for.
-type Unsupported string
-
-func (u Unsupported) Error() string { return "WGSL has no equivalent for " + string(u) }
+// AtomicType returns atomic<i32> or atomic<u32> in the WGSL form.
+func AtomicType(m *ir.Module, signed bool) ir.ID {
+	t := m.New(spirv.OpTypeInt, ir.None, nil, m.Lits(m.IntType(32, signed)))
+	m.Decorate(t, DecorationAtomic)
+	return m.Unique(t)
+}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
@@ -127,6 +128,12 @@ func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
 		message := fmt.Sprintf("%s %s is now at group %d, binding %d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding)
 		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: message})
 	}
+	for _, change := range result.InterfaceChanges {
+		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: change.Message})
+	}
+	if request := deviceRequest(result); request != "" {
+		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: "needs requestDevice(" + request + ")"})
+	}
 	for i := range result.Costs {
 		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: describeChange(&result.Costs[i])})
 	}
@@ -137,6 +144,22 @@ func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
 		}
 	}
 	return notes
+}
+
+// deviceRequest spells what a result needs of a device, if that is more than the defaults.
+func deviceRequest(result *core.Result) string {
+	var parts []string
+	if len(result.RequiredFeatures) > 0 {
+		features, _ := json.Marshal(result.RequiredFeatures)
+		parts = append(parts, "requiredFeatures: "+string(features))
+	}
+	if limits, _ := json.Marshal(result.RequiredLimits); string(limits) != "{}" {
+		parts = append(parts, "requiredLimits: "+string(limits))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "{ " + strings.Join(parts, ", ") + " }"
 }
 
 func trace(in *invocation, passes []core.PassTrace) string {

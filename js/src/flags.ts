@@ -34,6 +34,7 @@ const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Na
   entryPoint: valued('entry-point'),
   keepNames: (names) => [names].flat().flatMap(valued('keep-names')),
   flipY: toggle('flip-y'),
+  imageFormats: (formats) => Object.entries(formats).map(([image, format]) => `--image-format=${image}=${format}`),
   preserveBindings: toggle('preserve-bindings'),
   preserveInterface: toggle('preserve-interface'),
   preserveSpecConstants: toggle('preserve-spec-constants'),

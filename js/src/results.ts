@@ -189,6 +189,11 @@ export interface Result<C = string | Uint32Array<ArrayBuffer>> {
   }[];
   /** `movedBindings` lists the resources that a translation had to bind elsewhere. */
   movedBindings: MovedBinding[];
+  /** `interfaceChanges` lists all else that a translation or linking has changed for the host. */
+  interfaceChanges: InterfaceChange[];
+  /** `requiredFeatures` and `requiredLimits` are what requestDevice must ask for. They are empty for SPIR-V. */
+  requiredFeatures: ('shader-f16' | 'clip-distances' | 'dual-source-blending' | 'subgroups' | 'primitive-index' | 'subgroup-size-control' | 'bgra8unorm-storage' | 'texture-formats-tier1' | 'texture-formats-tier2')[];
+  requiredLimits: RequiredLimits;
   /** `missing` lists the names to pin or expect that the shader lacks, under `skipMissing`. */
   missing: string[];
   /** `costs` has an entry for each entry point, under `cost`. */
@@ -242,11 +247,28 @@ export interface Binding {
 /** A MovedBinding is a resource that the output expects at a new place. */
 export interface MovedBinding {
   name: string;
-  /** `kind` is "sampler" if it was split from its image, "push-constant", or "resource". */
-  kind: 'sampler' | 'push-constant' | 'resource';
+  /** `kind` is "sampler" if it was split from its image, "push-constant", "element" if it was in an array, or "resource". */
+  kind: 'sampler' | 'push-constant' | 'element' | 'resource';
   /** Null for push constants. */
   from: Binding | null;
+  /** `element` says which element of an array it was, or was the sampler of. It counts through all dimensions. */
+  element?: number;
   to: Binding;
+}
+
+/** An InterfaceChange is something that the host must do differently for the output than for the input. */
+export interface InterfaceChange {
+  kind: 'input-attachment' | 'texel-buffer' | 'image-format' | 'read-only-buffer' | 'new-override' | 'merged-constant' | 'fixed-constant' | 'renamed-override' | 'removed-varying';
+  name: string;
+  /** Of a resource, in the output. */
+  binding?: Binding;
+  /** Of a specialization constant, in the input. */
+  id?: number;
+  /** Of a value that passed between stages. */
+  location?: number;
+  /** `value` is a format, the index of an input attachment, or a constant's value or new id. */
+  value?: string;
+  message: string;
 }
 
 /** A SourceMap leads from WGSL output to its input, in the standard format of ECMA-426. */
@@ -318,6 +340,9 @@ export interface Reflection {
    * It is left out if they use no resource, or if two of them use one binding in ways that no layout allows.
    */
   bindGroupLayouts?: BindGroupLayout[];
+  /** `requiredFeatures` and `requiredLimits` are what requestDevice must ask for. They are empty for SPIR-V that is not translated. */
+  requiredFeatures: ('shader-f16' | 'clip-distances' | 'dual-source-blending' | 'subgroups' | 'primitive-index' | 'subgroup-size-control' | 'bgra8unorm-storage' | 'texture-formats-tier1' | 'texture-formats-tier2')[];
+  requiredLimits: RequiredLimits;
 }
 
 /** An EntryPoint is one stage of a pipeline. */
@@ -391,4 +416,26 @@ export interface Constant {
   type: string;
   /** `default` is a number, "true" or "false". It is empty if there is none, or if it depends on other constants. */
   default?: string;
+}
+
+/** RequiredLimits are those of WebGPU's limits that a shader needs above their defaults, as requestDevice takes them. */
+export interface RequiredLimits {
+  maxBindGroups?: number;
+  maxBindingsPerBindGroup?: number;
+  maxSampledTexturesPerShaderStage?: number;
+  maxSamplersPerShaderStage?: number;
+  maxStorageBuffersPerShaderStage?: number;
+  maxStorageTexturesPerShaderStage?: number;
+  maxUniformBuffersPerShaderStage?: number;
+  maxUniformBufferBindingSize?: number;
+  maxStorageBufferBindingSize?: number;
+  maxImmediateSize?: number;
+  maxVertexAttributes?: number;
+  maxInterStageShaderVariables?: number;
+  maxColorAttachments?: number;
+  maxComputeWorkgroupStorageSize?: number;
+  maxComputeInvocationsPerWorkgroup?: number;
+  maxComputeWorkgroupSizeX?: number;
+  maxComputeWorkgroupSizeY?: number;
+  maxComputeWorkgroupSizeZ?: number;
 }

@@ -75,6 +75,8 @@ export interface Options<To extends Language | undefined = Language | undefined>
   keepNames?: 'interface' | 'module' | readonly string[];
   /** Flip the position's Y when translating. */
   flipY?: boolean;
+  /** Formats for a translation's storage images and texel buffers that have none: by name, by `'SET:BINDING'`, or by `'*'` for all others. */
+  imageFormats?: Readonly<Record<string, TexelFormat>>;
   /** Keep SPIR-V's unused bindings. WGSL's are always kept. */
   preserveBindings?: boolean;
   /** Keep SPIR-V's unused stage inputs and outputs. */

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/shaderopt/shaderopt/spirv"
@@ -151,6 +152,8 @@ func (c *compiler) querySize(result value, operands []value) {
 			size := image.size(axis, level)
 			if axis >= image.axes {
 				size = imageLayers
+			} else if image.dim == spirv.DimBuffer {
+				size = t.texelsIn(operands[0])
 			}
 			t.set(result.at+axis, uint64(size), undefined)
 		}
@@ -160,11 +163,40 @@ func (c *compiler) querySize(result value, operands []value) {
 // A texelAccess names one texel by integers.
 type texelAccess struct {
 	image, coordinate value
+	pixel             [2]value // where the coordinates of an input attachment start
 	imageOperands
 }
 
 func (c *compiler) texelAccess(words, optional []uint32) *texelAccess {
-	return &texelAccess{c.value(words[0]), c.value(words[1]), c.imageOperands(optional)}
+	a := &texelAccess{image: c.value(words[0]), coordinate: c.value(words[1]), imageOperands: c.imageOperands(optional)}
+	for axis := 0; axis < len(a.pixel) && a.image.image.dim == spirv.DimSubpassData; axis++ {
+		float := Scalar{Float, 32}
+		a.pixel[axis] = c.temporary(&shape{cells: 1, scalar: float})
+		place := Place{BuiltIn: true, Location: spirv.BuiltInFragCoord, Component: uint32(axis)}
+		c.Inputs = append(c.Inputs, Slot{Place: place, Scalar: float, cell: a.pixel[axis].at})
+	}
+	return a
+}
+
+// bindingOf is what an image is bound to. It is empty if the image is undefined.
+func (t *thread) bindingOf(image value) Binding {
+	if index := int(uint32(t.bits[image.at])); !t.undefined[image.at] && index < len(t.Bindings) {
+		return t.Bindings[index]
+	}
+	return Binding{}
+}
+
+func (t *thread) channelsOf(image value) int {
+	return cmp.Or(t.bindingOf(image).Channels, image.image.channels)
+}
+
+// texelsIn is the length of a texel buffer.
+func (t *thread) texelsIn(buffer value) int64 {
+	memory := t.bindingOf(buffer).Memory
+	if memory == nil {
+		return 0
+	}
+	return int64(len(memory.Data) / (t.channelsOf(buffer) * buffer.image.texel.Bytes()))
 }
 
 // locate is a pointer to the texel, which is nowhere if it is outside the image.
@@ -182,18 +214,25 @@ func (a *texelAccess) locate(t *thread) (pointer uint64, undefined bool) {
 	descend := func(position, size int64) {
 		index, inside = index*size+position, inside && position >= 0 && position < size
 	}
-	level := read(a.level, 0)
+	level, stride := read(a.level, 0), 4
 	descend(level, imageLevels)
 	for axis := 2; axis >= 0 && inside; axis-- {
-		if image.extent[axis] > 1 {
-			descend(read(a.coordinate, axis)+read(a.offset, axis), image.size(axis, level))
+		if image.extent[axis] == 1 {
+			continue
 		}
+		position, size := read(a.coordinate, axis)+read(a.offset, axis), image.size(axis, level)
+		if image.dim == spirv.DimBuffer {
+			size, stride = t.texelsIn(a.image), t.channelsOf(a.image)
+		} else if axis < len(a.pixel) && a.pixel[axis].shape != nil {
+			position += int64(t.float(a.pixel[axis].at))
+		}
+		descend(position, size)
 	}
 	descend(read(a.sample, 0), image.samples)
 	if undefined = undefined || t.undefined[a.image.at]; !inside {
 		return nowhere, undefined
 	}
-	return pointerTo(resourceRegion+int(uint32(t.bits[a.image.at])), int(index)*4*image.texel.Bytes()), undefined
+	return pointerTo(resourceRegion+int(uint32(t.bits[a.image.at])), int(index)*stride*image.texel.Bytes()), undefined
 }
 
 func (c *compiler) readTexel(result value, access *texelAccess) {
@@ -205,9 +244,9 @@ func (c *compiler) readTexel(result value, access *texelAccess) {
 			switch {
 			case pointer == nowhere || undefined:
 				t.forget(to, 1)
-			case i >= image.channels:
+			case i >= t.channelsOf(access.image):
 				t.set(to, texelValue(result.scalar, float64(i/3), 1), false)
-			case image.storage:
+			case image.storage || image.dim == spirv.DimBuffer:
 				t.readBytes(to, channel, result.scalar)
 			default:
 				seed := Mix(t.Bindings[pointer>>32-resourceRegion].Seed + uint64(uint32(channel)))
@@ -235,7 +274,7 @@ func (c *compiler) writeTexel(access *texelAccess, texel value) {
 	c.emit(func(t *thread) {
 		pointer, undefined := access.locate(t)
 		t.astray = t.astray || undefined
-		for i := range image.channels {
+		for i := range t.channelsOf(access.image) {
 			from := texel.at + i
 			if i >= texel.cells {
 				from = missing.at

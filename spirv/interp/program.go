@@ -45,6 +45,9 @@ type Program struct {
 	derivativeQuads bool      // a compute shader's quads are 2 by 2, not 4 in a row
 }
 
+// WorkgroupScalars is the size of the memory that a workgroup shares.
+func (p *Program) WorkgroupScalars() int { return len(p.sharedScalars) }
+
 // A Kind is a family of scalar types.
 type Kind uint8
 

@@ -30,6 +30,8 @@ type Run struct {
 type Binding struct {
 	Memory *Buffer // of a buffer or a storage image
 	Seed   uint64  // decides the texels of a texture, and how a sampler filters
+	// Channels, if not zero, is how many a texel has, whatever the image's type says.
+	Channels int
 }
 
 // An Outcome is the result of a run, beside what it wrote to memory.

@@ -242,6 +242,11 @@ func (c *compiler) declareHandles(id spirv.ID, v *value, element *shape) {
 	r := Resource{Kind: Texture}
 	if element.op == spirv.OpTypeSampler {
 		r.Kind = Sampler
+	} else if element.image.dim == spirv.DimBuffer { // its memory is that of a buffer, with the texels side by side
+		r.Kind, r.layout, r.Restrict = UniformBuffer, element.image.layout(), true
+		if element.image.storage {
+			r.Kind = StorageBuffer
+		}
 	} else if element.image.storage {
 		r.Kind, r.layout = StorageImage, element.image.layout()
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
-	"github.com/shaderopt/shaderopt/wgsl"
 )
 
 // compute converts an operation on values, and spells out those that WGSL lacks. The writer refuses any others.
@@ -66,17 +65,9 @@ func (c *converter) compute(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) i
 		}
 	}
 	if entry := op.Entry(); op < spirv.OpGLSL && entry != nil && entry.Class == spirv.ClassNonUniform {
-		c.checkSubgroup(op, lits)
+		return c.subgroup(op, t, args, lits)
 	}
 	return c.emitLits(op, t, args, lits...)
-}
-
-func (c *converter) checkSubgroup(op spirv.Op, lits []uint32) {
-	c.Program.Enables |= wgsl.Subgroups
-	scans := op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformFMul
-	if len(lits) > 0 && lits[0] != spirv.GroupOperationReduce && (!scans || lits[0] > spirv.GroupOperationExclusiveScan) {
-		refuse(op.String() + " with " + spirv.KindGroupOperation.Name(lits[0]))
-	}
 }
 
 // retype copies a value into a type that differs only in names.

@@ -26,12 +26,14 @@ func (c *converter) value(v ir.ID) ir.ID {
 	return c.values[v]
 }
 
-func (c *converter) operands(v ir.ID) []ir.ID {
-	args := make([]ir.ID, c.from.NumArgs(v))
-	for i, arg := range c.from.Args(v) {
-		args[i] = c.value(arg)
+func (c *converter) operands(v ir.ID) []ir.ID { return c.valuesOf(c.from.Args(v)) }
+
+func (c *converter) valuesOf(list []ir.ID) []ir.ID {
+	values := make([]ir.ID, len(list))
+	for i, v := range list {
+		values[i] = c.value(v)
 	}
-	return args
+	return values
 }
 
 func (c *converter) constant(v, t ir.ID) ir.ID {
@@ -50,9 +52,9 @@ func (c *converter) constant(v, t ir.ID) ir.ID {
 	case spirv.OpConstantCompositeReplicateEXT, spirv.OpSpecConstantCompositeReplicateEXT:
 		return c.compute(spirv.OpCompositeConstructReplicateEXT, t, c.operands(v), nil)
 	case spirv.OpSpecConstantOp:
-		return c.compute(spirv.Op(from.Lit(v, 0)), t, c.operands(v), from.Lits(v)[1:])
+		return c.operation(spirv.Op(from.Lit(v, 0)), from.Type(v), from.Args(v), from.Lits(v)[1:])
 	}
-	refuse(from.Op(v).String())
+	refuseByName(from.Op(v).String())
 	return ir.None
 }
 
@@ -64,22 +66,74 @@ func (c *converter) override(v, initial ir.ID) ir.ID {
 	if id > math.MaxUint16 {
 		refuse("specialization ids above 65535")
 	}
-	if i, ok := c.overrides[id]; ok {
-		if c.Program.Overrides[i].Default != initial {
-			refuse("different specialization constants with one id")
-		}
-		return c.Program.Overrides[i].Constant
+	if leader := c.leaders[id]; leader != v {
+		return c.follow(v, leader, id)
 	}
-	c.overrides[id] = len(c.Program.Overrides)
 	m := c.m
 	constant := m.Add(m.New(m.Op(initial)-spirv.OpConstantTrue+spirv.OpSpecConstantTrue, m.Type(initial), nil, m.Lits(initial)))
-	name := c.interfaceName(c.from.Name(v), "constant_"+strconv.Itoa(int(id)))
+	name := c.interfaceName(c.from.Name(v), overrideName(id))
 	if bits, _ := m.Bits(initial); m.Op(m.Type(initial)) == spirv.OpTypeFloat && !sem.IsFinite(bits, m.Width(m.Type(initial))) {
 		refuse("the default of the specialization constant " + name + ", which is not finite; pin it with --set")
 	}
 	override := wgsl.Override{Name: name, ID: int(id), Constant: constant, Default: initial, MayRename: true}
 	c.Program.Overrides = append(c.Program.Overrides, override)
+	if t := c.from.Type(v); c.isNarrow(t) {
+		return c.extend(constant, c.from.Width(t), c.isSigned(t))
+	}
 	return constant
+}
+
+func overrideName(id uint32) string { return "constant_" + strconv.Itoa(int(id)) }
+
+// leadingConstants picks, for each specialization id, the constant whose name and default its override gets. GLSL's
+// local_size_x_id makes a second constant for an id, whose default is 1 only because the shader gave none.
+func leadingConstants(m *ir.Module) map[uint32]ir.ID {
+	leaders := map[uint32]ir.ID{}
+	isOne := func(v ir.ID) bool { return m.Op(v) == spirv.OpSpecConstant && m.Lit(v, 0) == 1 }
+	for _, v := range m.Globals {
+		id, ok := m.DecorationValue(v, spirv.DecorationSpecId)
+		if leader := leaders[id]; ok && (leader == ir.None || isOne(leader) && !isOne(v)) {
+			leaders[id] = v
+		}
+	}
+	return leaders
+}
+
+func (c *converter) defaultOf(constant ir.ID) uint64 {
+	switch c.from.Op(constant) {
+	case spirv.OpSpecConstantTrue:
+		return 1
+	case spirv.OpSpecConstantFalse:
+		return 0
+	}
+	return uint64(c.from.Lit(constant, 0))
+}
+
+// follow gives a constant the value of another with the same id.
+func (c *converter) follow(v, leader ir.ID, id uint32) ir.ID {
+	t, leaderType := c.from.Type(v), c.from.Type(leader)
+	if t != leaderType && (c.from.Width(t) != 32 || c.from.Width(leaderType) != 32) {
+		refuse("specialization constants of different sizes with one id")
+	}
+	if c.defaultOf(v) != c.defaultOf(leader) {
+		c.changedConstant(MergedConstant, id, "stands for all constants of its id, whose defaults differed; its default is ")
+	}
+	return c.cast(c.value(leader), c.typeOf(t))
+}
+
+// fix asks for the specialization constants that a value depends on to be pinned, and reports whether there are any.
+func (c *converter) fix(v ir.ID, seen map[ir.ID]bool) (found bool) {
+	if id, ok := c.from.DecorationValue(v, spirv.DecorationSpecId); ok {
+		c.changedConstant(FixedConstant, id, "sizes an array, which no override can; unless --set gives another value, it is fixed at ")
+		return true
+	}
+	for _, arg := range c.from.Args(v) {
+		if !seen[arg] {
+			seen[arg] = true
+			found = c.fix(arg, seen) || found
+		}
+	}
+	return found
 }
 
 // overrideOp is emit at module scope.

@@ -20,7 +20,13 @@ type Options struct {
 	EntryPoint   string // only this one
 	FlipY        bool   // negate the Y of a vertex shader's position
 	KeepBindings bool   // mention every resource, used or not
-	Moves        Moves  // from Plan
+	Plan         Plan   // of the bindings
+	// Origins describes the variables that arrays of resources and combined samplers have been split into.
+	Origins map[ir.ID]Origin
+	// Formats are for images that have none, by name, by "SET:BINDING", or by "*" for all others.
+	Formats map[string]wgsl.Format
+	// DrawParameters has the values of those that are pinned, by the names of their overrides.
+	DrawParameters map[string]int32
 	// InferReadOnly makes every storage buffer that is never written read-only, so that its contents count as uniform.
 	InferReadOnly bool
 }
@@ -28,7 +34,8 @@ type Options struct {
 // A Result describes the converted module.
 type Result struct {
 	Program wgsl.Program
-	Moves   []Move        // those that it needed
+	Moves   []Move // those that it needed
+	Changes []Change
 	Renames []wgsl.Rename // of entry points and overrides
 	// Synchronizes says that it has barriers, which WGSL allows only where it can see that all invocations come.
 	Synchronizes bool
@@ -49,11 +56,15 @@ type converter struct {
 	handles   map[ir.ID]handle
 	weights   map[ir.ID]int     // how many operations an override expression has
 	kills     map[ir.ID]bool    // whether a function may end the invocation
-	overrides map[uint32]int    // by id: the index in Program.Overrides
+	leaders   map[uint32]ir.ID  // by id: the specialization constant that becomes its override
+	partners  map[ir.ID]ir.ID   // from the image of a combined sampler to the sampler, and back
+	views     map[mover]ir.ID   // the first storage buffer that was met at each binding
 	modes     map[ir.ID][]ir.ID // by function
 	fixedSize ir.ID             // the constant that is the WorkgroupSize built-in
 	shapes    int
 	depth     int // of calls
+
+	drawOverrides [len(DrawParameters)]ir.ID
 
 	stage
 }
@@ -72,17 +83,21 @@ const (
 	isRead
 	isWritten
 	isCompared // a depth texture, or its sampler
+	isFiltered // a texture that is sampled without a comparison
 	hasAtomics
+	hasViews // a storage buffer shares its binding with another, and one of them is writable
+	isFenced // a control barrier also does the work of an earlier memory barrier
 )
 
 // Convert replaces m by a copy of from. What WGSL cannot express is a panic with a wgsl.Unsupported.
 func Convert(m, from *ir.Module, options Options) Result {
 	facts, racing := map[fact]bool{}, racingLoads(from, options.EntryPoint)
+	leaders, partners := leadingConstants(from), partnersOf(options.Origins)
 	for {
 		c := converter{
 			options: options, from: from, m: m, b: ir.Builder{M: m}, facts: facts, racing: racing, values: make([]ir.ID, from.Len()),
 			places: map[ir.ID]place{}, handles: map[ir.ID]handle{}, weights: map[ir.ID]int{}, kills: map[ir.ID]bool{},
-			overrides: map[uint32]int{}, modes: map[ir.ID][]ir.ID{},
+			leaders: leaders, partners: partners, views: map[mover]ir.ID{}, modes: map[ir.ID][]ir.ID{},
 		}
 		c.module()
 		if !c.learned {
@@ -100,6 +115,9 @@ func (c *converter) learn(kind factKind, variable ir.ID, part int) {
 func (c *converter) knows(kind factKind, variable ir.ID) bool {
 	return c.facts[fact{kind, variable, 0}]
 }
+
+//go:noinline
+func refuseByName(name string) { panic(wgsl.Lacks(name)) }
 
 //go:noinline
 func refuse(feature string) { panic(wgsl.Unsupported(feature)) }

@@ -31,13 +31,14 @@ func translate(t *testing.T, module []byte, options core.Options) core.Result {
 	t.Helper()
 	options.To, options.Verify, options.Validation = core.WGSL, true, scalarLayout
 	result, err := core.Optimize(module, options)
-	if err != nil || len(result.Warnings) > result.Stats.AddedFilters {
+	isUnverified := func(d core.Diagnostic) bool { return strings.HasPrefix(d.Message, core.NotVerified) }
+	if err != nil || slices.ContainsFunc(result.Warnings, isUnverified) {
 		t.Fatalf("level %d, minify %t: %v %v", options.Level, options.Minify, err, result.Warnings)
 	}
 	return result
 }
 
-// Each case says in comments what its translation has, and which bindings move.
+// Each case says in comments what its translation has, which bindings move, and what else changes.
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*")
 	translations := wgsldiff.Shaders{}
@@ -53,13 +54,18 @@ func TestCases(t *testing.T) {
 				t.Errorf("%s lacks %q:\n%s", path, text, result.Code)
 			} else if text, ok := strings.CutPrefix(strings.TrimSpace(line), "// moves: "); ok {
 				want = append(want, text)
+			} else if text, ok := strings.CutPrefix(strings.TrimSpace(line), "// changes: "); ok {
+				want = append(want, text)
 			}
 		}
 		for _, moved := range result.MovedBindings {
 			got = append(got, fmt.Sprintf("%s %s %d.%d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding))
 		}
+		for _, change := range result.InterfaceChanges {
+			got = append(got, strings.TrimSpace(fmt.Sprint(change.Kind, " ", change.Name, " ", change.Value)))
+		}
 		if !slices.Equal(got, want) {
-			t.Errorf("%s moves %q, not %q", path, got, want)
+			t.Errorf("%s moves and changes %q, not %q", path, got, want)
 		}
 		for i, options := range []core.Options{{Level: core.LevelNone}, {FlipY: true}, {Minify: true}} {
 			translations[fmt.Sprint(filepath.Base(path), i, ".wgsl")] = string(translate(t, module, options).Code)
@@ -105,11 +111,17 @@ func TestEdgesVerify(t *testing.T) {
 }
 
 func TestRefusalsNameTheFeature(t *testing.T) {
+	const indexed = "layout(location = 0) flat in int i; layout(location = 0) out vec4 c; void main() { c = texture(t[i], vec2(0)); }"
 	for _, c := range []struct{ feature, stage, source string }{
 		{"the stage Geometry", "geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"},
 		{"64-bit floats", "comp", "layout(binding = 0) buffer B { double x; }; void main() { x *= 2; }"},
-		{"arrays of textures", "frag",
-			"layout(binding = 0) uniform sampler2D t[2]; layout(location = 0) out vec4 c; void main() { c = texture(t[1], vec2(0)); }"},
+		{"more than 16 textures", "frag", "layout(binding = 0) uniform sampler2D t[40];" + indexed},
+		{"bindless", "frag", "#extension GL_EXT_nonuniform_qualifier: require\nlayout(binding = 0) uniform sampler2D t[];" + indexed},
+		{"--image-format i=", "comp", "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(1)); }"},
+		{"both reading and writing", "comp",
+			"layout(binding = 0, rg16f) uniform image2D i; void main() { imageStore(i, ivec2(0), imageLoad(i, ivec2(1))); }"},
+		{"interpolating an input", "frag",
+			"layout(location = 0) in float x; layout(location = 0) out float c; void main() { c = interpolateAtCentroid(x); }"},
 		{"atomics on images", "comp", "layout(binding = 0, r32i) uniform iimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }"},
 		{"NoContraction", "comp", "layout(binding = 0) buffer B { float x, y; }; void main() { precise float z = x + y - x; y = z; }"},
 		{"PointSize", "vert", "void main() { gl_PointSize = 2; }"},
@@ -120,15 +132,13 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 			"#extension GL_EXT_demote_to_helper_invocation: require\n" +
 				"layout(early_fragment_tests) in; void main() { if (gl_FrontFacing) demote; }"},
 		{"memory barrier", "comp", "layout(binding = 0) buffer B { int x, y; }; void main() { x = 1; memoryBarrier(); y = 1; }"},
-		{"pin it with --set", "comp",
-			"layout(constant_id = 0) const int n = 2; layout(binding = 0) buffer B { int x; };" +
-				"void main() { int a[n]; a[x] = 1; x = a[1]; }"},
+		{"memory barrier", "comp",
+			"layout(local_size_x = 2) in; shared int s[2]; layout(binding = 0) buffer B { int x; };" +
+				"void main() { s[gl_LocalInvocationIndex] = 1; memoryBarrierShared(); x = s[1]; barrier(); }"},
 		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, 1.5).x; }"},
 		{"not be a whole number", "frag", depthTexture + "void main() { c = compared + textureLod(sampler2D(t, s), uv.xy, uv.z).x; }"},
 		{"depth texture with a bias", "frag", depthTexture + "void main() { c = compared + texture(sampler2D(t, s), uv.xy, 1).x; }"},
 		{"first component", "frag", depthTexture + "void main() { c = compared + textureGather(sampler2D(t, s), uv.xy, 3).x; }"},
-		{"workgroupBarrier", "comp",
-			"layout(local_size_x = 2) in; layout(binding = 0) buffer B { int x; }; void main() { if (x++ > 0) barrier(); }"},
 	} {
 		_, err := core.Optimize(compileText(t, c.stage, c.source), core.Options{To: core.WGSL})
 		if err == nil || !strings.Contains(err.Error(), c.feature) || core.AsError(err).Kind != core.BadInput {
@@ -159,5 +169,48 @@ func TestGeneratedModules(t *testing.T) {
 	for seed := range uint64(90) {
 		options := [...]core.Options{{Level: core.LevelNone}, {}, {Minify: true}}[seed%3]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { translate(t, generate.Shader(seed, generate.Options{WGSL: true}), options) })
+	}
+}
+
+func TestWhatOTranslatesOsTranslates(t *testing.T) {
+	module := compileText(t, "frag", `layout(binding = 0) uniform sampler2D t; layout(location = 0) out vec4 c;
+		void main() { c = vec4(0); for (int x = -4; x < 4; x++) c += textureGatherOffset(t, gl_FragCoord.xy, ivec2(x, 1), 0); }`)
+	translate(t, module, core.Options{Level: core.LevelSize})
+	translate(t, module, core.Options{Minify: true})
+}
+
+func TestFormatsFromTheOptions(t *testing.T) {
+	module := compileText(t, "comp", `layout(binding = 0) writeonly uniform image2D a; layout(binding = 1) writeonly uniform uimage2D b;
+		layout(binding = 2) uniform samplerBuffer texels;
+		void main() { imageStore(a, ivec2(0), texelFetch(texels, 3)); imageStore(b, ivec2(1), uvec4(textureSize(texels))); }`)
+	formats := map[string]string{"a": "rgba16float", "0:1": "r8uint", "*": "rg32float"}
+	result := translate(t, module, core.Options{ImageFormats: formats})
+	for _, text := range []string{"<rgba16float, write>", "<r8uint, write>", "array<vec2f>"} {
+		if !strings.Contains(string(result.Code), text) {
+			t.Errorf("no %q in\n%s", text, result.Code)
+		}
+	}
+	if fmt.Sprint(result.RequiredFeatures) != "[texture-formats-tier1]" || len(result.InterfaceChanges) != 3 {
+		t.Error(result.RequiredFeatures, result.InterfaceChanges)
+	}
+	formats["*"] = "rgba8unorm"
+	result, err := core.Optimize(module, core.Options{To: core.WGSL, ImageFormats: formats})
+	if err != nil || !strings.Contains(string(result.Code), "unpack4x8unorm(texels[3") {
+		t.Errorf("%v\n%s", err, result.Code)
+	}
+	for format, message := range map[string]string{"rgba8uint": "read as float", "rgb8": "texel formats"} {
+		formats["a"] = format
+		_, err = core.Optimize(module, core.Options{To: core.WGSL, ImageFormats: formats})
+		if err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("%s: %v", format, err)
+		}
+	}
+}
+
+func TestPinningADrawParameter(t *testing.T) {
+	module := compileText(t, "vert", "void main() { gl_Position = vec4(gl_VertexIndex - gl_BaseVertex, gl_BaseInstance, 0, 1); }")
+	code := string(translate(t, module, core.Options{Constants: map[string]string{"base_vertex": "7"}}).Code)
+	if strings.Contains(code, "base_vertex") || !strings.Contains(code, "override base_instance: i32;") {
+		t.Error(code)
 	}
 }

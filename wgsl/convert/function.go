@@ -49,6 +49,9 @@ func (c *converter) construct(v ir.ID) {
 	for i, region := range from.Regions(v) {
 		c.values[region] = m.Region(made, i)
 		m.SetOperands(c.values[region], c.operands(region), from.Lits(region))
+		if selector != ir.None {
+			c.widenCases(m.Lits(c.values[region]), from.Type(from.Arg(v, 0)))
+		}
 		m.At(c.values[region]).Flags |= from.At(region).Flags & ir.Default
 	}
 	for _, region := range from.Regions(v) {
@@ -130,9 +133,9 @@ func (c *converter) access(v ir.ID) ir.ID {
 		c.store(c.place(from.Arg(v, 1)), c.cast(second, c.typeOf(from.Pointee(from.Arg(v, 1)))))
 		return first
 	case slices.ContainsFunc(from.Args(v), func(arg ir.ID) bool { return from.IsPointer(from.Type(arg)) || c.isHandle(from.Type(arg)) }):
-		refuse(op.String() + " of a pointer or texture")
+		refuseByName(op.String() + " of a pointer or texture")
 	default:
-		result := c.compute(op, c.typeOf(from.Type(v)), c.operands(v), from.Lits(v))
+		result := c.operation(op, from.Type(v), from.Args(v), from.Lits(v))
 		if from.Has(v, ir.NoContraction) {
 			// A vertex shader asks for it so that passes agree on a position, which WGSL can promise.
 			c.isPrecise = true

@@ -11,98 +11,6 @@ import (
 	"github.com/shaderopt/shaderopt/wgsl"
 )
 
-// A handle is what an image, a sampler or a pointer to one becomes: the SPIR-V variables that they come from.
-type handle struct{ image, sampler ir.ID }
-
-func (c *converter) isHandle(t ir.ID) bool {
-	op := c.from.Op(t)
-	return op >= spirv.OpTypeImage && op <= spirv.OpTypeSampledImage ||
-		op == spirv.OpTypePointer && c.from.Lit(t, 0) == spirv.StorageClassUniformConstant
-}
-
-func (c *converter) handle(v ir.ID) handle {
-	if h, ok := c.handles[v]; ok {
-		return h
-	}
-	if c.from.Op(v) != spirv.OpVariable {
-		refuse("choosing a texture or sampler at run time")
-	}
-	switch t := c.from.Pointee(v); c.from.Op(t) {
-	case spirv.OpTypeImage:
-		return handle{image: v}
-	case spirv.OpTypeSampler:
-		return handle{sampler: v}
-	case spirv.OpTypeSampledImage:
-		return handle{v, v}
-	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
-		refuse("arrays of textures or samplers")
-	default:
-		refuse(c.from.Op(t).String())
-	}
-	return handle{}
-}
-
-func (c *converter) newHandle(v ir.ID) handle {
-	switch op := c.from.Op(v); {
-	case op == spirv.OpSampledImage:
-		return handle{c.handle(c.from.Arg(v, 0)).image, c.handle(c.from.Arg(v, 1)).sampler}
-	case op != spirv.OpLoad && op != spirv.OpImage && op != spirv.OpCopyObject && !ir.IsAccessChain(op):
-		refuse("choosing a texture or sampler at run time")
-	}
-	return c.handle(c.from.Arg(v, 0))
-}
-
-// texture returns the WGSL variable for an image.
-func (c *converter) texture(v ir.ID) ir.ID {
-	m, from := c.m, c.from
-	if p, ok := c.places[v]; ok {
-		return p.pointer
-	}
-	t := from.Pointee(v)
-	if from.Op(t) == spirv.OpTypeSampledImage {
-		t = from.Arg(t, 0)
-	}
-	lits := from.Lits(t)
-	dim, arrayed, multisampled, isStorage := lits[0], lits[2], lits[3], lits[4] == 2
-	if dim > spirv.DimCube {
-		refuse("images of the dimension " + spirv.KindDim.Name(dim))
-	}
-	texture, format := wgsl.Texture(dim)|wgsl.Texture(arrayed)*wgsl.Arrayed|wgsl.Texture(multisampled)*wgsl.Multisampled, 0
-	if isStorage {
-		texture |= wgsl.StorageTexture
-		format = slices.IndexFunc(wgsl.Formats[:], func(f wgsl.FormatInfo) bool { return f.SPIRV == lits[5] })
-		if format <= 0 {
-			refuse("storage images of the format " + spirv.KindImageFormat.Name(lits[5]))
-		}
-	} else if c.knows(isCompared, v) {
-		texture |= wgsl.Depth
-	}
-	if texture.String() == "" || from.Width(from.Arg(t, 0)) != 32 {
-		refuse("this kind of " + spirv.KindDim.Name(dim) + " image (arrayed, multisampled, depth, storage or not 32-bit)")
-	}
-	imageType := wgsl.ImageType(m, texture, c.typeOf(from.Arg(t, 0)), wgsl.Format(format))
-	made := c.resource(v, spirv.StorageClassUniformConstant, imageType, false)
-	if isStorage && !c.knows(isWritten, v) && (c.knows(isRead, v) || from.Decoration(v, spirv.DecorationNonReadable) == ir.None) {
-		m.Decorate(made, spirv.DecorationNonWritable)
-	} else if isStorage && !c.knows(isRead, v) {
-		m.Decorate(made, spirv.DecorationNonReadable)
-	}
-	c.places[v] = place{pointer: made}
-	return made
-}
-
-// sampler returns the WGSL variable for a sampler, or for that of a combined image.
-func (c *converter) sampler(v ir.ID) ir.ID {
-	if c.values[v] == ir.None {
-		t := c.m.New(spirv.OpTypeSampler, ir.None, nil, nil)
-		if c.knows(isCompared, v) {
-			c.m.Decorate(t, wgsl.DecorationComparison)
-		}
-		c.values[v] = c.resource(v, spirv.StorageClassUniformConstant, c.m.Unique(t), c.from.Op(c.from.Pointee(v)) != spirv.OpTypeSampler)
-	}
-	return c.values[v]
-}
-
 // An imageCall is an image instruction on its way to the WGSL form.
 type imageCall struct {
 	*converter
@@ -117,10 +25,17 @@ type imageCall struct {
 func (c *converter) image(v ir.ID) ir.ID {
 	m, from := c.m, c.from
 	call := imageCall{converter: c, handle: c.handle(from.Arg(v, 0)), op: from.Op(v)}
+	dim := c.imageTypeOf(call.handle.image).dim
+	if c.isNarrow(from.Type(v)) {
+		refuse("16-bit texels")
+	}
+	if dim == spirv.DimBuffer {
+		return c.texelBufferAccess(v, call.handle.image)
+	}
 	image := c.loadDirectly(c.texture(call.handle.image))
-	if variable := call.handle.image; from.Op(from.Pointee(variable)) == spirv.OpTypeSampledImage {
+	if partner := c.partners[call.handle.image]; partner != ir.None {
 		// The host binds both halves, whether or not this shader filters.
-		if sampler := c.sampler(variable); !c.paired[sampler] {
+		if sampler := c.sampler(partner); !c.paired[sampler] {
 			c.entry.Uses, c.paired[sampler] = append(c.entry.Uses, sampler), true
 		}
 	}
@@ -135,6 +50,11 @@ func (c *converter) image(v ir.ID) ir.ID {
 	}
 	if lits := from.Lits(v); len(lits) > 0 {
 		call.takeOperands(lits[0])
+	}
+	if dim == spirv.DimSubpassData { // its coordinates count from the fragment's own pixel
+		pixel := c.resize(c.addedInput(spirv.BuiltInPosition, m.Vector(m.FloatType(32), 4)), 2)
+		offset := c.resize(call.args[0], 2)
+		call.op, call.args[0] = spirv.OpImageFetch, c.op(spirv.OpIAdd, offset, c.emit(spirv.OpConvertFToS, m.Type(offset), pixel))
 	}
 	if call.op == spirv.OpImageFetch || call.op >= spirv.OpImageRead {
 		return call.access(image, t)
@@ -202,7 +122,8 @@ func (c *imageCall) coordinateCount() int {
 	return c.texture.Coords()
 }
 
-func (c *imageCall) result(texel, t ir.ID) ir.ID {
+// texelAs gives a texel the type that the SPIR-V reads it as.
+func (c *converter) texelAs(texel, t ir.ID) ir.ID {
 	if c.m.Width(t) != 32 {
 		refuse("16-bit texels")
 	}
@@ -225,7 +146,7 @@ func (c *imageCall) access(image, t ir.ID) ir.ID {
 	case *level == nil && !c.texture.Is(wgsl.Multisampled):
 		*level = []ir.ID{c.m.Uint(0)}
 	}
-	return c.result(c.finish(image, c.texel), t)
+	return c.texelAs(c.finish(image, c.texel), t)
 }
 
 func (c *imageCall) sample(image, t ir.ID) ir.ID {
@@ -235,6 +156,14 @@ func (c *imageCall) sample(image, t ir.ID) ir.ID {
 	}
 	c.args[0] = c.resize(c.args[0], c.coordinateCount())
 	compares := c.op == spirv.OpImageSampleDrefImplicitLod || c.op == spirv.OpImageSampleDrefExplicitLod || c.op == spirv.OpImageDrefGather
+	if gradients := &c.extra[operand(spirv.ImageOperandsGrad)]; compares && *gradients != nil && m.IsNull((*gradients)[0]) &&
+		m.IsNull((*gradients)[1]) { // that is how GLSL asks a shadow array for level 0
+		*gradients, c.extra[operand(spirv.ImageOperandsLod)] = nil, []ir.ID{m.Null(m.FloatType(32))}
+	}
+	if !compares && c.partners[c.handle.image] != ir.None && c.imageTypeOf(c.handle.image).isDepth && !c.knows(isFiltered, c.handle.image) {
+		c.learn(isFiltered, c.handle.image, 0)
+		return m.Null(t) // Convert starts again
+	}
 	level, offset := c.extra[operand(spirv.ImageOperandsLod)], c.extra[operand(spirv.ImageOperandsConstOffset)]
 	switch varies := c.extra[operand(spirv.ImageOperandsBias)] != nil || c.extra[operand(spirv.ImageOperandsGrad)] != nil; {
 	case compares && (varies || level != nil && !m.IsNull(level[0])):
@@ -246,9 +175,9 @@ func (c *imageCall) sample(image, t ir.ID) ir.ID {
 	case c.op < spirv.OpImageGather && m.Op(m.Scalar(c.texel)) == spirv.OpTypeInt:
 		refuse("sampling an image of integers")
 	case compares:
-		c.learn(isCompared, c.handle.image, 0)
-		c.learn(isCompared, c.handle.sampler, 0)
-	case c.knows(isCompared, c.handle.sampler):
+		c.learnCompared(c.handle.image)
+		c.learnCompared(c.handle.sampler)
+	case c.compares(c.handle.sampler):
 		refuse("a sampler that is used both with and without a depth comparison")
 	case c.texture.Is(wgsl.Depth) && (varies || level != nil && !c.isWhole(level[0])):
 		refuse("sampling a depth texture with a bias, gradients or a level that may not be a whole number")
@@ -260,7 +189,7 @@ func (c *imageCall) sample(image, t ir.ID) ir.ID {
 	if compares {
 		return c.finish(sampled, t)
 	}
-	return c.result(c.finish(sampled, c.texel), t)
+	return c.texelAs(c.finish(sampled, c.texel), t)
 }
 
 // isWhole reports whether a float is sure to have no fraction.

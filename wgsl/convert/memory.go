@@ -20,7 +20,7 @@ func (c *converter) place(pointer ir.ID) place {
 	p, ok := c.places[pointer]
 	if !ok {
 		if c.from.Op(pointer) != spirv.OpVariable {
-			refuse("pointers as values (variable pointers, buffer addresses)")
+			c.refusePointer(c.from.Type(pointer))
 		}
 		p = c.global(pointer)
 		c.places[pointer] = p
@@ -52,7 +52,10 @@ func (c *converter) global(v ir.ID) place {
 	case spirv.StorageClassStorageBuffer, spirv.StorageClassWorkgroup:
 		return c.shaped(v, class)
 	}
-	refuse("the storage class " + spirv.KindStorageClass.Name(from.StorageClass(v)))
+	if from.StorageClass(v) == spirv.StorageClassUniformConstant {
+		refuseByName(from.Op(from.Pointee(v)).String())
+	}
+	refuseByName("the storage class " + spirv.KindStorageClass.Name(from.StorageClass(v)))
 	return place{}
 }
 
@@ -111,7 +114,7 @@ func (c *converter) settle(p place, t ir.ID) (settled place, whole bool) {
 			p.offset = c.advance(p.offset, major, s.stride)
 		}
 		if minor != ir.None {
-			p.offset = c.advance(p.offset, minor, uint32(m.Width(t)/8))
+			p.offset = c.advance(p.offset, minor, uint32(c.from.Width(s.source)/8))
 		}
 		return p, m.IsScalar(t)
 	}
@@ -140,7 +143,7 @@ func (c *converter) load(p place, t ir.ID) ir.ID {
 	case !whole:
 		return c.build(t, func(i uint32) ir.ID { return c.load(c.step(p, c.m.Uint(i)), c.m.Part(t, i)) })
 	case p.offset != ir.None:
-		return c.loadWord(settled, t)
+		return c.loadWord(settled)
 	default:
 		return c.cast(c.loadDirectly(settled.pointer), t)
 	}
@@ -167,6 +170,7 @@ func (c *converter) touch(p place, stored ir.ID) {
 	switch class := c.from.StorageClass(p.variable); {
 	case class == spirv.StorageClassInput || class == spirv.StorageClassOutput:
 		c.touchVarying(p, stored)
+		c.computeInput(p)
 	case stored != ir.None && p.shape != nil && class != spirv.StorageClassWorkgroup:
 		c.writesMemory = true
 		if c.m.Has(c.m.Root(p.pointer), ir.ReadOnly) {

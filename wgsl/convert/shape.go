@@ -61,20 +61,28 @@ func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
 		s.vectors(result, matrixStride, rowMajor)
 		s.fits = s.fits && !s.facts[fact{isAtomic, s.variable, number}]
 	default:
-		result.typ = s.typeOf(t)
-		result.size, result.align = vectorLayout(s.m, result.typ)
-		if s.facts[fact{isAtomic, s.variable, number}] {
-			s.fits = s.fits && s.m.Op(result.typ) == spirv.OpTypeInt
-			result.typ = s.atomicType(result.typ == s.m.IntType(32, true))
-		}
+		s.numbers(result)
 	}
 	return result
 }
 
-func (c *converter) atomicType(signed bool) ir.ID {
-	t := c.m.New(spirv.OpTypeInt, ir.None, nil, c.m.Lits(c.m.IntType(32, signed)))
-	c.m.Decorate(t, wgsl.DecorationAtomic)
-	return c.m.Unique(t)
+// numbers shapes a scalar or a vector.
+func (s *shaper) numbers(result *shape) {
+	m, t := s.m, s.typeOf(result.source)
+	result.typ = t
+	result.size, result.align = vectorLayout(m, t)
+	if s.explicit && s.isNarrow(result.source) {
+		result.align = uint32(s.from.Width(result.source) / 8)
+		result.size, s.fits = result.align*uint32(m.Lanes(t)), false
+	}
+	if !s.facts[fact{isAtomic, s.variable, result.number}] {
+		return
+	}
+	s.fits = s.fits && m.Op(m.Scalar(t)) == spirv.OpTypeInt
+	result.typ, result.align = wgsl.AtomicType(m, m.Scalar(t) == m.IntType(32, true)), 4
+	if m.IsVector(t) { // WGSL has no vector of atomics
+		result.typ = m.Intern(spirv.OpTypeArray, ir.None, []ir.ID{result.typ, m.Uint(uint32(m.Lanes(t)))}, nil)
+	}
 }
 
 func vectorLayout(m *ir.Module, t ir.ID) (size, align uint32) {
@@ -153,11 +161,12 @@ func (s *shaper) members(structure *shape) {
 // shaped declares a variable in a buffer or in workgroup memory.
 func (c *converter) shaped(v ir.ID, class uint32) place {
 	m, from := c.m, c.from
-	if op := from.Op(from.Pointee(v)); class != spirv.StorageClassWorkgroup && op != spirv.OpTypeStruct {
-		refuse("arrays of buffers")
+	if class != spirv.StorageClassWorkgroup && from.Op(from.Pointee(v)) != spirv.OpTypeStruct {
+		c.refuseResource(v, "buffers")
 	}
-	s := shaper{converter: c, variable: v, explicit: class != spirv.StorageClassWorkgroup, uniform: class == spirv.StorageClassUniform,
-		fits: true}
+	s := shaper{
+		converter: c, variable: v, explicit: class != spirv.StorageClassWorkgroup, uniform: class == spirv.StorageClassUniform, fits: true,
+	}
 	p := place{variable: v, shape: s.shape(from.Pointee(v), 0, false)}
 	t := p.shape.typ
 	switch {
@@ -166,26 +175,67 @@ func (c *converter) shaped(v ir.ID, class uint32) place {
 	case !s.explicit:
 		p.pointer = c.variable(class, t, m.Null(t), identifier(from.Name(v)))
 		return p
+	case !s.uniform && c.isView(v):
+		p.pointer, p.offset = c.viewedWords(v, p.shape), m.Uint(0)
+		return p
 	case !s.fits:
 		t, p.offset = c.wordsType(v, p.shape, s.uniform), m.Uint(0)
 	}
-	p.pointer = c.resource(v, class, t, false)
-	m.At(p.pointer).Flags |= ir.Restrict
-	if s.uniform || c.isReadOnly(v) {
-		m.At(p.pointer).Flags |= ir.ReadOnly
-		if !s.uniform {
-			m.Decorate(p.pointer, spirv.DecorationNonWritable)
-		}
-	} else if _, moved := c.options.Moves[mover{v, false}]; moved && len(c.Program.Resources) > 1 {
-		refuse("two views of one writable buffer")
+	p.pointer = c.resource(v, class, t)
+	if s.uniform {
+		m.At(p.pointer).Flags |= ir.Restrict | ir.ReadOnly
+		return p
+	}
+	c.setAccess(p.pointer, c.isReadOnly(v))
+	if c.isReadOnly(v) && !c.isDeclaredReadOnly(v) {
+		c.changed(ReadOnlyBuffer, p.pointer, "", "is never written, and is declared read-only")
 	}
 	return p
 }
 
-// isReadOnly follows a storage buffer's declaration, except that a vertex shader can have no other kind.
+// firstView is the storage buffer that was met first of those that have the binding of v.
+func (c *converter) firstView(v ir.ID) ir.ID {
+	if c.options.Plan.mayShare || c.from.StorageClass(v) == spirv.StorageClassWorkgroup {
+		return v
+	}
+	r := c.moverOf(v)
+	r.namesakes = 0
+	if c.views[r] == ir.None {
+		c.views[r] = v
+	}
+	return c.views[r]
+}
+
+// isView reports whether a storage buffer must share one variable with others. WebGPU cannot bind writable memory twice.
+func (c *converter) isView(v ir.ID) bool {
+	first := c.firstView(v)
+	if first != v && (!c.isReadOnly(v) || !c.isReadOnly(first)) {
+		c.learn(hasViews, first, 0)
+	}
+	return c.knows(hasViews, first)
+}
+
+// viewedWords returns the variable that such buffers share.
+func (c *converter) viewedWords(v ir.ID, s *shape) ir.ID {
+	first := c.firstView(v)
+	if p := c.places[first]; p.offset != ir.None {
+		return p.pointer
+	}
+	r := c.moverOf(v)
+	r.namesakes = 0
+	words := c.resourceAt(r, v, spirv.StorageClassStorageBuffer, c.wordsType(v, s, false))
+	c.setAccess(words, false)
+	return words
+}
+
+// isReadOnly follows a storage buffer's declaration in a compute shader. A vertex shader can have no other kind,
+// and a fragment shader must agree with it.
 func (c *converter) isReadOnly(v ir.ID) bool {
+	return !c.knows(isWritten, v) && (c.isDeclaredReadOnly(v) || c.entry.Stage != wgsl.Compute || c.options.InferReadOnly)
+}
+
+func (c *converter) isDeclaredReadOnly(v ir.ID) bool {
 	isWritable := func(member decorations) bool { return !member.has(spirv.DecorationNonWritable) }
-	declared := c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None ||
+	return c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None ||
 		!slices.ContainsFunc(c.memberDecorations(c.from.Pointee(v)), isWritable)
-	return !c.knows(isWritten, v) && (declared || c.entry.Stage == wgsl.Vertex || c.options.InferReadOnly)
 }

@@ -14,6 +14,8 @@ import (
 // stage is the state of converting entry points.
 type stage struct {
 	entry        wgsl.EntryPoint
+	source       ir.ID // its function in the SPIR-V
+	added        []addedInput
 	killed       []ir.ID // the exits that end the invocation
 	writesMemory bool
 	discards     bool
@@ -29,11 +31,11 @@ func (c *converter) entryPoint(entry ir.ID, name string) {
 	model, f := from.Lit(entry, 0), from.Arg(entry, 0)
 	stage := slices.Index([]uint32{spirv.ExecutionModelVertex, spirv.ExecutionModelFragment, spirv.ExecutionModelGLCompute}, model)
 	if stage < 0 {
-		refuse("the stage " + spirv.KindExecutionModel.Name(model))
+		refuseByName("the stage " + spirv.KindExecutionModel.Name(model))
 	}
 	made := m.NewFunction(m.Void(), 0)
 	c.entry, c.killed = wgsl.EntryPoint{Name: c.interfaceName(name, "main"), Stage: 1 << stage, Function: made}, nil
-	c.paired = map[ir.ID]bool{}
+	c.source, c.paired = f, map[ir.ID]bool{}
 	c.b.At = m.Body(made)
 	c.inline(f)
 
@@ -47,7 +49,7 @@ func (c *converter) entryPoint(entry ir.ID, name string) {
 	}
 	c.returnOutputs(outputs)
 	c.b.At = m.Next(m.Body(made))
-	c.takeInputs(inputs)
+	c.takeInputs(c.appendAddedInputs(inputs))
 	c.b.At = ir.None
 	c.applyModes(f, outputs)
 	m.Add(made)
@@ -71,7 +73,7 @@ func (c *converter) applyModes(f ir.ID, outputs []varying) {
 			// Testing early shows only in a shader that does more than give colours.
 			setsDepthOrMask := slices.ContainsFunc(outputs, func(v varying) bool { return v.builtIn != notBuiltIn })
 			if kind != spirv.ExecutionModeEarlyFragmentTests || c.writesMemory || c.discards || setsDepthOrMask {
-				refuse("the execution mode " + spirv.KindExecutionMode.Name(kind))
+				refuseByName("the execution mode " + spirv.KindExecutionMode.Name(kind))
 			}
 		}
 	}
@@ -88,6 +90,9 @@ func (c *converter) workgroupSize(sizes []ir.ID) {
 
 // pointerTo leads to the part of a private variable that a varying stands for.
 func (c *converter) pointerTo(v varying) ir.ID {
+	if v.pointer != ir.None {
+		return v.pointer
+	}
 	pointer := c.place(v.variable).pointer
 	for _, i := range v.path {
 		pointer = c.chain(pointer, c.m.Uint(i))

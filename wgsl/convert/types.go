@@ -26,7 +26,7 @@ func (c *converter) newType(t ir.ID) ir.ID {
 	case spirv.OpTypeVoid, spirv.OpTypeBool:
 		return m.Intern(op, ir.None, nil, nil)
 	case spirv.OpTypeInt:
-		if from.Width(t) != 32 {
+		if from.Width(t) > 32 {
 			refuse(strconv.Itoa(from.Width(t)) + "-bit integers")
 		}
 		return m.IntType(32, from.Lit(t, 1) != 0)
@@ -53,12 +53,19 @@ func (c *converter) newType(t ir.ID) ir.ID {
 		}
 		return c.structure(identifier(from.Name(t)), members)
 	case spirv.OpTypePointer:
-		refuse("pointers as values (variable pointers, buffer addresses)")
+		c.refusePointer(t)
 	case spirv.OpTypeImage, spirv.OpTypeSampler, spirv.OpTypeSampledImage:
 		refuse("textures and samplers in variables or arrays")
 	}
-	refuse(from.Op(t).String())
+	refuseByName(from.Op(t).String())
 	return ir.None
+}
+
+func (c *converter) refusePointer(t ir.ID) {
+	if c.from.Lit(t, 0) == spirv.StorageClassPhysicalStorageBuffer {
+		refuse("buffer device addresses")
+	}
+	refuse("variable pointers")
 }
 
 // arrayOf is an array with the length of another.
@@ -70,7 +77,10 @@ func (c *converter) arrayOf(element, like ir.ID, mayBeOverridden bool) ir.ID {
 	if c.from.Count(like) == 0 {
 		length = c.value(c.from.Arg(like, 1))
 		if !mayBeOverridden && !c.m.IsConstant(length) {
-			refuse("an array outside workgroup memory whose length is a specialization constant; pin it with --set")
+			if !c.fix(c.from.Arg(like, 1), map[ir.ID]bool{}) {
+				refuse("an array whose length is an expression that has not been folded")
+			}
+			length = c.m.Uint(1)
 		}
 	}
 	return c.m.Intern(spirv.OpTypeArray, ir.None, []ir.ID{element, length}, nil)

@@ -17,6 +17,7 @@ type varying struct {
 	variable ir.ID
 	path     []uint32
 	builtIn  uint32
+	pointer  ir.ID // to its private variable, if it has no variable in the SPIR-V
 }
 
 const notBuiltIn = ^uint32(0)
@@ -74,7 +75,11 @@ func (w *varier) located(t ir.ID, path []uint32, name string, notes decorations)
 	if len(w.list) > most {
 		refuse("so many inputs or outputs")
 	}
-	v := varying{member{name, w.typeOf(t), [][]uint32{{spirv.DecorationLocation, w.location}}}, w.variable, path, notBuiltIn}
+	if w.isNarrow(t) {
+		refuse("8- and 16-bit integers as a stage's inputs or outputs")
+	}
+	located := member{name, w.typeOf(t), decorations{{spirv.DecorationLocation, w.location}}}
+	v := varying{member: located, variable: w.variable, path: path, builtIn: notBuiltIn}
 	w.location++
 	isInput := w.from.StorageClass(w.variable) == spirv.StorageClassInput
 	interpolated := (w.entry.Stage == wgsl.Fragment) == isInput
@@ -95,7 +100,7 @@ func (w *varier) located(t ir.ID, path []uint32, name string, notes decorations)
 			}
 		case spirv.DecorationComponent, spirv.DecorationPerVertexKHR, spirv.DecorationPerPrimitiveEXT, spirv.DecorationXfbBuffer:
 			if words[0] != spirv.DecorationComponent || words[1] != 0 {
-				refuse("the decoration " + spirv.KindDecoration.Name(words[0]))
+				refuseByName("the decoration " + spirv.KindDecoration.Name(words[0]))
 			}
 		}
 	}
@@ -133,8 +138,9 @@ func (w *varier) builtIn(builtIn uint32, t ir.ID, path []uint32, name string, in
 		}
 	}
 	if stages&w.entry.Stage == 0 {
-		if isUsed {
-			refuse("the built-in " + spirv.KindBuiltIn.Name(builtIn))
+		isComputed := len(path) == 0 && (drawParameterOf(builtIn) >= 0 || isSubgroupMask(builtIn))
+		if isUsed && !isComputed {
+			refuseByName("the built-in " + spirv.KindBuiltIn.Name(builtIn))
 		}
 		return
 	}
@@ -142,7 +148,8 @@ func (w *varier) builtIn(builtIn uint32, t ir.ID, path []uint32, name string, in
 	if builtIn == spirv.BuiltInSampleMask {
 		t, path = w.from.Arg(t, 0), append(slices.Clip(path), 0)
 	}
-	v := varying{member{cmp.Or(name, value.Name), w.typeOf(t), [][]uint32{{spirv.DecorationBuiltIn, builtIn}}}, w.variable, path, builtIn}
+	notes := decorations{{spirv.DecorationBuiltIn, builtIn}}
+	v := varying{member: member{cmp.Or(name, value.Name), w.typeOf(t), notes}, variable: w.variable, path: path, builtIn: builtIn}
 	if m.Op(m.Scalar(v.typ)) == spirv.OpTypeInt {
 		v.typ = m.Vector(w.u32(), m.Lanes(v.typ))
 	}

@@ -3,18 +3,21 @@ package convert
 import (
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/spirv/sem"
+	"github.com/shaderopt/shaderopt/wgsl"
 )
 
 // A buffer whose layout no WGSL type has, such as one with a vec3 at offset 4, becomes an array of words.
+// So does one with 8- or 16-bit integers, and one that is written through two declarations.
 
 func (c *converter) wordsType(v ir.ID, s *shape, uniform bool) ir.ID {
 	m, word, bytes := c.m, c.u32(), uint32(4)
 	if uniform {
 		word, bytes = m.Vector(word, 4), 16
-	} else if c.knows(hasAtomics, v) {
-		word = c.atomicType(false)
+	} else if c.knows(hasAtomics, c.firstView(v)) {
+		word = wgsl.AtomicType(m, false)
 	}
-	if size, bounded := c.extent(s); bounded {
+	if size, bounded := c.extent(s); bounded && !c.knows(hasViews, c.firstView(v)) {
 		return m.Intern(spirv.OpTypeArray, ir.None, []ir.ID{word, m.Uint(roundUp(size, bytes) / bytes)}, nil)
 	}
 	return m.Intern(spirv.OpTypeRuntimeArray, ir.None, []ir.ID{word}, nil)
@@ -60,18 +63,31 @@ func (c *converter) word(p place) ir.ID {
 	return c.chain(p.pointer, c.uintOp(spirv.OpShiftRightLogical, index, m.Uint(2)), c.uintOp(spirv.OpBitwiseAnd, index, m.Uint(3)))
 }
 
-func (c *converter) loadWord(p place, t ir.ID) ir.ID {
-	m, word := c.m, c.loadDirectly(c.word(p))
-	if m.Width(t) == 32 {
-		return c.cast(word, t)
-	}
-	half := c.uintOp(spirv.OpBitwiseAnd, c.uintOp(spirv.OpShiftRightLogical, p.offset, m.Uint(1)), m.Uint(1))
-	return c.emit(spirv.OpVectorExtractDynamic, t, c.cast(word, m.Vector(t, 2)), half)
+// bitOffset is where a scalar starts in its word.
+func (c *converter) bitOffset(p place) ir.ID {
+	return c.uintOp(spirv.OpShiftLeftLogical, c.uintOp(spirv.OpBitwiseAnd, p.offset, c.m.Uint(3)), c.m.Uint(3))
 }
 
-func (c *converter) storeWord(p place, v ir.ID) {
-	if c.m.Width(c.m.Type(v)) != 32 {
-		refuse("storing a 16-bit float in a buffer with this layout")
+func (c *converter) loadWord(p place) ir.ID {
+	word, t := c.loadDirectly(c.word(p)), p.shape.source
+	if c.from.Width(t) == 32 {
+		return c.fromBits(word, ir.None, t)
 	}
-	c.storeDirectly(c.word(p), c.cast(v, c.u32()))
+	return c.fromBits(word, c.bitOffset(p), t)
+}
+
+// storeWord needs atomics for part of a word, since other invocations may be writing the rest.
+func (c *converter) storeWord(p place, v ir.ID) {
+	word, bits, width := c.word(p), c.toBits(v, p.shape.source), c.from.Width(p.shape.source)
+	if width == 32 {
+		c.storeDirectly(word, bits)
+		return
+	}
+	c.learn(hasAtomics, c.firstView(p.variable), 0)
+	if c.holdsAtomic(word) {
+		offset := c.bitOffset(p)
+		mask := c.uintOp(spirv.OpShiftLeftLogical, c.m.Uint(uint32(sem.Mask(width))), offset)
+		c.atomicOp(spirv.OpAtomicAnd, word, c.op(spirv.OpNot, mask))
+		c.atomicOp(spirv.OpAtomicOr, word, c.uintOp(spirv.OpShiftLeftLogical, bits, offset))
+	}
 }

@@ -31,7 +31,7 @@ func (t *translator) operation(v ir.ID) {
 	case f.builtin != 0:
 		t.builtin(v, f)
 	default:
-		panic(wgsl.Unsupported(op.String()))
+		panic(wgsl.Lacks(op.String()))
 	}
 }
 

@@ -85,7 +85,7 @@ func imageBuiltin(op spirv.Op, mask uint32) check.BuiltinID {
 	case op == spirv.OpImageWrite:
 		return check.TextureStore
 	}
-	panic(wgsl.Unsupported(op.String()))
+	panic(wgsl.Lacks(op.String()))
 }
 
 // assemble makes v a vector of parts that its users may take apart again.
@@ -136,6 +136,6 @@ func (t *translator) query(v ir.ID, texture wgsl.Texture) {
 			t.forward(v, size)
 		}
 	default:
-		panic(wgsl.Unsupported(op.String()))
+		panic(wgsl.Lacks(op.String()))
 	}
 }

@@ -47,7 +47,7 @@ func (w *Writer) typeName(t, holder ir.ID) {
 	case spirv.OpTypeImage:
 		w.textureName(t, holder)
 	default:
-		panic(wgsl.Unsupported(m.Op(t).String()))
+		panic(wgsl.Lacks(m.Op(t).String()))
 	}
 }
 

@@ -1,3 +1,4 @@
+// changes: read-only-buffer Points_data
 #version 450
 // has: @location(1) model_1: vec2f
 // has: @location(4) @interpolate(flat) ids_1: i32

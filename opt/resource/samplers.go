@@ -14,6 +14,12 @@ import (
 //
 //	s = load combined  =>  s = OpSampledImage (load image) (load sampler)
 func SplitSamplers(m *ir.Module) error {
+	_, err := splitSamplers(m)
+	return err
+}
+
+// splitSamplers also returns the image and the sampler for each module-level variable that it has split.
+func splitSamplers(m *ir.Module) (map[ir.ID][]ir.ID, error) {
 	s := splitter{m: m, parts: map[ir.ID][2]ir.ID{}}
 	replaced := map[ir.ID][]ir.ID{}
 	for _, v := range m.Globals {
@@ -25,11 +31,11 @@ func SplitSamplers(m *ir.Module) error {
 	for _, f := range m.Functions {
 		for _, v := range slices.Collect(m.Inside(f)) {
 			if !s.inst(v) {
-				return errors.New("a combined image sampler cannot be split where it meets " + m.Op(v).String() + " in " + rewrite.Describe(m, f))
+				return nil, errors.New("a combined image sampler cannot be split where it meets " + m.Op(v).String() + " in " + rewrite.Describe(m, f))
 			}
 		}
 	}
-	return nil
+	return replaced, nil
 }
 
 type splitter struct {

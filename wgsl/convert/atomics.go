@@ -34,11 +34,11 @@ func (c *converter) atomic(v ir.ID) ir.ID {
 		spirv.MemorySemanticsSequentiallyConsistent
 	if semantics, _ := from.Bits(from.Arg(v, 2)); semantics&ordering != 0 {
 		refuse("atomics that order other accesses (acquire and release)")
-	} else if m.Op(t) != spirv.OpTypeInt || p.shape == nil {
+	} else if m.Op(t) != spirv.OpTypeInt || c.isNarrow(from.Pointee(from.Arg(v, 0))) || p.shape == nil {
 		refuse("atomics on anything but 32-bit integers in buffers or workgroup memory")
 	}
 	c.learn(isAtomic, p.variable, p.shape.number)
-	c.learn(hasAtomics, p.variable, 0)
+	c.learn(hasAtomics, c.firstView(p.variable), 0)
 	c.touch(p, m.Null(t))
 	p, _ = c.settle(p, t)
 	if p.offset != ir.None {
@@ -71,7 +71,7 @@ func (c *converter) makeAtomic(p place) {
 	if p.shape == nil || c.m.Has(c.m.Root(p.pointer), ir.ReadOnly) {
 		return
 	}
-	c.learn(hasAtomics, p.variable, 0)
+	c.learn(hasAtomics, c.firstView(p.variable), 0)
 	c.learn(isAtomic, p.variable, p.shape.number)
 	for _, part := range p.shape.parts {
 		c.makeAtomic(place{pointer: p.pointer, variable: p.variable, shape: part})
@@ -88,38 +88,4 @@ func (c *converter) compareExchange(pointer, value, expected ir.ID) ir.ID {
 	c.b.Exit(c.b.At)
 	c.b.At = outer
 	return c.emit(ir.OpResult, c.m.Type(old))
-}
-
-// barrier writes a control barrier together with the memory barriers next to it, which WGSL does not have alone.
-func (c *converter) barrier(v ir.ID) {
-	from := c.from
-	isBarrier := func(v ir.ID) bool { return from.Op(v) == spirv.OpControlBarrier || from.Op(v) == spirv.OpMemoryBarrier }
-	if isBarrier(from.Prev(v)) {
-		return
-	}
-	var memory uint64
-	controls := false
-	for ; isBarrier(v); v = from.Next(v) {
-		semantics, _ := from.Bits(from.Arg(v, from.NumArgs(v)-1))
-		memory |= semantics
-		if from.Op(v) == spirv.OpControlBarrier {
-			if scope, _ := from.Bits(from.Arg(v, 0)); scope != spirv.ScopeWorkgroup {
-				refuse("a barrier for anything but a workgroup")
-			}
-			controls = true
-		}
-	}
-	if !controls {
-		refuse("a memory barrier that is not next to a control barrier")
-	}
-	if memory&(spirv.MemorySemanticsUniformMemory|spirv.MemorySemanticsImageMemory) == 0 {
-		memory |= spirv.MemorySemanticsWorkgroupMemory
-	}
-	kinds := [...]uint32{spirv.MemorySemanticsUniformMemory, spirv.MemorySemanticsImageMemory, spirv.MemorySemanticsWorkgroupMemory}
-	for _, kind := range kinds {
-		if scope := c.m.Uint(spirv.ScopeWorkgroup); uint32(memory)&kind != 0 {
-			c.emit(spirv.OpControlBarrier, ir.None, scope, scope, c.m.Uint(spirv.MemorySemanticsAcquireRelease|kind))
-		}
-	}
-	c.Synchronizes = true
 }

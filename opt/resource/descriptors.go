@@ -3,6 +3,7 @@ package resource
 import (
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -24,14 +25,23 @@ const (
 // If the whole was at binding b, a part that has n resources before it is at b+n. Indices must be constants.
 func SplitDescriptors(m *ir.Module, which Aggregates) error {
 	d := descriptors{m: m, users: directUsers(m), counts: map[ir.ID]uint32{}}
-	replaced := map[ir.ID][]ir.ID{}
-	pending := slices.Clone(m.Globals)
-	for ; len(pending) > 0; pending = pending[1:] {
-		v := pending[0]
+	d.bind = func(part, whole ir.ID, offset uint32) {
+		slot, _ := slotOf(m, whole)
+		setBinding(m, part, slot.binding+offset)
+	}
+	return d.splitAll(func(v ir.ID) bool {
 		if _, bound := slotOf(m, v); !bound || m.Op(v) != spirv.OpVariable {
-			continue
+			return false
 		}
-		if t := m.Pointee(v); which&Arrays != 0 && d.isArray(t) || which&Structures != 0 && d.isStructure(t) {
+		return which&Arrays != 0 && d.isArray(m.Pointee(v)) || which&Structures != 0 && d.isStructure(m.Pointee(v))
+	})
+}
+
+// splitAll splits the variables that are wanted, and then those of their parts that are.
+func (d *descriptors) splitAll(isWanted func(v ir.ID) bool) error {
+	replaced := map[ir.ID][]ir.ID{}
+	for pending := slices.Clone(d.m.Globals); len(pending) > 0; pending = pending[1:] {
+		if v := pending[0]; isWanted(v) {
 			parts, err := d.split(v)
 			if err != nil {
 				return err
@@ -39,7 +49,7 @@ func SplitDescriptors(m *ir.Module, which Aggregates) error {
 			replaced[v], pending = parts, append(pending, parts...)
 		}
 	}
-	rewrite.ReplaceGlobals(m, replaced)
+	rewrite.ReplaceGlobals(d.m, replaced)
 	return nil
 }
 
@@ -48,6 +58,8 @@ type descriptors struct {
 	users  map[ir.ID][]ir.ID
 	counts map[ir.ID]uint32
 	parts  map[uint32]ir.ID // of the variable being split
+	// bind is told of each new variable, and how many resources come before it in the whole.
+	bind func(part, whole ir.ID, offset uint32)
 }
 
 func (d *descriptors) isArray(t ir.ID) bool {
@@ -63,7 +75,7 @@ func (d *descriptors) isStructure(t ir.ID) bool {
 
 // before counts the resources in the first n parts of an aggregate.
 func (d *descriptors) before(t ir.ID, n uint32) (count uint32) {
-	if d.isArray(t) {
+	if rewrite.IsArray(d.m, t) {
 		return n * d.count(d.m.Arg(t, 0))
 	}
 	for _, member := range d.m.Args(t)[:n] {
@@ -109,8 +121,7 @@ func (d *descriptors) part(v ir.ID, index uint32) ir.ID {
 	m, t := d.m, d.m.Pointee(v)
 	part := m.Copy(v)
 	rewrite.Retype(m, part, m.Pointer(m.StorageClass(v), m.Part(t, index)))
-	whole, _ := slotOf(m, v)
-	setBinding(m, part, whole.binding+d.before(t, index))
+	d.bind(part, v, d.before(t, index))
 	suffix := "[" + strconv.Itoa(int(index)) + "]"
 	for note := m.At(t).Notes; note != ir.None; note = m.Next(note) {
 		if op := m.Op(note); op == spirv.OpMemberName && m.Lit(note, 0) == index {
@@ -140,12 +151,21 @@ func (d *descriptors) forward(old, value ir.ID) {
 	d.m.Remove(old)
 }
 
+// isInRange reports whether an index into a variable is a constant that picks one of its parts.
+func (d *descriptors) isInRange(v, index ir.ID) bool {
+	i, ok := d.m.Bits(index)
+	if d.m.Op(d.m.Pointee(v)) == spirv.OpTypeRuntimeArray {
+		return ok && i <= math.MaxInt32
+	}
+	return ok && i < uint64(d.m.Count(d.m.Pointee(v)))
+}
+
 func (d *descriptors) chain(v, chain ir.ID) bool {
 	m := d.m
-	index, ok := m.Bits(m.Arg(chain, 1))
-	if !ok || index >= uint64(m.Count(m.Pointee(v))) {
+	if !d.isInRange(v, m.Arg(chain, 1)) {
 		return false
 	}
+	index, _ := m.Bits(m.Arg(chain, 1))
 	part := d.part(v, uint32(index))
 	if m.NumArgs(chain) == 2 {
 		d.forward(chain, part)

@@ -1,0 +1,113 @@
+package convert
+
+import (
+	"math"
+
+	"github.com/shaderopt/shaderopt/spirv"
+	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl"
+)
+
+// subgroup converts a subgroup operation. WGSL has the ballot itself, but nothing that reads one.
+func (c *converter) subgroup(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
+	m := c.m
+	c.Program.Enables |= wgsl.Subgroups
+	switch op {
+	case spirv.OpGroupNonUniformAllEqual:
+		return c.allEqual(args[0], args[1])
+	case spirv.OpGroupNonUniformInverseBallot:
+		return c.ballotBit(args[1], c.laneIndex())
+	case spirv.OpGroupNonUniformBallotBitExtract:
+		return c.ballotBit(args[1], c.cast(args[2], c.u32()))
+	case spirv.OpGroupNonUniformBallotBitCount:
+		counts := c.op(spirv.OpBitCount, c.op(spirv.OpBitwiseAnd, args[1], c.lanesOf(lits[0])))
+		return c.cast(c.emit(spirv.OpUDot, c.u32(), counts, m.Const(m.Type(counts), 1)), t)
+	case spirv.OpGroupNonUniformBallotFindLSB, spirv.OpGroupNonUniformBallotFindMSB:
+		return c.cast(c.findInBallot(args[1], op == spirv.OpGroupNonUniformBallotFindLSB), t)
+	}
+	scans := op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformFMul
+	if len(lits) > 0 && lits[0] != spirv.GroupOperationReduce && (!scans || lits[0] > spirv.GroupOperationExclusiveScan) {
+		panic(wgsl.Lacks(op.String() + " with " + spirv.KindGroupOperation.Name(lits[0])))
+	}
+	return c.emitLits(op, t, args, lits...)
+}
+
+func (c *converter) allEqual(scope, v ir.ID) ir.ID {
+	m, test := c.m, spirv.OpIEqual
+	switch m.Op(m.Scalar(m.Type(v))) {
+	case spirv.OpTypeFloat:
+		test = spirv.OpFOrdEqual
+	case spirv.OpTypeBool: // WGSL broadcasts only numbers
+		t := c.like(v, c.u32())
+		v = c.emit(spirv.OpSelect, t, v, m.Const(t, 1), m.Null(t))
+	}
+	same := c.compare(test, v, c.emit(spirv.OpGroupNonUniformBroadcastFirst, m.Type(v), scope, v))
+	if m.IsVector(m.Type(same)) {
+		same = c.emit(spirv.OpAll, m.BoolType(), same)
+	}
+	return c.emit(spirv.OpGroupNonUniformAll, m.BoolType(), scope, same)
+}
+
+func (c *converter) laneIndex() ir.ID {
+	return c.addedInput(spirv.BuiltInSubgroupLocalInvocationId, c.u32())
+}
+
+func (c *converter) ballotBit(ballot, index ir.ID) ir.ID {
+	m := c.m
+	word := c.emit(spirv.OpVectorExtractDynamic, c.u32(), ballot, c.uintOp(spirv.OpShiftRightLogical, index, m.Uint(5)))
+	shifted := c.uintOp(spirv.OpShiftRightLogical, word, c.uintOp(spirv.OpBitwiseAnd, index, m.Uint(31)))
+	return c.compare(spirv.OpINotEqual, c.uintOp(spirv.OpBitwiseAnd, shifted, m.Uint(1)), m.Uint(0))
+}
+
+// wordStarts has the number of the first lane in each word of a ballot.
+func (c *converter) wordStarts() ir.ID {
+	m := c.m
+	return m.Composite(m.Vector(c.u32(), 4), []ir.ID{m.Uint(0), m.Uint(32), m.Uint(64), m.Uint(96)})
+}
+
+// lanesOf is the ballot of the lanes that take part in this lane's result of a reduction or a scan.
+func (c *converter) lanesOf(groupOperation uint32) ir.ID {
+	m := c.m
+	var count ir.ID
+	switch groupOperation {
+	case spirv.GroupOperationExclusiveScan:
+		count = c.laneIndex()
+	case spirv.GroupOperationInclusiveScan:
+		count = c.uintOp(spirv.OpIAdd, c.laneIndex(), m.Uint(1))
+	default:
+		count = c.addedInput(spirv.BuiltInSubgroupSize, c.u32())
+	}
+	t, starts := m.Vector(c.u32(), 4), c.wordStarts()
+	inWord := c.op(spirv.OpISub, c.op(spirv.GLSLUMax, c.build(t, func(uint32) ir.ID { return count }), starts), starts)
+	bit := c.op(spirv.OpShiftLeftLogical, m.Const(t, 1), c.op(spirv.OpBitwiseAnd, inWord, m.Const(t, 31)))
+	isFull := c.compare(spirv.OpUGreaterThan, inWord, m.Const(t, 31))
+	return c.emit(spirv.OpSelect, t, isFull, m.Const(t, math.MaxUint32), c.op(spirv.OpISub, bit, m.Const(t, 1)))
+}
+
+// subgroupMask computes one of the built-ins from SubgroupEqMask to SubgroupLtMask.
+func (c *converter) subgroupMask(builtIn uint32) ir.ID {
+	const below, through, all = spirv.GroupOperationExclusiveScan, spirv.GroupOperationInclusiveScan, spirv.GroupOperationReduce
+	switch builtIn {
+	case spirv.BuiltInSubgroupLtMask:
+		return c.lanesOf(below)
+	case spirv.BuiltInSubgroupLeMask:
+		return c.lanesOf(through)
+	case spirv.BuiltInSubgroupEqMask:
+		return c.op(spirv.OpBitwiseXor, c.lanesOf(through), c.lanesOf(below))
+	case spirv.BuiltInSubgroupGeMask:
+		return c.op(spirv.OpBitwiseXor, c.lanesOf(all), c.lanesOf(below))
+	}
+	return c.op(spirv.OpBitwiseXor, c.lanesOf(all), c.lanesOf(through))
+}
+
+// findInBallot is the number of the lowest or the highest lane that is set.
+func (c *converter) findInBallot(ballot ir.ID, lowest bool) ir.ID {
+	// An empty word gives -1, which stays the greatest without a sign and the least with one.
+	find, better := spirv.GLSLFindUMsb, spirv.GLSLSMax
+	if lowest {
+		find, better = spirv.GLSLFindILsb, spirv.GLSLUMin
+	}
+	ballot = c.op(spirv.OpBitwiseAnd, ballot, c.lanesOf(spirv.GroupOperationReduce))
+	lanes := c.op(spirv.OpBitwiseOr, c.op(find, ballot), c.wordStarts())
+	return c.op(better, c.op(better, c.extract(lanes, 0), c.extract(lanes, 1)), c.op(better, c.extract(lanes, 2), c.extract(lanes, 3)))
+}
