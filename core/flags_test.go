@@ -27,7 +27,7 @@ func TestPipeline(t *testing.T) {
 }
 
 func TestEveryFlagSurvivesArgs(t *testing.T) {
-	values := map[string]string{"spv|spvasm|wgsl": "wgsl", "NAME_OR_ID=VALUE": "radius=4", "NAME=VALUE": "radius=4"}
+	values := map[string]string{"spv|spvasm|wgsl": "wgsl", "NAME_OR_ID=VALUE": "radius=4", "NAME=VALUE": "radius=4", "IMAGE=FORMAT": "a=r8uint"}
 	for _, flag := range Flags() {
 		args := []string{"--" + flag.Name}
 		if value, ok := values[flag.Argument]; ok {

@@ -102,6 +102,7 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 	if slices.ContainsFunc(result.InterfaceChanges, isFixedConstant) {
 		return nil, nil, errNeedsConstants
 	}
+	w.keepPinnedUses(&converted.Program)
 	return &converted.Program, converted.Renames, w.tidyConverted(converted.Synchronizes, result)
 }
 

@@ -134,7 +134,9 @@ func (b *budget) finish(s Shader) (Shader, error) {
 }
 
 func newShader() Shader {
-	return Shader{EntryPoints: []EntryPoint{}, Bindings: []Binding{}, PushConstants: []Member{}, Constants: []Constant{}}
+	return Shader{
+		EntryPoints: []EntryPoint{}, Bindings: []Binding{}, PushConstants: []Member{}, Constants: []Constant{}, RequiredFeatures: []Feature{},
+	}
 }
 
 func newEntryPoint(name, stage string) EntryPoint {

@@ -68,7 +68,7 @@ type requirements struct {
 
 // Requirements lists what a device needs for all entry points of a checked source, with overrides at their defaults.
 func Requirements(m *check.Module) (features []Feature, limits Limits) {
-	r := requirements{m: m}
+	r := requirements{m: m, features: []Feature{}}
 	r.module()
 	if r.sizesVary {
 		// Only the checker evaluates expressions. It does so for overrides once they are pinned.
