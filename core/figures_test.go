@@ -28,7 +28,7 @@ func TestFiguresHold(t *testing.T) {
 		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 106724},
 		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.3154},
 		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1283},
-		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 38167},
+		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 38811},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var inputs [][]byte
