@@ -77,6 +77,9 @@ func (u *Unroller) judge(asksCostModel bool, copies int) reason {
 	if why := u.legal(); why != "" {
 		return why
 	}
+	if why := u.mayPay(); asksCostModel && why != "" {
+		return why
+	}
 	u.estimate.trip()
 	if asksCostModel {
 		if why := u.pays(copies); why != "" {
@@ -118,10 +121,22 @@ func (u *Unroller) legal() reason {
 	return ""
 }
 
-func (u *Unroller) pays(copies int) reason {
-	if u.askedFactor() > 0 && u.trips() > u.askedFactor() {
+// mayPay rules out what it can without estimating a trip, which takes as long as a sweep of it.
+func (u *Unroller) mayPay() reason {
+	switch l := &u.l; {
+	case u.trips() <= 1:
+		return ""
+	case u.askedFactor() > 0 && u.trips() > u.askedFactor():
 		return "the loop is marked to be unrolled in part"
+	case l.Min != l.Max && u.c.Goal == pass.Speed:
+		return "only an upper bound of its trips is known, so each copy would keep the test"
+	case u.work() > target.FoldingRatio*target.LargestUnrolled:
+		return u.tooMuchCode(l.Size)
 	}
+	return ""
+}
+
+func (u *Unroller) pays(copies int) reason {
 	if u.c.Goal == pass.Size {
 		if u.trips()*u.estimate.words >= u.l.Words+target.LoopWords {
 			return "the module would grow"
@@ -147,8 +162,6 @@ func (u *Unroller) paysInSpeed() reason {
 		return ""
 	case u.trips()*trip.branches > target.MostUnrolledBranches:
 		return "the copies would put too many branches in a row"
-	case l.Min != l.Max:
-		return "only an upper bound of its trips is known, so each copy would keep the test"
 	case u.size() <= target.SmallUnrolled:
 		return u.fitsIn(target.LargestUnrolled)
 	case saved < target.LeastUnrollingGain:
@@ -162,9 +175,13 @@ func (u *Unroller) paysInSpeed() reason {
 }
 
 func (u *Unroller) fitsIn(limit int) reason {
-	if u.trips() <= 1 || u.size() <= limit && u.work() <= 8*limit {
+	if u.trips() <= 1 || u.size() <= limit && u.work() <= target.FoldingRatio*limit {
 		return ""
 	}
-	return reason("its " + strconv.Itoa(u.trips()) + " trips of about " + plural(u.estimate.instructions, "instruction") +
+	return u.tooMuchCode(u.estimate.instructions)
+}
+
+func (u *Unroller) tooMuchCode(instructions int) reason {
+	return reason("its " + strconv.Itoa(u.trips()) + " trips of about " + plural(instructions, "instruction") +
 		" each would make too much code")
 }

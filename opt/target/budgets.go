@@ -41,6 +41,8 @@ const (
 const (
 	// LargestUnrolled is what may be left of a fully unrolled loop once its counters have folded.
 	LargestUnrolled = 400
+	// FoldingRatio is how many times that the sweep may have to visit before the counters have folded.
+	FoldingRatio = 8
 	// Up to SmallUnrolled that needs no other reason. Above it, LeastUnrollingGain of each trip's cycles must fold away.
 	SmallUnrolled      = 48
 	LeastUnrollingGain = 0.15

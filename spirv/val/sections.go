@@ -87,7 +87,10 @@ func (v *Validator) placeInstructions() {
 	v.none = none
 	for i := range insts {
 		in, n := &insts[i], &v.nodes[i+1]
-		*n = node{typ: v.node(in.Type), elem: none, id: in.Result, index: uint32(i + 1), op: in.Op}
+		// Filling the node in place is much faster than copying one whose fields were just written.
+		*n = node{}
+		n.typ, n.elem = v.node(in.Type), none
+		n.id, n.index, n.op = in.Result, uint32(i+1), in.Op
 	}
 
 	current, at := capabilities, uint32(1)
