@@ -19,6 +19,11 @@ type EntryEstimate struct {
 // Expected uniforms decide which arms run and how often, and nothing else.
 func (o *Optimizer) Estimate(m *ir.Module, options pass.Options, uniforms Uniforms, isGuarded func(loop ir.ID) bool) []EntryEstimate {
 	options.Disabled = leftToUs
+	if m.Dialect != ir.WGSL {
+		// A driver compiles for one value of each specialization constant, and the default is the likeliest.
+		specialize.Freeze(m)
+		specialize.Fold(m)
+	}
 	o.pinAll(m, []string{"O"}, options, func() bool { return specialize.PinUniforms(m, uniforms.Pinned) })
 	o.start(m, options)
 	o.level(pass.Speed, driverSteps)
@@ -31,7 +36,7 @@ func (o *Optimizer) Estimate(m *ir.Module, options pass.Options, uniforms Unifor
 	calls.Build(m)
 	estimator := analysis.Estimator{IsGuarded: isGuarded}
 	for i, entry := range m.EntryPoints {
-		estimates[i].Estimate = estimator.Function(m, calls, m.Arg(entry, 0))
+		estimates[i].Estimate = estimator.EntryPoint(m, calls, entry)
 	}
 	return estimates
 }

@@ -51,6 +51,7 @@ type Estimator struct {
 	IsGuarded func(loop ir.ID) bool
 
 	m          *ir.Module
+	stage      uint32 // an execution model
 	function   ir.ID
 	divergence Divergence
 	pressure   Pressure
@@ -63,8 +64,10 @@ type Estimator struct {
 // mostRuns keeps a deep nest within what JSON and integers can hold.
 const mostRuns = 1e12
 
-// Function estimates an entry point with all that it calls.
-func (e *Estimator) Function(m *ir.Module, calls *CallGraph, entry ir.ID) Estimate {
+// EntryPoint estimates an entry point with all that it calls.
+func (e *Estimator) EntryPoint(m *ir.Module, calls *CallGraph, entryPoint ir.ID) Estimate {
+	entry := m.Arg(entryPoint, 0)
+	e.stage = m.Lit(entryPoint, 0)
 	e.m, e.loop.M, e.estimate, e.divergence.TrustsMemory = m, m, Estimate{}, true
 	e.loop.SimulateUpTo = target.MostSimulatedTrips
 	e.listed.Clear(m)
@@ -84,6 +87,9 @@ func (e *Estimator) Function(m *ir.Module, calls *CallGraph, entry ir.ID) Estima
 		e.estimate.Registers = e.estimate.Registers.Max(most)
 	}
 	e.signature(entry)
+	if e.stage == spirv.ExecutionModelVertex {
+		e.estimate.Cycles[target.Interface] += target.VertexExport
+	}
 	return e.estimate
 }
 
@@ -92,10 +98,18 @@ func (e *Estimator) signature(entry ir.ID) {
 	m := e.m
 	for param := m.Next(m.Body(entry)); m.Op(param) == ir.OpParam; param = m.Next(param) {
 		if m.Decoration(param, spirv.DecorationBuiltIn) == ir.None {
-			e.charge(entry, target.Interface, target.InputLane*float64(target.Registers(m, m.Type(param))))
+			e.charge(entry, target.Interface, e.inputFactor()*target.InputLane*float64(target.Registers(m, m.Type(param))))
 		}
 	}
 	e.charge(entry, target.Interface, target.OutputLane*float64(target.Registers(m, m.Type(entry))))
+}
+
+// inputFactor is how much dearer the stage's inputs are than those that are merely fetched.
+func (e *Estimator) inputFactor() float64 {
+	if e.stage == spirv.ExecutionModelFragment {
+		return target.Interpolation
+	}
+	return 1
 }
 
 func (e *Estimator) charge(v ir.ID, unit target.Unit, cycles float64) {
@@ -130,6 +144,9 @@ func (e *Estimator) chargeOperation(v ir.ID, times float64) {
 	uniform := m.Op(v) != spirv.OpStore && e.divergence.Uniform(v)
 	if uniform {
 		unit, cycles = target.UniformCycles(m, v)
+	}
+	if unit == target.Interface && m.Op(v) == spirv.OpLoad {
+		cycles *= e.inputFactor()
 	}
 	e.charge(v, unit, cycles*times)
 	e.estimate.Once += cycles

@@ -18,11 +18,12 @@ type arrayPlan struct {
 	function ir.ID // the body that the plan is for
 	wanted   ir.Table[bool]
 
-	needs   ir.Table[loopSet] // of a value: the loops that must be unrolled for it to be a constant
-	loops   []plannedLoop
-	open    []int // the loops around the walk's place, as indices into loops, outermost first
-	demands []demand
-	stuck   ir.Table[bool] // arrays with an index that no unrolling makes a constant
+	needs       ir.Table[loopSet] // of a value: the loops that must be unrolled for it to be a constant
+	loops       []plannedLoop
+	open        []int // the loops around the walk's place, as indices into loops, outermost first
+	demands     []demand
+	calleeSizes ir.Table[int]
+	stuck       ir.Table[bool] // arrays with an index that no unrolling makes a constant
 }
 
 // A loopSet has a bit for each depth of the loops around a place.
@@ -91,6 +92,7 @@ func (p *arrayPlan) plan(allowance *int) {
 	p.loops, p.open, p.demands = p.loops[:0], p.open[:0], p.demands[:0]
 	p.needs.Clear(m)
 	p.stuck.Clear(m)
+	p.calleeSizes.Clear(m)
 	p.other.Outside, p.other.SimulateUpTo = nil, target.MostLeaves
 	p.code(p.function)
 
@@ -110,6 +112,10 @@ func (p *arrayPlan) plan(allowance *int) {
 // choose takes the loops that one array needs, if the code that they add to those already chosen is within the budget.
 func (p *arrayPlan) choose(demands []demand, allowance *int) {
 	if len(p.loops)*len(p.demands) > target.MostPlannedPairs {
+		return
+	}
+	// A long trip spends little of its time on the array, and its copies would need more registers than that saves.
+	if slices.ContainsFunc(demands, func(d demand) bool { return p.loops[d.loop].size > target.LongestTripForArray }) {
 		return
 	}
 	before := p.unrolledSize()
@@ -145,6 +151,23 @@ func (p *arrayPlan) unrolledSize() (size int) {
 	return size
 }
 
+// inlinedSize is what an instruction will be once it has been inlined, if it is a call.
+func (p *arrayPlan) inlinedSize(v ir.ID, depth int) int {
+	m := p.m
+	if m.Op(v) != spirv.OpFunctionCall || depth > target.DeepestDeferred {
+		return 1
+	}
+	callee := m.Arg(v, 0)
+	if p.calleeSizes.Get(callee) == 0 {
+		size := 1
+		for inner := range m.Inside(callee) {
+			size = min(size+p.inlinedSize(inner, depth+1), target.LargestLoopCopy)
+		}
+		p.calleeSizes.Set(callee, size)
+	}
+	return p.calleeSizes.Get(callee)
+}
+
 func (p *arrayPlan) needsOf(values ...ir.ID) (set loopSet) {
 	for _, v := range values {
 		if p.m.Parent(v) != ir.None {
@@ -160,7 +183,7 @@ func (p *arrayPlan) code(region ir.ID) {
 	m := p.m
 	for v := m.Next(region); v != region; v = m.Next(v) {
 		if len(p.open) > 0 {
-			p.loops[p.open[len(p.open)-1]].size++
+			p.loops[p.open[len(p.open)-1]].size += p.inlinedSize(v, 0)
 		}
 		switch op := m.Op(v); {
 		case op == ir.OpLoop:

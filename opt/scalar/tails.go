@@ -77,7 +77,7 @@ func (t *tailMerger) bestTail(c *pass.Context, f *fold.Folder, construct ir.ID, 
 			continue
 		}
 		// If what is left of the arms is cheap, the next sweep removes the If altogether.
-		if sweep.CheapArms(c, construct, t.first) && !slices.ContainsFunc(t.needs, needsPhi) {
+		if sweep.CheapArms(c, construct, t.first, len(t.needs)) && !slices.ContainsFunc(t.needs, needsPhi) {
 			saving += target.IfWords
 		}
 		if saving > bestSaving {
@@ -163,12 +163,18 @@ func (t *tailMerger) mayVary(m *ir.Module, user ir.ID, i int, operands pair) boo
 		return i == 1 // the coordinate
 	case m.Effects(user) != 0:
 		return false
-	case t.forSpeed && m.NumArgs(user) == 1:
-		return !atModuleLevel // it is a constant to the driver, and so may be what follows
+	case t.forSpeed && (isUnfolded(m, operands[0], target.DeepestUnfolded) || isUnfolded(m, operands[1], target.DeepestUnfolded)):
+		return false // the driver will fold it, and perhaps all that follows
 	case ir.IsAccessChain(op) || target.IsDear(m, user):
 		return !atModuleLevel // a driver makes much of a constant index, divisor or exponent
 	}
 	return true
+}
+
+// isUnfolded matches what is computed from constants alone, but left to the driver, such as log2(0) + 1.
+func isUnfolded(m *ir.Module, v ir.ID, depth int) bool {
+	isUnknown := func(arg ir.ID) bool { return !m.IsConstant(arg) && !isUnfolded(m, arg, depth-1) }
+	return depth > 0 && m.Parent(v) != ir.None && m.Op(v) < ir.OpRegion && m.NumArgs(v) > 0 && !slices.ContainsFunc(m.Args(v), isUnknown)
 }
 
 // sink moves the first arm's tail behind the If, and drops the second's.

@@ -17,7 +17,10 @@ func (j *joins) convertIf(fr *frame) bool {
 		return false
 	}
 	ends := analysis.ArmEnds(m, construct)
-	if !m.IsExitTo(ends[0], construct) || !m.IsExitTo(ends[1], construct) || !CheapArms(j.c, construct, ends) || !j.canSelectAll() {
+	if !m.IsExitTo(ends[0], construct) || !m.IsExitTo(ends[1], construct) {
+		return false
+	}
+	if lanes, ok := j.selectedLanes(); !ok || !CheapArms(j.c, construct, ends, lanes) {
 		return false
 	}
 	for _, arm := range m.Regions(construct) {
@@ -27,22 +30,27 @@ func (j *joins) convertIf(fr *frame) bool {
 	return true
 }
 
-// canSelectAll reports whether a select can stand for each value that differs between the arms.
-func (j *joins) canSelectAll() bool {
+// selectedLanes counts the lanes that differ between the arms, if a select can stand for each.
+func (j *joins) selectedLanes() (lanes int, ok bool) {
 	t := &j.table
 	for i := range t.arguments + len(t.changed) {
 		if i >= t.arguments && t.changed[i-t.arguments] < memorySlots {
 			continue
 		}
-		if value, agree := j.common(t.row(i)); !agree && !j.f.CanSelect(j.m.Type(value)) {
-			return false
+		value, agree := j.common(t.row(i))
+		if agree {
+			continue
 		}
+		if !j.f.CanSelect(j.m.Type(value)) {
+			return 0, false
+		}
+		lanes += j.m.Lanes(j.m.Type(value))
 	}
-	return true
+	return lanes, true
 }
 
-// CheapArms reports whether an If may as well run both arms, each up to an instruction.
-func CheapArms(c *pass.Context, construct ir.ID, ends [2]ir.ID) bool {
+// CheapArms reports whether an If may as well run both arms, each up to an instruction, and then select so many lanes.
+func CheapArms(c *pass.Context, construct ir.ID, ends [2]ir.ID, lanes int) bool {
 	m, budget := c.M, float64(target.CheapArms)
 	switch {
 	case m.Has(construct, ir.DontFlatten):
@@ -51,6 +59,9 @@ func CheapArms(c *pass.Context, construct ir.ID, ends [2]ir.ID) bool {
 		budget = target.CheapArmsFlatten
 	case analysis.Uniform(m, m.Arg(construct, 0)):
 		budget = target.CheapUniformArms
+	}
+	if c.Goal == pass.Speed {
+		budget -= float64(max(0, lanes-1)) // a branch would update them in place, but costs about as much as one
 	}
 	count := 0
 	for i, arm := range m.Regions(construct) {

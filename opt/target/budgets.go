@@ -61,6 +61,8 @@ const (
 	// ArrayAllowance, plus the size of the input, is the same for all arrays together.
 	LargestUnrolledForArray = 6000
 	ArrayAllowance          = 12000
+	// LongestTripForArray is the most that any one of those loops may hold, without its inner loops.
+	LongestTripForArray = 400
 	// MostTripsWithExits keeps that to short loops if they have several ways out.
 	MostTripsWithExits = 8
 

@@ -40,7 +40,11 @@ const (
 	// ScalarShare is what is left of the cost of an integer operation on uniform values, which has a unit of its own.
 	ScalarShare = 0.2
 
-	InputLane       = 0.75
+	InputLane = 0.75
+	// Interpolation multiplies that for a fragment shader.
+	Interpolation = 3
+	// VertexExport is what a vertex shader spends on fetching its vertex and handing it on.
+	VertexExport    = 30
 	OutputLane      = 0.25
 	UniformBranch   = 0.5
 	DivergentBranch = 1.5

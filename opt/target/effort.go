@@ -25,6 +25,7 @@ const (
 
 // Regrouping and copies.
 const (
+	DeepestUnfolded    = 12 // of an expression of constants that only a driver folds
 	MostRegroupRounds  = 3
 	LargestRegrouped   = 64 // operations in one sum or product
 	DeepestMatrixChain = 6
