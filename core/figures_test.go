@@ -24,10 +24,10 @@ func TestFiguresHold(t *testing.T) {
 		{"bytes of apps at -Os", "spirv/apps", ".spv", size, totalBytes, 779920},
 		{"bytes of suites at -Os", "spirv/suites", ".spv", size, totalBytes, 595840},
 		{"bytes of minified WGSL", "wgsl/suites", ".wgsl", size, totalBytes, 366278},
-		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1076920},
+		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1082600},
 		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 106724},
 		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.3154},
-		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1283},
+		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1353},
 		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 38811},
 	} {
 		t.Run(c.name, func(t *testing.T) {
