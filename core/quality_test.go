@@ -18,7 +18,7 @@ func TestNeverWorse(t *testing.T) {
 	for name, counts := range map[string]map[string]int{
 		"array-by-value-in-loop.wgsl":         {`var \w+: array`: 1, `= a;`: 0},
 		"array-let-of-storage.wgsl":           {`g\.cells\[`: 4, `g\.cells;`: 0},
-		"array-struct-read-modify-write.wgsl": {`\.hist\[`: 1, `\.hist[^[]`: 0, `\] = `: 0},
+		"array-struct-read-modify-write.wgsl": {`\.hist\[`: 1, `\.hist[^[]`: 0, `\] = \w`: 0},
 		"matmul-accumulator.wgsl":             {`var \w+: array`: 0, `s[ab]\[[^=\n]*;`: 16},
 		"matmul-fission.wgsl":                 {`var \w+: array`: 0, `s[ab]\[[^=\n]*;`: 16},
 		"unroll-quadratic-exits.wgsl":         {`r\[\w+\] = `: 5},

@@ -133,4 +133,6 @@ func (w wgslForm) integerDot(t check.Type, x, y ir.ID, packed bool) ir.ID {
 
 func (wgslForm) clamped(v ir.ID, _, _ float64) ir.ID { return v }
 
-func (wgslForm) clampToEdge(_ imageCall, coords ir.ID) (ir.ID, uint32) { return coords, wgsl.ImageOperandsClampToEdge }
+func (wgslForm) clampToEdge(_ imageCall, coords ir.ID) (ir.ID, uint32) {
+	return coords, wgsl.ImageOperandsClampToEdge
+}
