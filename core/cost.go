@@ -105,7 +105,7 @@ func Cost(input []byte, options Options) (costs []EntryPointCost, err error) {
 		return nil, err
 	}
 	reflection, _ := w.front.reflect(w) // a shader whose interface is too large to describe still has a cost
-	positions := newLineFinder(&w.module, w.source, w.from == WGSL)
+	positions := newLineFinder(&w.module, w.front.checkedWGSL(w))
 	costs = []EntryPointCost{}
 	for _, e := range w.optimizer.Estimate(&w.module, w.passOptions(), w.uniforms.Uniforms, w.guardedLoops()) {
 		costs = append(costs, newCost(&w.module, &e, &reflection, positions))

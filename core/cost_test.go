@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"bytes"
 	"reflect"
 	"testing"
 
@@ -67,6 +68,16 @@ if p.x > 0 { c.x = table[u32(p.y)] + exp(p.w) + sin(p.z); }`)
 	}
 	if dearest := got.Lines[0]; dearest.Line != 7 {
 		t.Errorf("lines: %+v", got.Lines)
+	}
+}
+
+func TestCostLinesEndAsInWGSL(t *testing.T) {
+	source := fragmentWith("c = sin(c);\nc = pow(c, p);")
+	for _, lineBreak := range []string{"\n", "\r\n", "\r", "\u2028"} {
+		costs, err := core.Cost(bytes.ReplaceAll(append([]byte("\ufeff"), source...), []byte("\n"), []byte(lineBreak)), core.Options{})
+		if err != nil || costs[0].Lines[0].Line != 7 {
+			t.Errorf("%q: %+v, %v", lineBreak, costs, err)
+		}
 	}
 }
 

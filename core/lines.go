@@ -5,6 +5,8 @@ import (
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
+	"github.com/shaderopt/shaderopt/wgsl/check"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
 // A lineFinder says on which line of the source an instruction was written.
@@ -13,11 +15,12 @@ type lineFinder struct {
 	starts []int // the offset of each line of WGSL
 }
 
-func newLineFinder(m *ir.Module, source []byte, isText bool) lineFinder {
+// newLineFinder takes the shader that m was read from, if that is WGSL.
+func newLineFinder(m *ir.Module, input *check.Module) lineFinder {
 	f := lineFinder{m: m, starts: []int{0}}
-	for i := 0; isText && i < len(source); i++ {
-		if source[i] == '\n' {
-			f.starts = append(f.starts, i+1)
+	if input != nil {
+		for i, line := range syntax.Lines(input.Source) {
+			f.starts = append(f.starts, f.starts[i]+len(line))
 		}
 	}
 	return f

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/base/jsonw"
+	"github.com/shaderopt/shaderopt/wgsl/syntax"
 )
 
 func printCost(in *invocation) error {
@@ -24,7 +25,7 @@ func printCost(in *invocation) error {
 		}
 		var source []string // SPIR-V's lines are those of a file that we do not have
 		if language, _ := core.Detect(input); language == core.WGSL {
-			source = strings.Split(strings.TrimPrefix(string(input), "\ufeff"), "\n")
+			source = syntax.Lines(strings.TrimPrefix(string(input), "\ufeff"))
 		}
 		var text strings.Builder
 		for i := range costs {

@@ -236,3 +236,14 @@ func (l *Loop) Evolution(v ir.ID) (e Evolution, ok bool) {
 func (l *Loop) InInnerLoop(v ir.ID) bool {
 	return slices.ContainsFunc(l.Inner, func(inner ir.ID) bool { return l.M.Contains(inner, v) })
 }
+
+// Hoist moves an invariant value in front of the loop, with the operands that it has inside. They must all be safe to run there.
+func (l *Loop) Hoist(v ir.ID) {
+	if !l.Contains(v) {
+		return
+	}
+	for _, arg := range l.M.Args(v) {
+		l.Hoist(arg)
+	}
+	l.M.Move(v, l.M.Next(v), l.ID)
+}

@@ -28,7 +28,7 @@ func (s *site) canCompute(sum *analysis.Linear) bool {
 func (s *site) compute(t ir.ID, sum *analysis.Linear) ir.ID {
 	m, value := s.m, s.m.Const(t, uint64(sum.Const))
 	for _, term := range sum.Terms() {
-		s.hoistAll(term.Value)
+		s.l.Hoist(term.Value)
 		value = s.f.Op(spirv.OpIAdd, t, s.f.Op(spirv.OpIMul, t, term.Value, m.Const(t, uint64(term.Factor))), value)
 	}
 	return value
@@ -43,7 +43,7 @@ func (s *site) canCount(b *analysis.Bound) bool {
 // Where that is all 2^32 values, it is zero.
 func (s *site) tripsWhile(b *analysis.Bound) ir.ID {
 	m, t := s.m, s.m.IntType(32, false)
-	s.hoistAll(b.End)
+	s.l.Hoist(b.End)
 	start := s.compute(m.Type(b.Counter), &b.Start)
 	from, to := start, b.End
 	if b.Step.Const < 0 {

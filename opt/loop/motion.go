@@ -99,14 +99,3 @@ func (s *site) canHoist(v ir.ID, budget *int) bool {
 	}
 	return s.sameOnEveryTrip(v) && (analysis.CanSpeculate(m, v) || s.alwaysRuns(v))
 }
-
-// hoistAll moves a value for which canHoistAll holds.
-func (s *site) hoistAll(v ir.ID) {
-	if !s.l.Contains(v) {
-		return
-	}
-	for _, arg := range s.m.Args(v) {
-		s.hoistAll(arg)
-	}
-	s.m.Move(v, s.m.Next(v), s.l.ID)
-}

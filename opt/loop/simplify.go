@@ -204,7 +204,7 @@ func (s *simplifier) reduceStrength() (reduced int) {
 			continue
 		}
 		s.buildBeforeLoop()
-		s.hoistAll(factor)
+		s.l.Hoist(factor)
 		t := m.Type(v)
 		step := s.f.Op(spirv.OpIMul, t, s.compute(t, &c.Step), factor)
 		m.AppendArg(l.Body, s.f.Op(spirv.OpIMul, t, s.compute(t, &c.Start), factor))

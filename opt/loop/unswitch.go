@@ -110,7 +110,7 @@ func (u *unswitcher) copies() int { return len(u.m.Regions(u.test)) - 1 }
 func (u *unswitcher) apply() (string, reason) {
 	m, l := u.m, &u.l
 	selector, arms := u.selector(), len(m.Regions(u.test))
-	u.hoistAll(selector)
+	u.l.Hoist(selector)
 	outer := m.Before(l.ID).Insert(m.NewConstruct(m.Op(u.test), selector, arms))
 	// The first arm gets the loop itself, and so comes last: the others are copied from it while it is unchanged.
 	for i := arms - 1; i >= 0; i-- {

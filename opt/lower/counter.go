@@ -331,11 +331,11 @@ func (c *CountedLoops) computeEnd(t ir.ID, p *progression) ir.ID {
 	if original := c.l.Linear(p.End); !original.Equal(&p.end) {
 		return c.compute(t, &p.end)
 	}
-	c.hoist(p.End)
+	c.l.Hoist(p.End)
 	return c.as(t, p.End)
 }
 
-// compute returns a sum of invariant values, in front of the loop.
+// compute returns a sum of invariant values, in front of the loop. In WGSL every load and every division is safe to run early.
 func (c *CountedLoops) compute(t ir.ID, sum *analysis.Linear) ir.ID {
 	m, f := c.m, &c.folder
 	for _, own := range c.l.Counters {
@@ -345,21 +345,10 @@ func (c *CountedLoops) compute(t ir.ID, sum *analysis.Linear) ir.ID {
 	}
 	value := m.Const(t, 0)
 	for _, term := range sum.Terms() {
-		c.hoist(term.Value)
+		c.l.Hoist(term.Value)
 		value = f.Op(spirv.OpIAdd, t, value, f.Op(spirv.OpIMul, t, c.as(t, term.Value), m.Const(t, uint64(term.Factor))))
 	}
 	return f.Op(spirv.OpIAdd, t, value, m.Const(t, uint64(sum.Const)))
-}
-
-// hoist moves an invariant value in front of the loop. In WGSL every load and every division is safe to run early.
-func (c *CountedLoops) hoist(v ir.ID) {
-	if !c.l.Contains(v) {
-		return
-	}
-	for _, arg := range c.m.Args(v) {
-		c.hoist(arg)
-	}
-	c.m.Move(v, c.m.Next(v), c.l.ID)
 }
 
 // as gives an integer the signedness of a type.

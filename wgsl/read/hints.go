@@ -36,7 +36,7 @@ func controlIn(gap string) (control []uint32) {
 	if !strings.Contains(gap, "@unroll") {
 		return nil
 	}
-	for line := range strings.Lines(gap) {
+	for _, line := range syntax.Lines(gap) {
 		comment, isComment := strings.CutPrefix(strings.TrimSpace(line), "//")
 		rest, isHint := strings.CutPrefix(strings.TrimSpace(comment), "@unroll")
 		if !isComment || !isHint {

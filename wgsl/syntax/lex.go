@@ -221,6 +221,20 @@ func LineBreak(src string, i int) int {
 	return 0
 }
 
+// Lines splits a source at WGSL's line breaks. Each line keeps its own.
+func Lines(src string) (lines []string) {
+	for src != "" {
+		end := EndOfLine(src, 0)
+		if strings.HasPrefix(src[end:], "\r\n") {
+			end += 2
+		} else if end < len(src) {
+			end += LineBreak(src, end)
+		}
+		lines, src = append(lines, src[:end]), src[end:]
+	}
+	return lines
+}
+
 // EndOfLine returns the offset of the first line break from src[i] on, or the length of src.
 func EndOfLine(src string, i int) int {
 	for ; i < len(src); i++ {
