@@ -30,6 +30,8 @@ type Diagnostic struct {
 	Length int `json:"length"`
 	// Source is the text of the line.
 	Source string `json:"source"`
+	// Shader says which of a pipeline's shaders it is about, counted from 1.
+	Shader int `json:"shader,omitempty"`
 }
 
 // Position is "line:column", "word N", or empty.

@@ -38,6 +38,7 @@ var flags = []Flag{
 	{"flip-y", "", "flip the position's Y when translating", func(o *Options) any { return &o.FlipY }},
 	{"image-format", "IMAGE=FORMAT", "the format of a storage image or texel buffer that has none",
 		func(o *Options) any { return &o.ImageFormats }},
+	{"separate-stages", "", "link WGSL into a module for each stage", func(o *Options) any { return &o.SeparateStages }},
 	{"preserve-bindings", "", "keep unused bindings", func(o *Options) any { return &o.PreserveBindings }},
 	{"preserve-interface", "", "keep unused stage inputs and outputs", func(o *Options) any { return &o.PreserveInterface }},
 	{"preserve-spec-constants", "", "keep unused specialization constants", func(o *Options) any { return &o.PreserveSpecConstants }},

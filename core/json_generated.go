@@ -119,6 +119,9 @@ func (v *Diagnostic) WriteJSON(w *jsonw.Writer) {
 	w.Key("offset").Int64(int64(v.Offset))
 	w.Key("length").Int64(int64(v.Length))
 	w.Key("source").String(v.Source)
+	if v.Shader != 0 {
+		w.Key("shader").Int64(int64(v.Shader))
+	}
 	w.EndObject()
 }
 
@@ -131,6 +134,65 @@ func (v *Error) WriteJSON(w *jsonw.Writer) {
 		v.Diagnostics[i].WriteJSON(w)
 	}
 	w.EndArray()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *Linked) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("language").String(string(v.Language))
+	w.Key("stages").Array()
+	for i := range v.Stages {
+		v.Stages[i].WriteJSON(w)
+	}
+	w.EndArray()
+	v.Stats.WriteJSON(w.Key("stats"))
+	w.Key("warnings").Array()
+	for i := range v.Warnings {
+		v.Warnings[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("movedBindings").Array()
+	for i := range v.MovedBindings {
+		v.MovedBindings[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("interfaceChanges").Array()
+	for i := range v.InterfaceChanges {
+		v.InterfaceChanges[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.Key("requiredFeatures").Array()
+	for i := range v.RequiredFeatures {
+		w.String(string(v.RequiredFeatures[i]))
+	}
+	w.EndArray()
+	v.RequiredLimits.WriteJSON(w.Key("requiredLimits"))
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *LinkedStage) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("input").Int64(int64(v.Input))
+	w.Key("stage").String(v.Stage)
+	w.Key("entryPoint").String(v.EntryPoint)
+	w.Key("bytes").Int64(int64(v.Bytes))
+	w.Key("renames").Array()
+	for i := range v.Renames {
+		v.Renames[i].WriteJSON(w)
+	}
+	w.EndArray()
+	w.EndObject()
+}
+
+// WriteJSON writes v as an object.
+func (v *LinkStats) WriteJSON(w *jsonw.Writer) {
+	w.Object()
+	w.Key("inputBytes").Int64(int64(v.InputBytes))
+	w.Key("outputBytes").Int64(int64(v.OutputBytes))
+	w.Key("inputVaryings").Int64(int64(v.InputVaryings))
+	w.Key("outputVaryings").Int64(int64(v.OutputVaryings))
 	w.EndObject()
 }
 

@@ -49,6 +49,9 @@ func transform(input []byte, options *Options) (result Result, err error) {
 		return result, err
 	}
 	result.Missing = w.uniforms.missing
+	if options.rewire != nil {
+		options.rewire(&w.module)
+	}
 	w.keepApart()
 	if err = w.runPasses(&result); err != nil {
 		return result, err

@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl/convert"
 )
 
@@ -67,6 +68,8 @@ type Options struct {
 	// "module" keeps every module-scope declaration and adds none, so that the result can be joined to other WGSL.
 	KeepNames []string
 
+	SeparateStages bool // Link writes WGSL as a module for each stage
+
 	PreserveBindings      bool
 	PreserveInterface     bool
 	PreserveSpecConstants bool
@@ -96,10 +99,15 @@ type Options struct {
 	barriers barrierRemedy
 	bindings *convert.Pipeline // shared by the stages that are linked
 
-	isRetry     bool // the WGSL of the first try was not valid
-	isComparing bool // the SPIR-V is only for Verify to run
-	keepApart   int  // if not zero, variables of this many scalars stay in their functions, or private
-	passLimit   int  // if not zero, the pipeline stops after this many steps
+	rewire func(*ir.Module) // changes what passes between those stages
+
+	minifiesLater bool // the text will be merged with others first
+	isExamining   bool // the module is only for linking to look at
+	isStage       bool // a comparison is of whole pipelines
+	isRetry       bool // the WGSL of the first try was not valid
+	isComparing   bool // the SPIR-V is only for Verify to run
+	keepApart     int  // if not zero, variables of this many scalars stay in their functions, or private
+	passLimit     int  // if not zero, the pipeline stops after this many steps
 }
 
 // Validation chooses the rules that SPIR-V must keep. The fields are spirv-val's options.

@@ -77,6 +77,9 @@ func newSide(input []byte, options Options) (side, error) {
 		Constants: options.Constants, SkipMissing: options.SkipMissing, SkipValidation: options.SkipValidation, Validation: options.Validation,
 	}
 	if w.from == WGSL {
+		if options.isStage {
+			plain.EntryPoint = options.EntryPoint
+		}
 		if err := w.checkWGSL(); err != nil {
 			return s, err
 		}
@@ -136,28 +139,38 @@ func (o *original) compareDerivedOverrides(candidate *Result, b *side, first Com
 
 // compareWithPinned gives the candidate's overrides some values first. It also returns the candidate's side.
 func (o *original) compareWithPinned(candidate *Result, pins map[string]string) (Comparison, side) {
+	b, how, settled := o.prepare(candidate, pins, o.options.EntryPoint)
+	if settled != nil {
+		return *settled, b
+	}
+	report := verify.Compare(o.module, b.module, how)
+	return Comparison{Verdict(report.Verdict), report.Detail, report.Steps, report.Inputs}, b
+}
+
+// prepare readies a candidate, in which the entry point has a name, for running. If no run is needed or possible, it returns the verdict.
+func (o *original) prepare(candidate *Result, pins map[string]string, entryPoint string) (side, verify.Options, *Comparison) {
 	options := o.options
 	drawValues, allPins := o.drawValues(candidate)
 	maps.Copy(allPins, pins)
 	options.From, options.Constants, options.Passes, options.SkipMissing = candidate.Language, allPins, nil, true
+	options.EntryPoint = entryPoint
 	b, err := newSide(candidate.Code, options)
 	if err != nil {
-		return Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}, b
+		return b, verify.Options{}, &Comparison{Verdict: Different, Detail: "B is invalid: " + err.Error()}
 	}
 	how := o.verifyOptions(b.language)
 	how.BuiltIns = drawValues
 	gap := followChanges(&how, candidate)
 	if o.language == WGSL && b.language == WGSL {
-		if difference := o.declared.Difference(&b.declared, how); difference != "" {
-			return Comparison{Verdict: Different, Detail: difference}, b
+		if difference := o.declared.Difference(&b.declared, how); difference != "" && !options.isStage {
+			return b, how, &Comparison{Verdict: Different, Detail: difference}
 		}
-		how.SpecIDs = b.declared.SpecIDsIn(&o.declared)
+		how.SpecIDs = b.declared.SpecIDsIn(&o.declared, renamedOverrides(candidate))
 	}
 	if o.module == nil || b.module == nil || gap != "" {
-		return Comparison{Verdict: Skipped, Detail: cmp.Or(o.refusal, b.refusal, gap)}, b
+		return b, how, &Comparison{Verdict: Skipped, Detail: cmp.Or(o.refusal, b.refusal, gap)}
 	}
-	report := verify.Compare(o.module, b.module, how)
-	return Comparison{Verdict(report.Verdict), report.Detail, report.Steps, report.Inputs}, b
+	return b, how, nil
 }
 
 func (o *original) verifyOptions(language Language) verify.Options {

@@ -31,7 +31,11 @@ func verifyResult(input []byte, options Options, result *Result) error {
 		result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: NotVerified + comparison.Detail})
 		return nil
 	}
-	failure := internalError(original.blame(input) + " changed the shader's behaviour (A is the input, B the result): " + comparison.Detail)
+	return changedBehaviour(original.blame(input)+" changed the shader's", comparison)
+}
+
+func changedBehaviour(culprit string, comparison Comparison) error {
+	failure := internalError(culprit + " behaviour (A is the input, B the result): " + comparison.Detail)
 	for _, line := range comparison.Inputs {
 		failure.Diagnostics = append(failure.Diagnostics, Diagnostic{Severity: SeverityInfo, Message: line})
 	}

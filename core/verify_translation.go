@@ -60,6 +60,7 @@ func (o *original) drawValues(candidate *Result) (values map[uint32]uint64, pins
 func followChanges(how *verify.Options, candidate *Result) (gap string) {
 	how.Renamed, how.Moved = map[string]string{}, map[verify.Binding]verify.Binding{}
 	how.Elements, how.Channels = map[verify.Binding]uint32{}, map[verify.Binding]int{}
+	how.SpecIDs = map[uint32]uint32{}
 	for _, rename := range candidate.Renames {
 		how.Renamed[rename.From] = rename.To
 	}
@@ -74,6 +75,9 @@ func followChanges(how *verify.Options, candidate *Result) (gap string) {
 		}
 	}
 	for _, change := range candidate.InterfaceChanges {
+		if id, err := strconv.Atoi(change.Value); change.Kind == ChangeRenamedOverride && err == nil {
+			how.SpecIDs[uint32(id)], how.SpecIDs[*change.ID] = *change.ID, verify.Unpaired
+		}
 		if change.Kind == ChangeMergedConstant {
 			how.Merged = append(how.Merged, *change.ID)
 		}
@@ -93,3 +97,18 @@ func followChanges(how *verify.Options, candidate *Result) (gap string) {
 }
 
 func (b Binding) forVerify() verify.Binding { return verify.Binding{Set: b.Group, Number: b.Binding} }
+
+// renamedOverrides has the old key of each override that linking has given a new one.
+func renamedOverrides(candidate *Result) map[string]string {
+	keys := map[string]string{}
+	for _, change := range candidate.InterfaceChanges {
+		if change.Kind != ChangeRenamedOverride {
+			continue
+		}
+		keys[change.Value] = change.Name
+		if change.ID != nil {
+			keys[change.Value] = strconv.Itoa(int(*change.ID))
+		}
+	}
+	return keys
+}

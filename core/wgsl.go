@@ -60,7 +60,7 @@ func (w *workspace) readWGSL(to Language) error {
 	options := wgslread.Options{
 		EntryPoint: o.EntryPoint, LocalNames: !slices.Contains(w.pipeline, passStripDebug) || len(o.KeepNames) > 0,
 		KeepNames: o.KeepNames,
-		Dialect:   ir.WGSL, FlipY: o.FlipY, MayLoseIDs: o.isComparing,
+		Dialect:   ir.WGSL, FlipY: o.FlipY, MayLoseIDs: o.isComparing, HidesDefaults: o.isExamining,
 		StandardLayout: o.Validation.UniformBufferStandard || o.Validation.ScalarBlockLayout,
 	}
 	if to == SPIRV || to == Assembly {

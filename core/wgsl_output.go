@@ -62,7 +62,7 @@ func (w *workspace) writeWGSL(result *Result) error {
 	result.RequiredFeatures, result.RequiredLimits = reflect.Requirements(&out.checked)
 	isCrowded := w.isCrowded()
 	w.checkKeptNames(result)
-	if w.options.Minify {
+	if w.options.Minify && !w.options.minifiesLater {
 		if err := w.minify(result); err != nil {
 			return err
 		}

@@ -36,8 +36,6 @@ type Limits struct {
 }
 
 // A Feature is one of WebGPU's optional features.
-//
-//ts:name RequiredFeature
 type Feature string
 
 // The features that a shader can need.
@@ -70,13 +68,16 @@ type requirements struct {
 func Requirements(m *check.Module) (features []Feature, limits Limits) {
 	r := requirements{m: m, features: []Feature{}}
 	r.module()
-	if r.sizesVary {
-		// Only the checker evaluates expressions. It does so for overrides once they are pinned.
-		pinned := check.Module{Pins: defaultsOf(m)}
-		if pinned.Check(m.Source) == nil {
-			r.m = &pinned
-			r.module()
+	// Only the checker evaluates expressions. It does so for overrides once they are pinned, which gives those that
+	// depend on them a constant default in turn.
+	const longestChain = 16
+	for round := 0; round < longestChain && r.sizesVary; round++ {
+		pinned := &check.Module{Pins: defaultsOf(r.m)}
+		if len(pinned.Pins) == len(r.m.Pins) || pinned.Check(m.Source) != nil {
+			break
 		}
+		r.m, r.sizesVary = pinned, false
+		r.module()
 	}
 	slices.Sort(r.features)
 	return r.features, r.limits

@@ -30,6 +30,11 @@ func (p *pair) specConstants() map[uint32]interp.Constant {
 
 // compileWithDefaults sets only the constants that have been merged, to B's defaults.
 func (p *pair) compileWithDefaults() error {
+	if p.upstream != nil {
+		if err := p.upstream.compileWithDefaults(); err != nil {
+			return err
+		}
+	}
 	if err := p.compile(); err != nil || len(p.Merged) == 0 {
 		return err
 	}
@@ -86,13 +91,17 @@ func (p *pair) sampleOtherConstants() *Report {
 	return nil
 }
 
-func (p *pair) sampleWithChanged(ids []uint32, defaults map[uint32]interp.Constant, trials int) *Report {
+func (p *pair) changeConstants(ids []uint32, defaults map[uint32]interp.Constant) error {
 	p.spec = map[uint32]uint64{}
 	maps.Copy(p.spec, p.merged)
 	for _, id := range ids {
 		p.spec[id] = otherValue(defaults[id])
 	}
-	if err := p.compile(); err != nil {
+	return p.compile()
+}
+
+func (p *pair) sampleWithChanged(ids []uint32, defaults map[uint32]interp.Constant, trials int) *Report {
+	if err := p.changeConstants(ids, defaults); err != nil {
 		p.gap = "with other specialization constants, " + err.Error()
 		return nil
 	}

@@ -109,6 +109,9 @@ func (t *trial) outputs(a, b *result, yield func(output)) {
 		yield(output{kind: discarding, owner: i})
 	}
 	for at, slot := range t.programs[0].Outputs {
+		if t.feedsFragments && !slot.BuiltIn {
+			continue
+		}
 		for i := range a.Invocations {
 			yield(output{stageOutput, slot.Scalar, i, [2]int{at, t.partners[at]}})
 		}

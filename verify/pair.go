@@ -20,6 +20,11 @@ type pair struct {
 
 	merged map[uint32]uint64 // the part of spec that is always set
 
+	label string // starts what is said about it
+	// In a pipeline, the fragment shaders' upstream is the vertex shaders, of which only the built-in outputs are compared.
+	upstream       *pair
+	feedsFragments bool
+
 	spent   int64 // A's work with the present specialization constants
 	longest int64 // A's work in the longest run that ended
 
@@ -39,6 +44,9 @@ func (p *pair) compare() Report {
 		return *difference
 	}
 	if difference := p.sampleOtherConstants(); difference != nil {
+		return *difference
+	}
+	if difference := p.sampleOtherUpstreamConstants(); difference != nil {
 		return *difference
 	}
 	if p.matched == 0 && p.disagreed == 0 {

@@ -55,6 +55,8 @@ type trial struct {
 	shared   map[key]key // resources that are bound to another's memory
 	memories []memory    // the first is the heap
 	bound    [2][]int    // by side and resource: an index in memories, or zero for none
+
+	vertexTrial *trial // of the pair's upstream, once it has been needed
 }
 
 // A memory is the contents that a buffer or a storage image starts with.
@@ -229,6 +231,9 @@ func (t *trial) run(side int, run interp.Run) *result {
 		r.buffers[i] = interp.Buffer{Data: slices.Clone(m.data), Marks: make([]interp.Mark, len(m.data))}
 	}
 	run.Groups, run.Heap, run.Input = t.groups, &r.buffers[0], t.input
+	if t.upstream != nil && !t.feed(side, &run) {
+		return r
+	}
 	run.Bindings = make([]interp.Binding, len(program.Resources))
 	for i, index := range t.bound[side] {
 		k := t.keyOf(side, &program.Resources[i])

@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -83,6 +84,15 @@ type Report struct {
 
 // Compare runs every entry point of two valid modules.
 func Compare(a, b *spirv.Module, options Options) Report {
+	pairs, missing := pairEntryPoints(a, b, options)
+	if missing != "" {
+		return Report{Verdict: Different, Detail: missing}
+	}
+	return compareAll(pairs)
+}
+
+// pairEntryPoints finds B's namesake for each entry point of A, or else says which is missing.
+func pairEntryPoints(a, b *spirv.Module, options Options) (pairs []*pair, missing string) {
 	modules := [2]*interp.Module{interp.Load(a), interp.Load(b)}
 	type identity struct {
 		name  string
@@ -92,27 +102,32 @@ func Compare(a, b *spirv.Module, options Options) Report {
 	for _, entry := range modules[1].EntryPoints {
 		others[identity{entry.Name, entry.Model}] = entry
 	}
-	var gaps []string // what could not be compared
-	var total tally
 	for _, entry := range entries {
 		if options.EntryPoint != "" && entry.Name != options.EntryPoint {
 			continue
 		}
-		name := entry.Name
-		if renamed, ok := options.Renamed[name]; ok {
-			name = renamed
-		}
+		name := cmp.Or(options.Renamed[entry.Name], entry.Name)
 		other, ok := others[identity{name, entry.Model}]
 		if !ok {
-			stage := spirv.KindExecutionModel.Name(entry.Model)
-			return Report{Verdict: Different, Detail: "B lacks the " + stage + " entry point " + strconv.Quote(name)}
+			return nil, "B lacks the " + spirv.KindExecutionModel.Name(entry.Model) + " entry point " + strconv.Quote(name)
 		}
-		p := pair{Options: options, modules: modules, size: len(a.Insts), entries: [2]interp.EntryPoint{entry, other}}
-		result := p.compare()
+		p := &pair{Options: options, modules: modules, size: len(a.Insts), entries: [2]interp.EntryPoint{entry, other}}
 		if len(entries) > 1 {
-			result.Detail = entry.Name + ": " + result.Detail
+			p.label = entry.Name + ": "
 		}
+		pairs = append(pairs, p)
+	}
+	return pairs, ""
+}
+
+func compareAll(pairs []*pair) Report {
+	var gaps []string // what could not be compared
+	var total tally
+	for i, p := range pairs {
+		result := p.compare()
+		result.Detail = p.label + result.Detail
 		total.add(p.tally)
+		pairs[i] = nil // its programs may be large
 		switch result.Verdict {
 		case Different:
 			result.Steps = total.steps

@@ -158,9 +158,13 @@ func (d *Declarations) overridesByKey() map[string]override {
 	return overrides
 }
 
-// SpecIDsIn pairs overrides as a pipeline does, for [Options.SpecIDs].
-func (d *Declarations) SpecIDsIn(a *Declarations) map[uint32]uint32 {
+// SpecIDsIn pairs overrides as a pipeline does, for [Options.SpecIDs]. oldKeys has a's key for each that has changed.
+func (d *Declarations) SpecIDsIn(a *Declarations, oldKeys map[string]string) map[uint32]uint32 {
 	ids, overrides := map[uint32]uint32{}, a.overridesByKey()
+	for key, old := range oldKeys {
+		overrides[key] = overrides[old]
+		delete(overrides, old)
+	}
 	for _, o := range d.overrides {
 		if o.derived {
 			continue

@@ -24,7 +24,7 @@ type invocation struct {
 	jobs    int // zero if not given
 	timeout time.Duration
 
-	json, remarks, strict, help, version bool
+	json, remarks, strict, pipeline, help, version bool
 }
 
 // An ownFlag concerns the command line alone. All other flags are core's.
@@ -54,6 +54,10 @@ var ownFlags = []ownFlag{
 	}},
 	{"--json", "", "print the report as JSON", func(in *invocation, _ string) bool {
 		in.json = true
+		return true
+	}},
+	{"--pipeline", "", "verify: A and B each hold a whole pipeline", func(in *invocation, _ string) bool {
+		in.pipeline = true
 		return true
 	}},
 	{"--strict", "", "verify: a pair that is not compared in full is a failure", func(in *invocation, _ string) bool {

@@ -39,9 +39,10 @@ type command struct {
 var commands = []command{
 	{"", "[FLAGS] IN -o OUT", "optimize a file or a folder; -O unless a level or pass is named",
 		[]string{"-o", "--jobs", "--remarks", "--json"}, optimize},
+	{"link", "A B... -o OUT", "optimize a pipeline's stages together, into a .wgsl file or a folder", []string{"-o", "--json"}, linkStages},
 	{"validate", "PATH...", "check files or folders", []string{"--jobs"}, validate},
-	{"verify", "A B [--json]", "run two shaders, or two folders of them, on the same inputs and compare",
-		[]string{"--jobs", "--json", "--strict"}, verify},
+	{"verify", "A... B [--json]", "run two shaders, two folders of them, or two pipelines on the same inputs and compare",
+		[]string{"--jobs", "--json", "--strict", "--pipeline"}, verify},
 	{"cost", "IN [--json]", "estimate what each entry point costs on a GPU, and its dearest lines", []string{"-o", "--json"}, printCost},
 	{"loops", "IN [--json]", "print the loop nest", []string{"-o", "--json"}, listLoops},
 	{"reflect", "IN", "print entry points, bindings, layouts and constants as JSON", []string{"-o", "--json"}, reflect},

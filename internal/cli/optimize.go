@@ -124,6 +124,21 @@ func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
 		notes = append(notes,
 			core.Diagnostic{Severity: core.SeverityWarning, Message: count(n, "unstructured function") + " left unchanged"})
 	}
+	notes = append(notes, interfaceNotes(result)...)
+	for i := range result.Costs {
+		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: describeChange(&result.Costs[i])})
+	}
+	if in.remarks {
+		for _, r := range result.Remarks {
+			message := fmt.Sprintf("loop %d in %s: %s: %s", r.Loop, r.Function, r.Pass, r.Message)
+			notes = append(notes, core.Diagnostic{Severity: "remark", Message: message, Line: r.Line, Column: 1})
+		}
+	}
+	return notes
+}
+
+// interfaceNotes tells what the host must do differently.
+func interfaceNotes(result *core.Result) (notes []core.Diagnostic) {
 	for _, moved := range result.MovedBindings {
 		message := fmt.Sprintf("%s %s is now at group %d, binding %d", moved.Kind, moved.Name, moved.To.Group, moved.To.Binding)
 		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: message})
@@ -133,15 +148,6 @@ func notes(in *invocation, result *core.Result) (notes []core.Diagnostic) {
 	}
 	if request := deviceRequest(result); request != "" {
 		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: "needs requestDevice(" + request + ")"})
-	}
-	for i := range result.Costs {
-		notes = append(notes, core.Diagnostic{Severity: core.SeverityInfo, Message: describeChange(&result.Costs[i])})
-	}
-	if in.remarks {
-		for _, r := range result.Remarks {
-			message := fmt.Sprintf("loop %d in %s: %s: %s", r.Loop, r.Function, r.Pass, r.Message)
-			notes = append(notes, core.Diagnostic{Severity: "remark", Message: message, Line: r.Line, Column: 1})
-		}
 	}
 	return notes
 }

@@ -12,6 +12,9 @@ import (
 )
 
 func verify(in *invocation) error {
+	if len(in.paths) > 2 || in.pipeline && len(in.paths) == 2 {
+		return verifyPipelines(in)
+	}
 	if err := in.needPaths(2); err != nil {
 		return err
 	}
@@ -83,6 +86,10 @@ func verifyFiles(in *invocation, name, pathA, pathB string) (report, core.Verdic
 	} else if !errors.Is(err, fs.ErrNotExist) || !isFolder(in.paths[1]) {
 		return failure(pathB, err), ""
 	}
+	return in.reportComparison(name, comparison), comparison.Verdict
+}
+
+func (in *invocation) reportComparison(name string, comparison core.Comparison) report {
 	r := report{failed: comparison.Verdict == core.Different || in.strict && comparison.Verdict == core.Skipped}
 	if in.json {
 		var w jsonw.Writer
@@ -92,5 +99,5 @@ func verifyFiles(in *invocation, name, pathA, pathB string) (report, core.Verdic
 		lines := append([]string{name + ": " + string(comparison.Verdict) + ": " + comparison.Detail}, comparison.Inputs...)
 		r.stdout = printable(strings.Join(lines, "\n  ")) + "\n"
 	}
-	return r, comparison.Verdict
+	return r
 }

@@ -1,7 +1,7 @@
 import { methods } from './operations.js';
 import { connect, type Instantiate } from './protocol.js';
 import { reducer, type Reduce } from './reduce.js';
-import type { Binary, Code, Comparison, EntryPointCost, Diagnostic, Input, Language, Loop, Options, Pass, Reflection, Result } from './types.js';
+import type { Binary, Code, Comparison, EntryPointCost, Diagnostic, Input, Language, Linked, Loop, Options, Pass, Reflection, Result } from './types.js';
 
 type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 
@@ -9,6 +9,9 @@ type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 export interface Operations<Async extends boolean, Extra> {
   /** Optimizes, minifies or translates a shader. */
   optimize<I extends Input, To extends Language | undefined = undefined>(input: I, options?: Options<To> & Extra): Answer<Result<Code<I, To>>, Async>;
+  /** Optimizes a pipeline's stages together: into one WGSL module, or into code for each stage. Needs the full module. */
+  link<I extends Input, To extends Language | undefined = undefined>(
+    stages: readonly I[], options?: Options<To> & Extra): Answer<Linked<Code<I, To>>, Async>;
   /** Checks SPIR-V as spirv-val does, or WGSL as a browser does. It throws for an invalid shader, and otherwise returns its warnings. */
   validate(input: Input, options?: Options & Extra): Answer<Diagnostic[], Async>;
   /** Describes a shader's entry points, bindings, layouts and constants. */
@@ -19,6 +22,8 @@ export interface Operations<Async extends boolean, Extra> {
   cost(input: Input, options?: Options & Extra): Answer<EntryPointCost[], Async>;
   /** Runs two shaders on the same inputs, and says whether `b` can replace `a`. Needs the full module. */
   verify(a: Input, b: Input, options?: Options & Extra): Answer<Comparison, Async>;
+  /** Runs two pipelines from vertex inputs to colours, and says whether `b` can replace `a`. Needs the full module. */
+  verifyPipelines(a: readonly Input[], b: readonly Input[], options?: Options & Extra): Answer<Comparison, Async>;
   /** Shrinks a shader while a predicate, which may be async, holds for it. Needs the full module. */
   reduce: Reduce;
   /** Turns SPIR-V assembly into words, instruction for instruction. */

@@ -35,6 +35,7 @@ const SPELLINGS: { [Name in keyof Required<Options>]: Spell<Required<Options>[Na
   keepNames: (names) => [names].flat().flatMap(valued('keep-names')),
   flipY: toggle('flip-y'),
   imageFormats: (formats) => Object.entries(formats).map(([image, format]) => `--image-format=${image}=${format}`),
+  separateStages: toggle('separate-stages'),
   preserveBindings: toggle('preserve-bindings'),
   preserveInterface: toggle('preserve-interface'),
   preserveSpecConstants: toggle('preserve-spec-constants'),

@@ -108,6 +108,47 @@ export interface Diagnostic {
   length: number;
   /** `source` is the text of the line. */
   source: string;
+  /** `shader` says which of a pipeline's shaders it is about, counted from 1. */
+  shader?: number;
+}
+
+/** A Linked is a pipeline whose stages have been optimized together. */
+export interface Linked<C = string | Uint32Array<ArrayBuffer>> {
+  /** `code` is one WGSL module with all entry points. It is empty if each stage has its own code. */
+  code: string;
+  language: Language;
+  stages: LinkedStage<C>[];
+  stats: {
+    inputBytes: number;
+    outputBytes: number;
+    inputVaryings: number;
+    outputVaryings: number;
+  };
+  warnings: Diagnostic[];
+  /** `movedBindings` and `interfaceChanges` are those of all stages, each once. */
+  movedBindings: MovedBinding[];
+  interfaceChanges: InterfaceChange[];
+  /** `requiredFeatures` and `requiredLimits` are what requestDevice must ask for. They are empty for SPIR-V. */
+  requiredFeatures: ('shader-f16' | 'clip-distances' | 'dual-source-blending' | 'subgroups' | 'primitive-index' | 'subgroup-size-control' | 'bgra8unorm-storage' | 'texture-formats-tier1' | 'texture-formats-tier2')[];
+  requiredLimits: RequiredLimits;
+}
+
+/** A LinkedStage is one entry point of a pipeline. */
+export interface LinkedStage<C = string | Uint32Array<ArrayBuffer>> {
+  /** The index of the shader that it came from. */
+  input: number;
+  /** Such as "vertex", "fragment" or "compute". */
+  stage: string;
+  entryPoint: string;
+  /** `code` has so many `bytes`. It is empty if the stages share one module. */
+  code: C;
+  bytes: number;
+  /** `renames` lists the WGSL names of this stage that changed. */
+  renames: {
+    /** For a member, "Structure.member". */
+    from: string;
+    to: string;
+  }[];
 }
 
 /** A Loop is one loop of a shader, with what the loop engine knows about it. */

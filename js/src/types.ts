@@ -28,7 +28,7 @@ export type Awaitable<T> = T | PromiseLike<T>;
 export interface LoadOptions {
   /** The WebAssembly module, or where to fetch it. By default it is found beside this package's scripts. */
   wasm?: WasmSource;
-  /** Load the larger module that can also verify and reduce. It is the default where modules come from disk, as in Node. */
+  /** Load the larger module that can also link, verify and reduce. It is the default where modules come from disk, as in Node. */
   full?: boolean;
 }
 
@@ -77,6 +77,8 @@ export interface Options<To extends Language | undefined = Language | undefined>
   flipY?: boolean;
   /** Formats for a translation's storage images and texel buffers that have none: by name, by `'SET:BINDING'`, or by `'*'` for all others. */
   imageFormats?: Readonly<Record<string, TexelFormat>>;
+  /** Make `link` write WGSL as a module for each stage. */
+  separateStages?: boolean;
   /** Keep SPIR-V's unused bindings. WGSL's are always kept. */
   preserveBindings?: boolean;
   /** Keep SPIR-V's unused stage inputs and outputs. */

@@ -18,6 +18,8 @@ type Run struct {
 	Heap *Buffer
 	// Input supplies the stage inputs, except the built-ins that follow from an invocation's position.
 	Input func(slot *Slot, invocation int) uint64
+	// IsUndefined, if not nil, says which of those an earlier stage has left undefined.
+	IsUndefined func(slot *Slot, invocation int) bool
 	// Budget is the [Outcome.Work] after which the run is given up.
 	Budget int64
 	// Garbage gives undefined values arbitrary bits. Otherwise they are zero, or what a formula gives.
@@ -162,7 +164,7 @@ func (t *thread) begin(m *machine, index, invocation int) {
 		if !known {
 			bits = m.Input(slot, invocation)
 		}
-		t.set(slot.cell, bits&sem.Mask(int(slot.Width)), false)
+		t.set(slot.cell, bits&sem.Mask(int(slot.Width)), m.IsUndefined != nil && m.IsUndefined(slot, invocation))
 	}
 }
 

@@ -2,6 +2,7 @@
 //
 // A request is a header and up to two shaders. The header is the operation's name and then its flags
 // as on the command line, separated by zero bytes. A reply is JSON and, for some operations, a shader.
+// A pipeline counts as one shader; see [Pack].
 package dispatch
 
 import (

@@ -2,7 +2,11 @@
 
 package dispatch
 
-import "github.com/shaderopt/shaderopt/core"
+import (
+	"cmp"
+
+	"github.com/shaderopt/shaderopt/core"
+)
 
 // tools are left out of the default module, which is built with the tag "lean".
 var tools = []operation{
@@ -11,5 +15,18 @@ var tools = []operation{
 		comparison.WriteJSON(&d.JSON)
 		return err
 	}},
+	{"link", link},
+	{"verify-pipelines", verifyPipelines},
 	{"reduce", reduce},
+}
+
+func verifyPipelines(d *Dispatcher, packedA, packedB []byte) error {
+	a, errA := unpack(packedA)
+	b, errB := unpack(packedB)
+	if err := cmp.Or(errA, errB); err != nil {
+		return err
+	}
+	comparison, err := core.VerifyPipelines(a, b, d.options)
+	comparison.WriteJSON(&d.JSON)
+	return err
 }

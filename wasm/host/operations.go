@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/shaderopt/shaderopt/core"
+	"github.com/shaderopt/shaderopt/wasm/dispatch"
 )
 
 // Optimize is [core.Optimize].
@@ -18,6 +19,28 @@ func (h *Host) Optimize(ctx context.Context, input []byte, options core.Options)
 func (h *Host) Verify(ctx context.Context, a, b []byte, options core.Options) (core.Comparison, error) {
 	var comparison core.Comparison
 	_, err := h.call(ctx, "verify", options, a, b, &comparison)
+	return comparison, err
+}
+
+// Link is [core.Link]. It needs the full module.
+func (h *Host) Link(ctx context.Context, inputs [][]byte, options core.Options) (core.Linked, error) {
+	var linked core.Linked
+	code, err := h.call(ctx, "link", options, dispatch.Pack(inputs), nil, &linked)
+	for i := range linked.Stages {
+		if stage := &linked.Stages[i]; stage.Bytes > 0 {
+			stage.Code, code = code[:stage.Bytes:stage.Bytes], code[stage.Bytes:]
+		}
+	}
+	if len(code) > 0 {
+		linked.Code = code
+	}
+	return linked, err
+}
+
+// VerifyPipelines is [core.VerifyPipelines]. It needs the full module.
+func (h *Host) VerifyPipelines(ctx context.Context, a, b [][]byte, options core.Options) (core.Comparison, error) {
+	var comparison core.Comparison
+	_, err := h.call(ctx, "verify-pipelines", options, dispatch.Pack(a), dispatch.Pack(b), &comparison)
 	return comparison, err
 }
 

@@ -22,6 +22,7 @@ type Options struct {
 	Dialect        ir.Dialect // ir.WGSL, or ir.SPIRV for Vulkan
 	FlipY          bool       // for Vulkan: negate the Y of a vertex shader's position
 	MayLoseIDs     bool       // for Vulkan: an override that SPIR-V cannot set may have an @id
+	HidesDefaults  bool       // for Vulkan: every override is a specialization constant that starts as zero
 	StandardLayout bool       // for Vulkan: uniform buffers may have the layout of storage buffers
 }
 

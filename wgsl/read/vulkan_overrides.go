@@ -13,7 +13,7 @@ import (
 func (k *vulkanForm) overrideValue(s *check.Symbol) ir.ID {
 	r := k.r
 	zero, init := r.m.Null(r.typeOf(s.Type)), r.src.Nodes[s.Node].C
-	if init == 0 {
+	if init == 0 || r.options.HidesDefaults {
 		return zero
 	}
 	v := r.value(init)
@@ -32,7 +32,7 @@ func (k *vulkanForm) finishOverrides() {
 	}
 	next := 0
 	for _, o := range r.Program.Overrides {
-		if o.Default != ir.None && !r.m.IsConstant(o.Default) {
+		if o.Default != ir.None && !r.m.IsConstant(o.Default) && !r.options.HidesDefaults {
 			continue
 		}
 		for ; o.ID < 0; next++ {
