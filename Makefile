@@ -30,7 +30,11 @@ package: $(MODULES) js/dist/index.js js/dist/wasm_exec.js
 bin/shaderopt: $(GO_FILES)
 	go build -trimpath -o $@ ./cmd/shaderopt && touch $@
 
-js/dist/shaderopt.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared -tags lean ./wasm/reactor
+# Little time is spent in these packages, and without inlining they make the download smaller.
+COLD := core reflect opt/barriers opt/regroup opt/resource opt/specialize spirv/asm wgsl/convert wgsl/piece
+NO_INLINING := $(COLD:%=-gcflags=./%=-l)
+
+js/dist/shaderopt.wasm: BUILD = GOOS=wasip1 $(GO_WASM) $(NO_INLINING) -buildmode=c-shared -tags lean ./wasm/reactor
 js/dist/shaderopt-full.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared ./wasm/reactor
 js/dist/shaderopt-gojs.wasm: BUILD = GOOS=js $(GO_WASM) ./wasm/gojs
 js/dist/shaderopt-cli.wasm: BUILD = GOOS=js $(GO_WASM) ./cmd/shaderopt

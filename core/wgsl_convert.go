@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/shaderopt/shaderopt/opt"
+	"github.com/shaderopt/shaderopt/opt/barriers"
 	"github.com/shaderopt/shaderopt/opt/lower"
 	"github.com/shaderopt/shaderopt/opt/resource"
 	"github.com/shaderopt/shaderopt/opt/specialize"
@@ -120,9 +121,9 @@ func (w *workspace) tidyConverted(hasBarriers bool, result *Result) error {
 	}
 	switch w.options.barriers {
 	case uniformLoads, readOnlyBuffers:
-		lower.UniformLoads(m)
+		barriers.UniformLoads(m)
 	case lockstep:
-		if lower.Lockstep(m) > 0 {
+		if barriers.Lockstep(m) > 0 {
 			result.warn("WGSL cannot see that all invocations leave a loop with a barrier together, so they vote on each trip")
 		}
 		if err := w.optimizer.Run(m, opt.AfterTranslation, options); err != nil {

@@ -1,84 +1,14 @@
-package lower
+package barriers
 
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/opt/lower"
 	"github.com/shaderopt/shaderopt/opt/rewrite"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
 )
-
-// WGSL allows a barrier only where its analysis can see that all invocations come. This file has two ways to show that.
-// Both work on the entry points of a module in the WGSL form, whose calls have been inlined.
-
-// aroundBarriers is the set of the regions and constructs of a function that hold a barrier, with the function itself.
-func aroundBarriers(m *ir.Module, function ir.ID) map[ir.ID]bool {
-	around := map[ir.ID]bool{}
-	for v := range m.Inside(function) {
-		if m.Op(v) != spirv.OpControlBarrier {
-			continue
-		}
-		for outer := m.Parent(v); outer != ir.None && !around[outer]; outer = m.Parent(outer) {
-			around[outer] = true
-		}
-	}
-	return around
-}
-
-// UniformLoads turns the loads from workgroup memory that decide whether a barrier is reached into workgroupUniformLoad.
-//
-//	for i in 0..count { barrier }  =>  for i in 0..workgroupUniformLoad(&count) { barrier }
-func UniformLoads(m *ir.Module) {
-	for _, entry := range m.EntryPoints {
-		function := m.Arg(entry, 0)
-		around := aroundBarriers(m, function)
-		pending := decidingValues(m, function, around)
-		for seen := map[ir.ID]bool{}; len(pending) > 0; {
-			v := pending[len(pending)-1]
-			pending = pending[:len(pending)-1]
-			if seen[v] || m.Parent(v) == ir.None {
-				continue
-			}
-			seen[v] = true
-			if m.Op(v) == spirv.OpLoad && m.StorageClass(m.Arg(v, 0)) == spirv.StorageClassWorkgroup && around[m.Parent(v)] {
-				m.At(v).Op = wgsl.OpUniformLoad
-			}
-			pending = appendSources(m, pending, v)
-		}
-	}
-}
-
-// decidingValues lists the selectors of the branches that hold a barrier, or that leave a construct which holds one.
-func decidingValues(m *ir.Module, function ir.ID, around map[ir.ID]bool) (selectors []ir.ID) {
-	for v := range m.Inside(function) {
-		if ir.IsConstruct(m.Op(v)) && around[v] {
-			selectors = append(selectors, m.Args(v)...)
-		}
-		if m.Op(v) == ir.OpExit && around[m.Target(v)] {
-			for region := m.Parent(v); !around[region]; region = m.Parent(m.Parent(region)) {
-				selectors = append(selectors, m.Args(m.Parent(region))...)
-			}
-		}
-	}
-	return selectors
-}
-
-// appendSources adds the values from which v is computed.
-func appendSources(m *ir.Module, list []ir.ID, v ir.ID) []ir.ID {
-	if !m.IsJoin(v) {
-		return append(list, m.Args(v)...)
-	}
-	label, index := m.JoinIndex(v)
-	for _, edge := range m.Exits([]ir.ID{label}, label) {
-		if m.Op(edge) != ir.OpExit && m.Op(edge) != ir.OpRegion {
-			list = append(list, m.Args(edge)...) // the selector
-		} else if index < m.NumArgs(edge) {
-			list = append(list, m.Arg(edge, index))
-		}
-	}
-	return list
-}
 
 // Lockstep makes all invocations pass every barrier, whatever decides it. No branch is left around a barrier. An invocation
 // that would have jumped walks on with no effect, until it comes to where it was going.
@@ -88,7 +18,7 @@ func appendSources(m *ir.Module, list []ir.ID, v ir.ID) []ir.ID {
 // A loop that holds a barrier goes on while any invocation wants to. Lockstep returns the number of such loops, since each
 // trip then takes a vote, and 8 bytes of workgroup memory are needed.
 func Lockstep(m *ir.Module) (votingLoops int) {
-	Fallthroughs(m)
+	lower.Fallthroughs(m)
 	l := lockstep{m: m}
 	for _, entry := range m.EntryPoints {
 		function := m.Arg(entry, 0)
