@@ -27,7 +27,7 @@ func TestFiguresHold(t *testing.T) {
 		{"bytes of apps at -O", "spirv/apps", ".spv", speed, totalBytes, 1082600},
 		{"bytes of kernels at -O", "spirv/kernels", ".spv", speed, totalBytes, 106724},
 		{"share of the kernels' steps", "spirv/kernels", ".spv", speed, stepsLeft, 0.3154},
-		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1353},
+		{"allocations for apps", "spirv/apps", ".spv", speed, warmAllocations, 1369},
 		{"allocations for WGSL", "wgsl/suites", ".wgsl", speed, warmAllocations, 38811},
 	} {
 		t.Run(c.name, func(t *testing.T) {

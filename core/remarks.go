@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -19,7 +20,7 @@ func (w *workspace) remarks() (remarks []Remark) {
 		}
 		remarks = append(remarks, Remark{said.Pass, name, said.Loop.Header, int(said.Loop.Line), said.Applied, said.Message})
 	}
-	slices.SortStableFunc(remarks, func(a, b Remark) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Loop, b.Loop)) })
+	order.Stable(remarks, func(a, b Remark) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Loop, b.Loop)) })
 	return remarks
 }
 

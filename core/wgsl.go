@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/opt/lower"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -42,7 +43,7 @@ func (w *workspace) wgslDiagnostics() (list []Diagnostic) {
 			list = append(list, textDiagnostic(w.source, e.Offset, e.Length, Severity(wgsl.SeverityNames[e.Severity]), e.Message))
 		}
 	}
-	slices.SortStableFunc(list, func(a, b Diagnostic) int { return a.Offset - b.Offset })
+	order.Stable(list, func(a, b Diagnostic) int { return a.Offset - b.Offset })
 	return slices.Compact(list)
 }
 

@@ -86,8 +86,11 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 	if err != nil {
 		return nil, nil, err
 	}
-	parts, err := resource.Separate(&w.module)
-	if err != nil {
+	parts := map[ir.ID]resource.Origin{}
+	if isFullModule {
+		resource.SeparateArrays(&w.module, parts)
+	}
+	if err := resource.SeparateSamplers(&w.module, parts); err != nil {
 		return nil, nil, NewError(BadInput, wgsl.Unsupported("choosing a texture or sampler at run time").Error())
 	}
 	origins := map[ir.ID]convert.Origin{}
@@ -119,10 +122,10 @@ func (w *workspace) tidyConverted(hasBarriers bool, result *Result) error {
 	if err := w.optimizer.Run(m, passes, options); err != nil {
 		return err
 	}
-	switch w.options.barriers {
-	case uniformLoads, readOnlyBuffers:
+	switch remedy := w.options.barriers; {
+	case remedy == uniformLoads || remedy == readOnlyBuffers:
 		barriers.UniformLoads(m)
-	case lockstep:
+	case remedy == lockstep && isFullModule:
 		if barriers.Lockstep(m) > 0 {
 			result.warn("WGSL cannot see that all invocations leave a loop with a barrier together, so they vote on each trip")
 		}

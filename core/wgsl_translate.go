@@ -52,9 +52,21 @@ func translate(input []byte, options *Options) (Result, error) {
 		case (isRejected || isUnsupported(err)) && options.preferSpeed():
 			options.barriers = noRemedy
 		default:
-			return Result{}, err
+			return Result{}, withModuleHint(err)
 		}
 	}
+}
+
+// withModuleHint adds to a refusal that the full WebAssembly module could do better, if it could.
+func withModuleHint(err error) error {
+	if isFullModule {
+		return err
+	}
+	e := AsError(err)
+	if message := &e.Diagnostics[0].Message; strings.Contains(*message, "uniformly") || strings.Contains(*message, "an array of") {
+		*message += "; the full WebAssembly module translates more such shaders"
+	}
+	return e
 }
 
 // tryTranslation returns a refusal as an error, where the converter and the writer panic.

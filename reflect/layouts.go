@@ -2,8 +2,8 @@ package reflect
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
 )
@@ -129,7 +129,7 @@ func (r *wgslReflector) usages(f *check.Func, bindings []int) (list []usage) {
 // groupLayouts derives what `layout: 'auto'` does. It returns nil if no pipeline could have all these usages.
 func (r *wgslReflector) groupLayouts(usages []usage) (groups []GroupLayout) {
 	symbols := r.m.Symbols
-	slices.SortFunc(usages, func(a, b usage) int {
+	order.Stable(usages, func(a, b usage) int {
 		x, y := &symbols[a.symbol], &symbols[b.symbol]
 		return cmp.Or(cmp.Compare(x.Group, y.Group), cmp.Compare(x.Binding, y.Binding))
 	})

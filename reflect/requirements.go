@@ -1,10 +1,12 @@
 package reflect
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/wgsl"
 	"github.com/shaderopt/shaderopt/wgsl/check"
@@ -79,7 +81,7 @@ func Requirements(m *check.Module) (features []Feature, limits Limits) {
 		r.m, r.sizesVary = pinned, false
 		r.module()
 	}
-	slices.Sort(r.features)
+	order.Stable(r.features, cmp.Compare)
 	return r.features, r.limits
 }
 

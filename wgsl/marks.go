@@ -1,6 +1,10 @@
 package wgsl
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/internal/base/order"
+)
 
 // A Mark says that the output from one offset on was made from the input at another. A list of marks rises by Output.
 type Mark struct{ Output, Input int32 }
@@ -26,6 +30,6 @@ func ShiftMarks(marks []Mark, length int) {
 
 // SortMarks puts marks in order, and keeps that of those at one offset.
 func SortMarks(marks []Mark) []Mark {
-	slices.SortStableFunc(marks, func(a, b Mark) int { return int(a.Output - b.Output) })
+	order.Stable(marks, func(a, b Mark) int { return int(a.Output - b.Output) })
 	return marks
 }

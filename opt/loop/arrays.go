@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
@@ -96,7 +97,7 @@ func (p *arrayPlan) plan(allowance *int) {
 	p.other.Outside, p.other.SimulateUpTo = nil, target.MostLeaves
 	p.code(p.function)
 
-	slices.SortStableFunc(p.demands, func(a, b demand) int { return int(a.array) - int(b.array) })
+	order.Stable(p.demands, func(a, b demand) int { return int(a.array) - int(b.array) })
 	for rest := p.demands; len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].array == rest[0].array {

@@ -17,19 +17,22 @@ type Origin struct {
 	IsSampler bool   // it was combined with its image
 }
 
-// Separate gives each texture, sampler and buffer a variable of its own, as WebGPU needs. It returns the origins of the
-// variables that it has made or changed. All parts keep the binding of the whole. An array that cannot be split stays.
-func Separate(m *ir.Module) (map[ir.ID]Origin, error) {
-	origins := map[ir.ID]Origin{}
+// SeparateArrays gives each element that is used of an array of resources a variable of its own, with the binding of the
+// whole. It records their origins. An array that cannot be split stays.
+func SeparateArrays(m *ir.Module, origins map[ir.ID]Origin) {
 	if slices.ContainsFunc(m.Globals, func(v ir.ID) bool { return isResourceArray(m, v) }) {
 		branchOnIndices(m)
 		separateElements(m, origins)
 	}
+}
+
+// SeparateSamplers is [SplitSamplers] that records the origins of the samplers.
+func SeparateSamplers(m *ir.Module, origins map[ir.ID]Origin) error {
 	isCombined := func(v ir.ID) bool {
 		return m.Op(v) == spirv.OpVariable && m.Op(rewrite.Element(m, m.Pointee(v))) == spirv.OpTypeSampledImage
 	}
 	if !slices.ContainsFunc(m.Globals, isCombined) {
-		return origins, nil
+		return nil
 	}
 	pairs, err := splitSamplers(m)
 	for image, pair := range pairs {
@@ -37,7 +40,7 @@ func Separate(m *ir.Module) (map[ir.ID]Origin, error) {
 		origin.IsSampler = true
 		origins[pair[1]] = origin
 	}
-	return origins, err
+	return err
 }
 
 func isResourceArray(m *ir.Module, v ir.ID) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -244,7 +245,7 @@ func (a *adviser) vectorAround(scalar part) part {
 // advice merges the findings for each scalar, and those for a vector whose lanes all have some.
 func (a *adviser) advice() (list []Advice) {
 	m := a.m
-	slices.SortFunc(a.found, func(x, y finding) int { return compareParts(x.scalar, y.scalar) })
+	order.Stable(a.found, func(x, y finding) int { return compareParts(x.scalar, y.scalar) })
 	var merged []finding
 	for _, f := range a.found {
 		if last := len(merged) - 1; last >= 0 && merged[last].scalar == f.scalar {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -69,7 +70,7 @@ func (c Contents) Moved(to func(variable ir.ID) ir.ID) (moved Contents) {
 			moved = append(moved, b)
 		}
 	}
-	slices.SortFunc(moved, compareBytes)
+	order.Stable(moved, compareBytes)
 	return moved
 }
 
@@ -90,7 +91,7 @@ func Resolve(m *ir.Module, variables []ir.ID, values map[string]string, missing 
 			return nil, err
 		}
 	}
-	slices.SortFunc(r.contents, compareBytes)
+	order.Stable(r.contents, compareBytes)
 	r.contents = slices.Compact(r.contents)
 	for i := 1; i < len(r.contents); i++ {
 		if b := r.contents[i]; compareBytes(b, r.contents[i-1]) == 0 {

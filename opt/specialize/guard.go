@@ -3,6 +3,7 @@ package specialize
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -47,7 +48,7 @@ func makeOrdinary(m *ir.Module, function ir.ID) {
 // test computes whether the scalars have their expected values.
 func (f *Fork) test(b ir.Builder, scalars []part) ir.ID {
 	m, l := f.m, newLayout(f.m)
-	slices.SortFunc(scalars, compareParts)
+	order.Stable(scalars, compareParts)
 	var conditions []ir.ID
 	for _, scalar := range slices.Compact(scalars) {
 		bits, _ := f.expected.bits(scalar, m.Width(scalar.typ)/8)

@@ -1,8 +1,7 @@
 package read
 
 import (
-	"slices"
-
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -70,7 +69,7 @@ func (r *Reader) listCases(construct ir.ID, in *spirv.Inst, targets []*block) {
 		value := uint64(rest[0]) | uint64(rest[words-1])<<32
 		cases = append(cases, selected{r.block(rest[words]).searched, value & (1<<width - 1)})
 	}
-	slices.SortStableFunc(cases, func(a, b selected) int { return a.region - b.region })
+	order.Stable(cases, func(a, b selected) int { return a.region - b.region })
 	first := len(r.lits)
 	for i, c := range cases {
 		r.lits = append(r.lits, uint32(c.value), uint32(c.value>>32))

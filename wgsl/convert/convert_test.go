@@ -115,7 +115,7 @@ func TestRefusalsNameTheFeature(t *testing.T) {
 	for _, c := range []struct{ feature, stage, source string }{
 		{"the stage Geometry", "geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}"},
 		{"64-bit floats", "comp", "layout(binding = 0) buffer B { double x; }; void main() { x *= 2; }"},
-		{"more than 16 textures", "frag", "layout(binding = 0) uniform sampler2D t[40];" + indexed},
+		{"more than 16", "frag", "layout(binding = 0) uniform sampler2D t[40];" + indexed},
 		{"bindless", "frag", "#extension GL_EXT_nonuniform_qualifier: require\nlayout(binding = 0) uniform sampler2D t[];" + indexed},
 		{"--image-format i=", "comp", "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(1)); }"},
 		{"both reading and writing", "comp",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -132,7 +133,7 @@ func (s *shaper) members(structure *shape) {
 		structure.parts, structure.rowMajor = append(structure.parts, part), structure.rowMajor || part.rowMajor
 	}
 	inOrder := slices.Clone(structure.parts)
-	slices.SortStableFunc(inOrder, func(a, b *shape) int { return cmp.Compare(a.offset, b.offset) })
+	order.Stable(inOrder, func(a, b *shape) int { return cmp.Compare(a.offset, b.offset) })
 
 	var members []member
 	var start, end, free uint32 // of the member before; and where the next may start

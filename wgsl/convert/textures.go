@@ -43,7 +43,7 @@ func (c *converter) refuseResource(v ir.ID, kind string) {
 	case spirv.OpTypeRuntimeArray:
 		refuse("bindless arrays of " + kind + ", which have no length")
 	case spirv.OpTypeArray:
-		refuse("choosing at run time from an array of more than 16 " + kind + ", or passing such an array on whole")
+		refuse("an array of " + kind + " that is passed on whole, or that has more than 16 and is indexed at run time")
 	default:
 		panic(wgsl.Lacks(c.from.Op(t).String()))
 	}

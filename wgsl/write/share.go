@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/order"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -122,7 +123,7 @@ func (w *Writer) measureLifetimes() {
 	for i := range lifetimes {
 		lifetimes[i].until = w.values.at(lifetimes[i].variable).until
 	}
-	slices.SortStableFunc(lifetimes, func(a, b lifetime) int { return cmp.Compare(a.since, b.since) })
+	order.Stable(lifetimes, func(a, b lifetime) int { return cmp.Compare(a.since, b.since) })
 }
 
 // assignSlots lets the variables that are larger than some size share, and returns the size of all declarations.

@@ -1,0 +1,5 @@
+//go:build lean
+
+package core
+
+const isFullModule = false
