@@ -121,3 +121,12 @@ func TestCountersAtTheEdges(t *testing.T) {
 		}
 	}
 }
+
+// For size, trips are counted only up to such a bound, and with no analysis of divergence. A warm workspace would still have one.
+func TestABoundOfOverridesNeedsNoEarlierCall(t *testing.T) {
+	core.DropWorkspaces()
+	code := toWGSL(t, loopShader("for (var i = first; i < size / 2 + 1; i++)", loopBodies[0]), "--minify --verify")
+	if guardedLoops(checked(t, code), false) > 0 {
+		t.Error(code)
+	}
+}

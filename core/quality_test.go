@@ -114,3 +114,31 @@ func TestEachPassCanBeDisabled(t *testing.T) {
 		}
 	}
 }
+
+func TestFastMathKeepsAnOrderThatAvoidsOverflow(t *testing.T) {
+	for _, test := range []struct{ scalar, value, kept string }{
+		{"f16", "d[1] / u.x / u.y", `d\[1\] / \w+\.x / \w+\.y`},
+		{"f16", "d[1] * 300 * u.x * 400", `d\[1\] \* 300\.0 \* \w+\.x \* 400\.0`},
+		{"f32", "d[1] * 1e-30 * u.x * 1e-30", `d\[1\] \* 1e-30 \* \w+\.x \* 1e-30`},
+		{"f32", "select(d[1], d[2], vec4(length(d[3]) < 1e30))", `length\(d\[3\]\) < 1e\+30`},
+	} {
+		source := strings.ReplaceAll(`enable f16;
+			@group(0) @binding(0) var<storage, read_write> d: array<vec4<T>, 4>;
+			@group(0) @binding(1) var<uniform> u: vec4<T>;
+			@compute @workgroup_size(1) fn main() { d[0] = `+test.value+`; }`, "T", test.scalar)
+		if code := toWGSL(t, source, "-O --fast-math --verify"); !regexp.MustCompile(test.kept).MatchString(code) {
+			t.Errorf("%s became\n%s", test.value, code)
+		}
+	}
+}
+
+func TestAnArrayLayerStaysAnInteger(t *testing.T) {
+	code := toWGSL(t, `@group(0) @binding(0) var layers: texture_2d_array<f32>;
+		@group(0) @binding(1) var linear: sampler;
+		@fragment fn main(@location(0) at: vec3f, @location(1) @interpolate(flat) layer: u32) -> @location(0) vec4f {
+			return textureSample(layers, linear, at.xy, layer);
+		}`, "-O")
+	if !strings.Contains(code, "textureSample(layers, linear, at.xy, layer)") {
+		t.Error(code)
+	}
+}

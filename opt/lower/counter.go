@@ -53,7 +53,7 @@ func (c *CountedLoops) chooseCounter() (k counter, ok bool) {
 			return c.constantCounter(&p, isProgression), true
 		}
 		if trips := c.trips(&p, isProgression); trips != ir.None {
-			if !c.divergence.Uniform(trips) && !isOfOverrides {
+			if !isOfOverrides && !c.divergence.Uniform(trips) {
 				return c.spareCounter(uint32(min(l.Max, mostTrips-1)) + 1), true
 			}
 			comparison := analysis.Comparison{Holds: analysis.Greater, Signed: m.Lit(m.Type(trips), 1) != 0}

@@ -12,10 +12,6 @@ import (
 //	normalize(a * 3)          =>  normalize(a)
 func (r *Regrouper) geometry(v ir.ID) ir.ID {
 	m, t, op := r.m, r.m.Type(v), r.m.Op(v)
-	// The scale may be what keeps the squares of 16-bit floats from overflowing.
-	if m.Width(t) < 32 || r.f.Flags&ir.Relaxed != 0 {
-		return ir.None
-	}
 	r.parts = append(r.parts, v)
 	x, scale := r.unscale(m.Arg(v, 0))
 	if op == spirv.OpDot {
@@ -57,7 +53,7 @@ func (r *Regrouper) unscale(v ir.ID) (vector, scale ir.ID) {
 	case spirv.GLSLNormalize:
 		scale = r.f.Op(spirv.GLSLInverseSqrt, scalar, r.f.Op(spirv.OpDot, scalar, vector, vector))
 	}
-	if scale == ir.None {
+	if scale == ir.None || r.isExtreme(scale) {
 		return v, ir.None
 	}
 	r.parts = append(r.parts, v)

@@ -19,10 +19,6 @@ type multiple struct {
 //	((x * 2 - 1) * 3 + y + x) * 0.5  =>  -1.5 + x * 3.5 + y * 0.5
 func (r *Regrouper) linear(v ir.ID) ir.ID {
 	m, t := r.m, r.m.Type(v)
-	// A 16-bit float overflows too easily for its constants to grow.
-	if m.Width(t) < 32 || r.f.Flags&ir.Relaxed != 0 {
-		return ir.None
-	}
 	r.multiples, r.constant = r.multiples[:0], 0
 	if !r.expand(v, 1) || len(r.parts) < 2 {
 		return ir.None
@@ -54,6 +50,15 @@ func (r *Regrouper) linear(v ir.ID) ir.ID {
 
 // isModest reports whether a constant is far from overflow and underflow.
 func isModest(x float64) bool { return x == 0 || math.Abs(x) > 0x1p-40 && math.Abs(x) < 0x1p40 }
+
+// isExtreme reports whether v is a constant that could overflow or underflow if it met another, or itself.
+func (r *Regrouper) isExtreme(v ir.ID) bool {
+	if r.m.Op(v) == spirv.OpConstantComposite {
+		return slices.ContainsFunc(r.m.Args(v), r.isExtreme)
+	}
+	x, isConstant := r.f.FloatOf(v)
+	return isConstant && !isModest(x)
+}
 
 // expand adds a multiple of an operation's operands to the expression, if the operation is linear.
 func (r *Regrouper) expand(v ir.ID, factor float64) bool {

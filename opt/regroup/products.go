@@ -13,6 +13,11 @@ import (
 //	v * a * 2 / n * 3  =>  v * (a * (6 * (1 / n)))
 func (r *Regrouper) product(v ir.ID) ir.ID {
 	r.addFactors(v, false)
+	for _, factor := range r.operands {
+		if r.isExtreme(factor.value) {
+			return ir.None
+		}
+	}
 	return r.widen(r.m.Type(v), r.multiplyAll(0))
 }
 
@@ -170,8 +175,7 @@ func (r *Regrouper) compareSquares(v ir.ID) ir.ID {
 	m := r.m
 	sides := [2]ir.ID(m.Args(v))
 	isLoneRoot := func(side ir.ID) bool { return r.isRoot(side) && r.isPart(side) }
-	// The square of a 16-bit float overflows at lengths as ordinary as 256.
-	if !isLoneRoot(sides[0]) && !isLoneRoot(sides[1]) || m.Width(m.Type(sides[0])) < 32 || r.f.Flags&ir.Relaxed != 0 {
+	if !slices.ContainsFunc(sides[:], isLoneRoot) || slices.ContainsFunc(sides[:], r.isExtreme) {
 		return ir.None
 	}
 	for i, side := range sides {

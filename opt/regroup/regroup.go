@@ -150,6 +150,9 @@ func (r *Regrouper) improve(v ir.ID) ir.ID {
 	switch op := m.Op(v); {
 	case op == spirv.OpMatrixTimesVector || op == spirv.OpVectorTimesMatrix:
 		return r.matrixProduct(v)
+	case m.Width(m.Type(m.Arg(v, 0))) < 32 || r.f.Flags&ir.Relaxed != 0:
+		// A 16-bit float ends at 65,504, so its order often matters: x / 300 / 300 is fine, and x / (300 * 300) is not.
+		return ir.None
 	case op >= spirv.OpFOrdLessThan && op <= spirv.OpFUnordGreaterThanEqual:
 		return r.compareSquares(v)
 	case m.Op(m.Type(v)) == spirv.OpTypeMatrix:

@@ -109,6 +109,12 @@ func isRange(lanes []uint32, first, count int) bool {
 // slice takes neighbouring lanes of a vector that was probably built just to hold them.
 func (t *translator) slice(v ir.ID, first, count int) ir.ID {
 	m, lanes := t.m, []uint32{0, 1, 2, 3}[first:first+count]
+	for m.Op(v) == spirv.OpCompositeInsert && !slices.Contains(lanes, m.Lit(v, 0)) {
+		v = m.Arg(v, 1)
+	}
+	if m.Op(v) == spirv.OpCompositeInsert && count == 1 {
+		return m.Arg(v, 0)
+	}
 	if known := t.knownLanes(v, lanes, true); known != ir.None {
 		return known
 	}
