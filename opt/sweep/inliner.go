@@ -108,10 +108,15 @@ func (in *inliner) fitsBudget(v *verdict, body *summary, extraCopies int) bool {
 	return extraCopies == 0 || !large && in.growth+extraCopies*body.words <= target.MostInliningGrowth
 }
 
-// pays is always true for speed. For size it compares the copies with the function and its calls.
+// pays is mostly true for speed. For size it compares the copies with the function and its calls.
 func (in *inliner) pays(callee *analysis.Callee, body *summary, extraCopies int) bool {
-	if in.c.Goal != pass.Size || extraCopies == 0 || body.takesHandles {
+	switch {
+	case in.c.Goal == pass.Forced || extraCopies == 0 || body.takesHandles:
 		return true
+	case in.c.Goal == pass.Speed:
+		// The driver will inline it anyway. We only need to if that lets a caller's variables become values, or costs little.
+		isLarge := body.words > target.LargestCopiedInText && extraCopies*body.words > target.MostCopiedInText
+		return !in.c.Target.IsDownloaded() || !isLarge || body.pointerParams > 0
 	}
 	inlined := (extraCopies + 1) * (body.words - body.paramAccessWords - target.BranchWords)
 	eachCall := target.CallWords + body.params + body.pointerParams*target.TemporaryWords

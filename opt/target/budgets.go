@@ -8,6 +8,10 @@ const (
 	LargestRepeatedInline = 20_000
 	MostInliningGrowth    = 400_000
 
+	// In WGSL, a function above LargestCopiedInText stays one if its copies would add more than MostCopiedInText.
+	LargestCopiedInText = 250
+	MostCopiedInText    = 1000
+
 	// DeepestInlined is the nesting of a function that may still be inlined, and DeepestInlining that of a caller that may
 	// still take callees in. Together they stay within what the IR can hold.
 	DeepestInlined  = ir.MaxDepth / 4

@@ -24,3 +24,6 @@ func (t Target) MixesSignedness() bool { return t == SPIRV }
 
 // NestsExpressions reports whether the output is text, in which a path that two uses share is shorter written once.
 func (t Target) NestsExpressions() bool { return t == WGSL }
+
+// IsDownloaded reports whether a page fetches the output and compiles it while its visitor waits, so that size matters even for speed.
+func (t Target) IsDownloaded() bool { return t == WGSL }
