@@ -142,3 +142,18 @@ func TestAnArrayLayerStaysAnInteger(t *testing.T) {
 		t.Error(code)
 	}
 }
+
+// A driver inlines everything, so copies of a large helper would only make the download larger.
+func TestLargeHelperStaysAFunctionInWGSL(t *testing.T) {
+	source := []byte(`@group(0) @binding(0) var<storage, read_write> data: array<f32, 8>;
+fn large(p: f32) -> f32 { var x = p; ` + strings.Repeat("x = sin(x) * p + 0.5;", 40) + ` return x; }
+fn small(p: f32) -> f32 { return p * p; }
+@compute @workgroup_size(1) fn main() { data[0] = small(large(small(large(large(large(data[1])))))); }`)
+	code := optimized(t, source, core.Options{Verify: true})
+	if bytes.Count(code, []byte("sin(")) != 40 || bytes.Contains(code, []byte("small(")) {
+		t.Errorf("only the small helper should be inlined:\n%s", code)
+	}
+	if code = optimized(t, source, core.Options{To: core.Assembly}); bytes.Contains(code, []byte("OpFunctionCall")) {
+		t.Errorf("SPIR-V should have no call:\n%s", code)
+	}
+}

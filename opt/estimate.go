@@ -4,6 +4,7 @@ import (
 	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/pass"
 	"github.com/shaderopt/shaderopt/opt/specialize"
+	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
 
@@ -18,7 +19,7 @@ type EntryEstimate struct {
 // isGuarded, if not nil, says whether a browser adds a counter to a loop.
 // Expected uniforms decide which arms run and how often, and nothing else.
 func (o *Optimizer) Estimate(m *ir.Module, options pass.Options, uniforms Uniforms, isGuarded func(loop ir.ID) bool) []EntryEstimate {
-	options.Disabled = leftToUs
+	options.Disabled, options.Target = leftToUs, target.SPIRV // a driver inlines everything, whatever the browser was given
 	if m.Dialect != ir.WGSL {
 		// A driver compiles for one value of each specialization constant, and the default is the likeliest.
 		specialize.Freeze(m)

@@ -169,11 +169,17 @@ func (r *Regrouper) improve(v ir.ID) ir.ID {
 	return ir.None
 }
 
-func (r *Regrouper) firstCheaper(v ir.ID, first, second func(*Regrouper, ir.ID) ir.ID) ir.ID {
-	if better := r.ifCheaper(v, first); better != ir.None {
-		return better
+func (r *Regrouper) firstCheaper(v ir.ID, ways ...func(*Regrouper, ir.ID) ir.ID) ir.ID {
+	for _, rebuild := range ways {
+		if better := r.ifCheaper(v, rebuild); better != ir.None {
+			return better
+		}
+		// Trying again at every step of a long chain would take the square of its length.
+		if len(r.parts) >= target.LargestRegrouped {
+			r.absorbParts()
+		}
 	}
-	return r.ifCheaper(v, second)
+	return ir.None
 }
 
 // ifCheaper lets rebuild take v's expression apart and build another, and returns that if it costs less.
@@ -193,11 +199,15 @@ func (r *Regrouper) ifCheaper(v ir.ID, rebuild func(*Regrouper, ir.ID) ir.ID) ir
 		}
 		return ir.None
 	}
+	r.absorbParts()
+	r.moveUp(v, firstNew)
+	return rebuilt
+}
+
+func (r *Regrouper) absorbParts() {
 	for _, part := range r.parts {
 		r.absorbed.Set(part, true)
 	}
-	r.moveUp(v, firstNew)
-	return rebuilt
 }
 
 // moveUp puts each new operation in front of v directly behind its last operand, though not before the old expression began.
