@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/barriers"
 	"github.com/shaderopt/shaderopt/opt/lower"
@@ -87,7 +88,7 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 		return nil, nil, err
 	}
 	parts := map[ir.ID]resource.Origin{}
-	if isFullModule {
+	if build.Full {
 		resource.SeparateArrays(&w.module, parts)
 	}
 	if err := resource.SeparateSamplers(&w.module, parts); err != nil {
@@ -119,22 +120,20 @@ func (w *workspace) tidyConverted(hasBarriers bool, result *Result) error {
 	w.keepApart()
 	m, options := &w.module, w.passOptions()
 	options.PreserveBindings, options.PreserveInterface, options.PreserveSpecConstants = true, true, true
-	if err := w.optimizer.Run(m, passes, options); err != nil {
-		return err
-	}
-	switch remedy := w.options.barriers; {
-	case remedy == uniformLoads || remedy == readOnlyBuffers:
-		barriers.UniformLoads(m)
-	case remedy == lockstep && isFullModule:
-		if barriers.Lockstep(m) > 0 {
-			result.warn("WGSL cannot see that all invocations leave a loop with a barrier together, so they vote on each trip")
-		}
-		if err := w.optimizer.Run(m, opt.AfterTranslation, options); err != nil {
-			return err
+	err := w.optimizer.Run(m, passes, options)
+	if build.Full && err == nil {
+		switch w.options.barriers {
+		case uniformLoads, readOnlyBuffers:
+			barriers.UniformLoads(m)
+		case lockstep:
+			if barriers.Lockstep(m) > 0 {
+				result.warn("WGSL cannot see that all invocations leave a loop with a barrier together, so they vote on each trip")
+			}
+			err = w.optimizer.Run(m, opt.AfterTranslation, options)
 		}
 	}
 	lower.SplitTables(m, wgsl.MaxConstructorParts)
-	return nil
+	return err
 }
 
 func movedBindings(moves []convert.Move) (moved []MovedBinding) {

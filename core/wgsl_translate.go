@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/wgsl"
 )
 
@@ -59,7 +60,7 @@ func translate(input []byte, options *Options) (Result, error) {
 
 // withModuleHint adds to a refusal that the full WebAssembly module could do better, if it could.
 func withModuleHint(err error) error {
-	if isFullModule {
+	if build.Full {
 		return err
 	}
 	e := AsError(err)

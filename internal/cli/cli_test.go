@@ -223,3 +223,21 @@ func TestPiecesSourceMapsAndWarnings(t *testing.T) {
 	expect(t, "--source-map a.spv -o out.wgsl", ExitBadUsage, "needs WGSL")
 	expect(t, "validate dead.wgsl", ExitDone, "dead.wgsl:1:18: warning: this code is unreachable")
 }
+
+func TestLink(t *testing.T) {
+	inFolder(t, map[string]string{
+		"v.wgsl": `struct O { @builtin(position) p: vec4f, @location(0) a: vec4f, @location(1) b: f32 }
+			@vertex fn main(@location(0) p: vec4f) -> O { return O(p, p * 2, p.x); }`,
+		"f.wgsl":     "enable f16; @fragment fn main(@location(0) a: vec4f) -> @location(0) vec4h { return vec4h(a); }",
+		"wrong.wgsl": "@fragment fn main(@location(1) b: vec4f) -> @location(0) vec4f { return b; }",
+	})
+	expect(t, "link v.wgsl f.wgsl -o both.wgsl", ExitDone, `now named vertex_main.*b at location 1 is gone.*requiredFeatures: \["shader-f16"\]`)
+	expect(t, "link both.wgsl -o out --to spv --json", ExitDone, `^\{"files":\["out.both.vertex.spv","out.both.fragment.spv"\]`)
+	expect(t, "verify v.wgsl f.wgsl both.wgsl", ExitDone, "^both.wgsl: same")
+	expect(t, "verify --pipeline both.wgsl out", ExitDone, "^out: same")
+	expect(t, "verify v.wgsl f.wgsl v.wgsl", ExitBadInput, "B lacks a fragment shader")
+	expect(t, "link v.wgsl wrong.wgsl -o x.wgsl", ExitBadInput, "^wrong.wgsl: error: at location 1 .*\nv.wgsl: info: the other side")
+	expect(t, "link v.wgsl missing.wgsl -o x.wgsl", ExitBadInput, "^missing.wgsl: error")
+	expect(t, "link v.wgsl f.wgsl -o x.spv", ExitBadUsage, "name a folder")
+	expect(t, "link v.wgsl f.wgsl", ExitBadUsage, "name the output")
+}

@@ -28,6 +28,20 @@ for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worke
       }
     });
 
+    test('links a pipeline, and verifies it', async () => {
+      const vertex = `struct O { @builtin(position) p: vec4f, @location(0) a: vec4f, @location(1) b: f32 }
+        @vertex fn main(@location(0) p: vec4f) -> O { return O(p, p * 2, p.x); }`;
+      const fragment = '@fragment fn main(@location(0) a: vec4f) -> @location(0) vec4f { return a; }';
+      const { stages, stats } = await shaderopt.link([vertex, fragment], { to: 'spirv' });
+      assert.deepEqual([stats.inputVaryings, stats.outputVaryings], [2, 1]);
+      const linked = await shaderopt.link(stages.map((stage) => stage.code), { to: 'wgsl' });
+      assert.deepEqual(linked.stages.map((stage) => stage.entryPoint), ['vertex_main', 'fragment_main']);
+      assert.deepEqual([linked.requiredFeatures, linked.requiredLimits], [[], {}]);
+      assert.equal((await shaderopt.verifyPipelines([vertex, fragment], [linked.code])).verdict, 'same');
+      const { diagnostics } = await failure(() => shaderopt.link([vertex, '/* é */ fn f( {}']));
+      assert.deepEqual([diagnostics[0].shader, diagnostics[0].offset], [2, 14]);
+    });
+
     test('takes SPIR-V in any view, and leaves it alone', async () => {
       const padded = new Uint8Array(RAYMARCH.length + 4);
       padded.set(RAYMARCH, 4);

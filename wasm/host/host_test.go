@@ -169,3 +169,24 @@ func TestOtherModulesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestLinkIsAsNative(t *testing.T) {
+	h := start(t, Config{})
+	stages := [][]byte{[]byte("@vertex fn main() -> @builtin(position) vec4f { return vec4f(2); }"), []byte(small)}
+	for _, options := range []core.Options{{}, {SeparateStages: true}, {To: core.SPIRV}, {EntryPoint: "none"}} {
+		got, gotErr := h.Link(t.Context(), stages, options)
+		want, wantErr := core.Link(stages, options)
+		if outcome(got, gotErr) != outcome(want, wantErr) || string(got.Code) != string(want.Code) {
+			t.Errorf("%v: got %s, want %s", options.Args(), outcome(got, gotErr), outcome(want, wantErr))
+		}
+		for i := range want.Stages {
+			if string(got.Stages[i].Code) != string(want.Stages[i].Code) {
+				t.Errorf("%v: the code of stage %d differs", options.Args(), i)
+			}
+		}
+	}
+	linked := [][]byte{must(core.Link(stages, core.Options{})).Code}
+	if comparison := must(h.VerifyPipelines(t.Context(), stages, linked, core.Options{})); comparison.Verdict != core.Same {
+		t.Error(comparison)
+	}
+}

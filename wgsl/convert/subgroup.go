@@ -3,6 +3,7 @@ package convert
 import (
 	"math"
 
+	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -10,8 +11,21 @@ import (
 
 // subgroup converts a subgroup operation. WGSL has the ballot itself, but nothing that reads one.
 func (c *converter) subgroup(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
-	m := c.m
 	c.Program.Enables |= wgsl.Subgroups
+	if op == spirv.OpGroupNonUniformAllEqual || op >= spirv.OpGroupNonUniformInverseBallot && op <= spirv.OpGroupNonUniformBallotFindMSB {
+		return c.spellOut(op, t, args, lits)
+	}
+	scans := op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformFMul
+	if len(lits) > 0 && lits[0] != spirv.GroupOperationReduce && (!scans || lits[0] > spirv.GroupOperationExclusiveScan) {
+		panic(wgsl.Lacks(op.String() + " with " + spirv.KindGroupOperation.Name(lits[0])))
+	}
+	return c.emitLits(op, t, args, lits...)
+}
+
+func (c *converter) spellOut(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
+	if !build.Full {
+		panic(notInThisModule("ballot arithmetic and subgroupAllEqual"))
+	}
 	switch op {
 	case spirv.OpGroupNonUniformAllEqual:
 		return c.allEqual(args[0], args[1])
@@ -21,15 +35,9 @@ func (c *converter) subgroup(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) 
 		return c.ballotBit(args[1], c.cast(args[2], c.u32()))
 	case spirv.OpGroupNonUniformBallotBitCount:
 		counts := c.op(spirv.OpBitCount, c.op(spirv.OpBitwiseAnd, args[1], c.lanesOf(lits[0])))
-		return c.cast(c.emit(spirv.OpUDot, c.u32(), counts, m.Const(m.Type(counts), 1)), t)
-	case spirv.OpGroupNonUniformBallotFindLSB, spirv.OpGroupNonUniformBallotFindMSB:
-		return c.cast(c.findInBallot(args[1], op == spirv.OpGroupNonUniformBallotFindLSB), t)
+		return c.cast(c.emit(spirv.OpUDot, c.u32(), counts, c.m.Const(c.m.Type(counts), 1)), t)
 	}
-	scans := op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformFMul
-	if len(lits) > 0 && lits[0] != spirv.GroupOperationReduce && (!scans || lits[0] > spirv.GroupOperationExclusiveScan) {
-		panic(wgsl.Lacks(op.String() + " with " + spirv.KindGroupOperation.Name(lits[0])))
-	}
-	return c.emitLits(op, t, args, lits...)
+	return c.cast(c.findInBallot(args[1], op == spirv.OpGroupNonUniformBallotFindLSB), t)
 }
 
 func (c *converter) allEqual(scope, v ir.ID) ir.ID {
@@ -86,6 +94,9 @@ func (c *converter) lanesOf(groupOperation uint32) ir.ID {
 
 // subgroupMask computes one of the built-ins from SubgroupEqMask to SubgroupLtMask.
 func (c *converter) subgroupMask(builtIn uint32) ir.ID {
+	if !build.Full {
+		panic(notInThisModule("subgroup masks"))
+	}
 	const below, through, all = spirv.GroupOperationExclusiveScan, spirv.GroupOperationInclusiveScan, spirv.GroupOperationReduce
 	switch builtIn {
 	case spirv.BuiltInSubgroupLtMask:

@@ -1,5 +1,0 @@
-//go:build lean
-
-package core
-
-const isFullModule = false

@@ -1,0 +1,6 @@
+//go:build lean
+
+package build
+
+// Full is false here; see full.go.
+const Full = false
