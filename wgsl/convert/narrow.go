@@ -3,6 +3,7 @@ package convert
 import (
 	"slices"
 
+	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -30,9 +31,10 @@ func (c *converter) extend(v ir.ID, width int, signed bool) ir.ID {
 func (c *converter) operation(op spirv.Op, t ir.ID, operands []ir.ID, lits []uint32) ir.ID {
 	from, resultType, args := c.from, c.typeOf(t), c.valuesOf(operands)
 	hasNarrow := c.isNarrow(t) || slices.ContainsFunc(operands, func(v ir.ID) bool { return c.isNarrow(from.Type(v)) })
-	switch {
-	case !hasNarrow || onlyMoves(op):
+	if !build.Full || !hasNarrow || onlyMoves(op) {
 		return c.compute(op, resultType, args, lits)
+	}
+	switch {
 	case op == spirv.OpBitcast:
 		return c.repack(args[0], from.Type(operands[0]), t)
 	case op >= spirv.OpIAddCarry && op <= spirv.OpSMulExtended || op == spirv.OpBitReverse:
