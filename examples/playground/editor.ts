@@ -1,9 +1,9 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { StreamLanguage, syntaxHighlighting, type StringStream } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
 import { unifiedMergeView } from '@codemirror/merge';
-import { EditorState, type Extension } from '@codemirror/state';
-import { EditorView, highlightActiveLine, keymap, lineNumbers } from '@codemirror/view';
+import { Annotation, Compartment, EditorState, Transaction, type Extension } from '@codemirror/state';
+import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import type { Diagnostic } from 'shaderopt';
 import { byId } from './dom.js';
@@ -15,7 +15,8 @@ const TOKENS: [RegExp, string | null][] = [
   [/^@\w+/, 'meta'],
   [/^%\w+/, 'typeName'],
   [/^(0x[\da-f.]+(p[+-]?\d+)?|(\d+\.?\d*|\.\d+)(e[+-]?\d+)?)[iufh]?/i, 'number'],
-  [/^(Op[A-Z]\w*|alias|break|case|const|continue|continuing|default|discard|else|enable|false|fn|for|if|let|loop|override|return|struct|switch|true|var|while)\b/, 'keyword'],
+  [/^(Op[A-Z]\w*|alias|const|enable|false|fn|let|override|struct|true|var)\b/, 'keyword'],
+  [/^(break|case|continue|continuing|default|discard|else|for|if|loop|return|switch|while)\b/, 'keyword'],
   [/^(array|atomic|bool|[fiu]32|f16|(vec|mat\dx)\d[fhiu]?|ptr|sampler\w*|texture_\w+)\b/, 'typeName'],
   [/^(\w+|.)/, null],
 ];
@@ -27,16 +28,41 @@ function token(stream: StringStream): string | null {
 
 const COMMON = [lineNumbers(), StreamLanguage.define({ token }), syntaxHighlighting(classHighlighter)];
 
+/** Marks a change that the page made, and not the visitor. */
+const BY_PAGE = Annotation.define<true>();
+
+/** A line, and its part of the shader's cost from 0 to 1. */
+export interface LineShare {
+  line: number;
+  share: number;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+function editable(onEdit: () => void): Extension {
+  const listener = EditorView.updateListener.of(({ transactions }) => {
+    if (transactions.some((change) => change.docChanged && !change.annotation(BY_PAGE))) onEdit();
+  });
+  return [history(), highlightActiveLine(), listener];
+}
+
 /** Tab is left to move the focus, so that the keyboard is never trapped. */
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
+  readonly #costs = new Compartment();
 
-  constructor(id: string, label: string, onChange?: () => void) {
-    const role = onChange
-      ? [history(), highlightActiveLine(), EditorView.updateListener.of((update) => { if (update.docChanged) onChange(); })]
-      : [EditorState.readOnly.of(true), EditorView.lineWrapping];
-    this.#extensions = [COMMON, role, keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.contentAttributes.of({ 'aria-label': label })];
+  /** It is read-only unless it has an `onEdit`. */
+  constructor(id: string, label: string, onEdit?: () => void) {
+    this.#extensions = [
+      COMMON,
+      onEdit ? editable(onEdit) : [EditorState.readOnly.of(true), EditorView.lineWrapping],
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      EditorView.contentAttributes.of({ 'aria-label': label }),
+      this.#costs.of([]),
+    ];
     this.#view = new EditorView({ parent: byId(id, HTMLElement), extensions: this.#extensions });
   }
 
@@ -44,8 +70,15 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  set text(insert: string) {
-    if (insert !== this.text) this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+  /** Undo brings back the text that was replaced, unless there was none. */
+  replace(insert: string): void {
+    if (insert === this.text) return;
+    const { length } = this.#view.state.doc;
+    this.#view.dispatch({
+      changes: { from: 0, to: length, insert },
+      effects: this.#costs.reconfigure([]),
+      annotations: [BY_PAGE.of(true), Transaction.addToHistory.of(length > 0), isolateHistory.of('full')],
+    });
   }
 
   showChange(original: string, doc: string): void {
@@ -53,7 +86,7 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc, extensions: [this.#extensions, merge] }));
   }
 
-  mark(diagnostics: Diagnostic[]): void {
+  markProblems(diagnostics: Diagnostic[]): void {
     const clamp = (offset: number) => Math.min(offset, this.#view.state.doc.length);
     const marks = diagnostics
       .filter((d) => d.lineNum > 0)
@@ -61,10 +94,23 @@ export class Editor {
     this.#view.dispatch(setDiagnostics(this.#view.state, marks));
   }
 
-  goTo(lineNumber: number): void {
-    const { doc } = this.#view.state;
-    const { from } = doc.line(Math.min(lineNumber, doc.lines));
-    this.#view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: 'center' }) });
+  /** Tints each line by its share, and writes the share in its margin. */
+  markCosts(shares: LineShare[]): void {
+    const marks = shares.map(({ line, share }) => {
+      const attributes = { 'data-share': percent(share), style: `--share: ${share}` };
+      return Decoration.line({ attributes }).range(this.#startOf(line));
+    });
+    this.#view.dispatch({ effects: this.#costs.reconfigure(EditorView.decorations.of(Decoration.set(marks, true))) });
+  }
+
+  goTo(line: number): void {
+    const start = this.#startOf(line);
+    this.#view.dispatch({ selection: { anchor: start }, effects: EditorView.scrollIntoView(start, { y: 'center' }) });
     this.#view.focus();
+  }
+
+  #startOf(line: number): number {
+    const { doc } = this.#view.state;
+    return doc.line(Math.min(line, doc.lines)).from;
   }
 }

@@ -1,33 +1,59 @@
-// Draws the results. Everything that comes from a shader is set as text.
-import type { Comparison, Diagnostic, Loop, Remark } from 'shaderopt';
-import { element, show } from './dom.js';
+// Draws figures and lists. Everything that comes from a shader is set as text.
+import type { CostChange, Diagnostic, EntryPointCost, Loop, Remark } from 'shaderopt';
+import { button, counted, element, show } from './dom.js';
+import { percent, type Editor } from './editor.js';
 
-type GoTo = (line: number) => void;
+export type Tone = 'good' | 'bad' | '';
 
-function lineLink(line: number, goTo: GoTo): HTMLElement[] {
-  if (line === 0) return [];
-  const button = element('button', 'line', `line ${line}`);
-  button.onclick = () => { goTo(line); };
-  return [button];
+/** Cheaper lines are listed, but not marked in the editor. */
+const LEAST_MARKED_SHARE = 0.05;
+
+function lineLink(line: number, editor: Editor): HTMLElement[] {
+  return line === 0 ? [] : [button(`line ${line}`, () => { editor.goTo(line); }, 'line')];
 }
 
-export function showProblems(problems: Pick<Diagnostic, 'type' | 'lineNum' | 'message'>[], goTo: GoTo): void {
-  show('problems', ...problems.map((d) => element('li', d.type, ...lineLink(d.lineNum, goTo), d.message)));
+function showList(id: string, rows: HTMLElement[], ifEmpty: string): void {
+  show(id, ...(rows.length > 0 ? rows : [element('li', 'note', ifEmpty)]));
 }
 
-export function showFigure(id: string, figure: string, detail = '', tone = ''): void {
+export function showProblems(problems: Diagnostic[], editor: Editor): void {
+  editor.markProblems(problems);
+  show('problems', ...problems.map((d) => element('li', d.type, ...lineLink(d.lineNum, editor), d.message)));
+}
+
+export function showFigure(id: string, figure: string, detail: string, tone: Tone = ''): void {
   show(id, element('b', tone, figure), detail);
 }
 
-export function showChange(id: string, before: number, after: number, unit = ''): void {
-  const percent = Math.round(100 * (after / before - 1)) || 0;
-  const figure = `${percent < 0 ? '−' : percent > 0 ? '+' : ''}${Math.abs(percent)}%`;
-  showFigure(id, figure, `${before.toLocaleString()} → ${after.toLocaleString()} ${unit}`, percent < 0 ? 'good' : '');
+function fromTo(before: number, after: number): string {
+  return `${before.toLocaleString()} → ${after.toLocaleString()}`;
 }
 
-export function showVerdict({ verdict, detail }: Comparison): void {
-  const [word, tone] = { same: ['Same', 'good'], different: ['Different', 'bad'], skipped: ['Not judged', ''] }[verdict] as [string, string];
-  showFigure('verdict', word, detail, tone);
+export function showChange(id: string, before: number, after: number, unit: string): void {
+  const change = before > 0 ? Math.round(100 * (after / before - 1)) : 0;
+  const sign = change < 0 ? '−' : change > 0 ? '+' : '';
+  showFigure(id, `${sign}${Math.abs(change)}%`, `${fromTo(before, after)} ${unit}`, change < 0 ? 'good' : '');
+}
+
+/** Registers matter only through the waves that fit, so those decide the colour. */
+export function showCosts({ before, after }: CostChange): void {
+  showChange('cost', before.cycles, after.cycles, 'cycles');
+  const gained = after.waves - before.waves;
+  const detail = gained === 0 ? `${counted(after.waves, 'wave')} of 16 fit` : `${fromTo(before.waves, after.waves)} waves of 16 fit`;
+  showFigure('registers', fromTo(before.registers, after.registers), detail, gained > 0 ? 'good' : gained < 0 ? 'bad' : '');
+}
+
+/** SPIR-V's lines are those of the GLSL or HLSL behind it, so they are named and not linked. */
+export function showDearestLines({ lines, cycles }: EntryPointCost, editor: Editor, isSpirv: boolean): void {
+  const shares = lines.map((cost) => ({ ...cost, share: cost.cycles / cycles }));
+  editor.markCosts(isSpirv ? [] : shares.filter(({ share }) => share >= LEAST_MARKED_SHARE));
+  const texts = editor.text.split('\n');
+  const rows = shares.map(({ file, line, kind, share }) => {
+    const place = isSpirv ? [] : lineLink(line, editor);
+    const text = isSpirv ? `${file}:${line}` : texts[line - 1]?.trim() ?? '';
+    return element('li', '', ...place, element('b', '', percent(share)), element('span', '', kind), element('code', '', text));
+  });
+  showList('lines', rows, isSpirv ? 'Compile the shader with -g to see its dearest lines.' : 'No line costs anything.');
 }
 
 function describeTrips({ tripCount, tripFormula, maxTripCount, exits }: Loop): string {
@@ -36,13 +62,19 @@ function describeTrips({ tripCount, tripFormula, maxTripCount, exits }: Loop): s
   return maxTripCount === null ? 'unknown trip count' : `at most ${maxTripCount} trips`;
 }
 
-export function showLoops(loops: Loop[], remarks: Remark[], goTo: GoTo): void {
+/** What was done comes first. A loop that was inlined several times may have the same remark for each copy. */
+function remarkList(remarks: Remark[]): HTMLElement {
+  const sorted = remarks.toSorted((a, b) => Number(b.applied) - Number(a.applied));
+  const distinct = new Map(sorted.map((remark) => [`${remark.pass}: ${remark.message}`, remark.applied]));
+  return element('ul', '', ...[...distinct].map(([text, applied]) => element('li', applied ? 'applied' : '', text)));
+}
+
+export function showLoops(loops: Loop[], remarks: Remark[], editor: Editor): void {
   const rows = loops.map((loop) => {
-    const said = new Map(remarks.filter((r) => r.loop === loop.id).sort((a, b) => Number(b.applied) - Number(a.applied)).map((r) => [`${r.pass}: ${r.message}`, r.applied]));
-    const list = element('ul', '', ...[...said].map(([text, applied]) => element('li', applied ? 'applied' : '', text)));
-    const row = element('li', '', ...lineLink(loop.line, goTo), element('b', '', loop.function), describeTrips(loop), list);
+    const list = remarkList(remarks.filter((remark) => remark.loop === loop.id));
+    const row = element('li', '', ...lineLink(loop.line, editor), element('b', '', loop.function), describeTrips(loop), list);
     row.style.setProperty('--depth', String(loop.depth - 1));
     return row;
   });
-  show('loops', ...(rows.length ? rows : [element('li', 'note', 'This shader has no loops.')]));
+  showList('loops', rows, 'This shader has no loops.');
 }

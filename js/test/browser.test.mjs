@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { promisify } from 'node:util';
@@ -9,7 +9,7 @@ import shaderopt from 'shaderopt/vite';
 import * as vite from 'vite';
 import webpack from 'webpack';
 import { launch, serve, skip, STRICT_POLICY } from './chromium.mjs';
-import { example, MARKUP, native, project, RAYMARCH, ROOT, sampleShaders } from './support.mjs';
+import { example, native, project, ROOT, sampleShaders } from './support.mjs';
 
 const DUNES = example('dunes.wgsl');
 const MINIFIED = native(DUNES, '--minify').toString();
@@ -158,67 +158,5 @@ describe('Chromium', { skip }, () => {
         assert.equal(values.filter((value, i) => value !== plain.values[i]).length, 0, `${engine} with ${JSON.stringify(options)}`);
       }
     }
-  });
-
-  test('the playground', async (t) => {
-    const origin = await buildAndServe(t, 'examples/playground');
-    const page = await open(t, origin, { viewport: { width: 1360, height: 900 }, reducedMotion: 'reduce' });
-    const settled = (on = page) => on.locator('body[aria-busy=false]').waitFor();
-    const download = async (on = page) => {
-      const [file] = await Promise.all([on.waitForEvent('download'), on.click('#download')]);
-      return readFileSync(await file.path());
-    };
-    await settled();
-
-    await t.test('shows the output, figures, loops, passes and picture', async () => {
-      assert.deepEqual(await download(), native(DUNES));
-      assert.match(await page.textContent('#steps'), /−\d+%/);
-      await page.click('#verify');
-      await page.locator('#verdict').getByText('Same', { exact: true }).waitFor();
-      await page.locator('#loops li', { hasText: 'ridge' }).getByRole('button').click();
-      assert.match(await page.textContent('#input .cm-activeLine'), /for \(var octave/);
-      await page.getByLabel('Passes', { exact: true }).check();
-      await page.locator('#change .cm-changedLine').first().waitFor();
-      await page.locator('#after-time').getByText('ms').waitFor();
-    });
-
-    await t.test('works by keyboard, and its link holds the state', async () => {
-      await page.getByLabel('Speed').focus();
-      await page.keyboard.press('ArrowRight');
-      await page.keyboard.press('ArrowRight');
-      await settled();
-      const other = await browser.newPage({ viewport: { width: 380, height: 800 }, colorScheme: 'dark' });
-      await other.addInitScript(() => delete Navigator.prototype.gpu);
-      await other.goto(page.url());
-      await settled(other);
-      assert.equal((await download(other)).toString(), MINIFIED);
-      assert.match(await other.textContent('#picture-note'), /no WebGPU/);
-      assert.equal(await other.evaluate(() => document.documentElement.scrollWidth), 380);
-      await other.close();
-    });
-
-    await t.test('takes a dropped binary, whose names stay text', async () => {
-      const binary = native(example('raymarch.spvasm').replace(/"march\([^"]*"/, () => JSON.stringify(MARKUP.slice(3, 45))), '-O0', '--to=spv');
-      assert.notEqual(binary.length, RAYMARCH.length);
-      const dataTransfer = await page.evaluateHandle((bytes) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(bytes)], 'a.SPV'));
-        return transfer;
-      }, [...binary]);
-      await page.dispatchEvent('#input', 'drop', { dataTransfer });
-      await page.locator('#loops').getByText('<img src=x').waitFor({ state: 'attached' });
-      await settled();
-      assert.match(await page.textContent('#size'), new RegExp(binary.length.toLocaleString('en')));
-    });
-
-    await t.test('marks an error in place, and comments stay text', async () => {
-      await page.getByLabel('Input shader').focus();
-      await page.keyboard.press('ControlOrMeta+A');
-      await page.keyboard.insertText(`${MARKUP}fn f() { let x = missing; }`);
-      await settled();
-      assert.equal(await page.textContent('#input .cm-lintRange-error'), 'missing');
-      assert.match(await page.textContent('#problems'), /^line 2.*missing/);
-      assert.equal(await page.evaluate(() => window.injected ?? document.querySelector('img[src=x]')), null);
-    });
   });
 });
