@@ -78,3 +78,24 @@ func TestVerifySkipsPassesThatMoveBindings(t *testing.T) {
 		t.Errorf("got %v, %v", result.Warnings, err)
 	}
 }
+
+// A hash of a rounded value chooses the place of a store. Noise moves the store too, but hardly to where B has it.
+func TestFastMathMayMoveAScatteredStore(t *testing.T) {
+	shader := func(scaled, steady string) []byte {
+		return []byte(`@group(0) @binding(0) var<storage, read_write> d: array<u32, 4200>;
+			@group(0) @binding(1) var<uniform> x: f32;
+			@compute @workgroup_size(1) fn main() {
+				for (var i = 0; i < 100; i++) { d[4096 + i] = ` + steady + `; }
+				var sum = 0u;
+				for (var i = 1; i < 9; i++) { sum = sum * 31 + bitcast<u32>((x + f32(i)) ` + scaled + `); }
+				d[(sum * 2654435761) >> 20] = 1000;
+			}`)
+	}
+	a := shader("/ 3", "7")
+	if got, err := Verify(a, shader("* 0.33333334", "7"), Options{FastMath: true}); err != nil || got.Verdict != Skipped {
+		t.Errorf("a store that rounding moves: %+v, %v", got, err)
+	}
+	if got, err := Verify(a, shader("* 0.33333334", "8"), Options{FastMath: true}); err != nil || got.Verdict != Different {
+		t.Errorf("a wrong constant beside it: %+v, %v", got, err)
+	}
+}

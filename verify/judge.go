@@ -219,7 +219,7 @@ func (t *trial) judge(a *result) *Report {
 			mismatches = append(mismatches, mismatch{o, x, y})
 		}
 	})
-	mismatches = t.unexcused(mismatches, a.Work)
+	mismatches = t.unexcused(mismatches, a)
 	if len(mismatches) == 0 {
 		return nil
 	}
@@ -230,19 +230,22 @@ const (
 	noisyRuns = 24
 	// noiseMargin is how many times as far as noise moves an output B may move it.
 	noiseMargin = 16
+	// rarely is the share of all outputs, as one in so many, up to which mismatches may be put down to chaos.
+	rarely = 16
 )
 
 // unexcused drops the mismatches at outputs that A does not pin down, because they move as far
 // when A itself is run with noise in its floats.
-func (t *trial) unexcused(mismatches []mismatch, work int64) []mismatch {
+func (t *trial) unexcused(mismatches []mismatch, a *result) []mismatch {
 	noise := [...]interp.Noise{
 		Rounding: interp.RoundingNoise, Exact: interp.NoNoise, BuiltIns: interp.BuiltInNoise, FastMath: interp.FastMathNoise,
 	}[t.Tolerance]
+	mostShaken, outputs := 0, 0
 	for i := uint64(0); i < noisyRuns && len(mismatches) > 0 && noise != interp.NoNoise; i++ {
 		if t.cancelled() {
 			return nil
 		}
-		noisy := t.run(0, interp.Run{Budget: 4*work + 100_000, Noise: noise, Seed: interp.Mix(i)})
+		noisy := t.run(0, interp.Run{Budget: 4*a.Work + 100_000, Noise: noise, Seed: interp.Mix(i)})
 		if !noisy.Ended {
 			t.gap = "B differs on a set of inputs on which rounding decides whether A ends"
 			return nil
@@ -252,6 +255,31 @@ func (t *trial) unexcused(mismatches []mismatch, work int64) []mismatch {
 			return moved.undefined || moved.astray ||
 				!m.b.absent && distance(m.output, m.a.bits, m.b.bits) <= noiseMargin*distance(m.output, m.a.bits, moved.bits)
 		})
+		if t.Tolerance == FastMath {
+			shaken, all := t.countShaken(a, noisy)
+			mostShaken, outputs = max(mostShaken, shaken), all
+		}
+	}
+	// Where rounding decides a branch or an address, each run moves other outputs, and no run need have moved the same as B.
+	isFailure := func(m mismatch) bool { return m.kind == ending || m.kind == faulting }
+	if n := len(mismatches); n > 0 && n <= mostShaken && n*rarely <= outputs && !slices.ContainsFunc(mismatches, isFailure) {
+		t.gap = "B differs in a few outputs, but rounding alone changes as many others"
+		return nil
 	}
 	return mismatches
+}
+
+// countShaken counts the outputs that A defines, and those of them that a noisy run of A does not reproduce.
+func (t *trial) countShaken(a, noisy *result) (shaken, all int) {
+	t.outputs(a, noisy, func(o output) {
+		x, y := t.observe(a, o), t.observe(noisy, o)
+		if x.undefined || o.kind < stageOutput {
+			return
+		}
+		all++
+		if y.undefined || distance(o, x.bits, y.bits) > t.allowance(o, x.bits) {
+			shaken++
+		}
+	})
+	return shaken, all
 }
