@@ -101,7 +101,8 @@ func Cost(input []byte, options Options) (costs []EntryPointCost, err error) {
 	}
 	defer w.release()
 	w.pipeline = w.pipeline[:0]
-	if err = w.front.read(w, &Result{}); err != nil {
+	err = w.front.read(w, &Result{})
+	if err != nil {
 		return nil, err
 	}
 	reflection, _ := w.front.reflect(w) // a shader whose interface is too large to describe still has a cost

@@ -55,15 +55,20 @@ var flags = []Flag{
 	{"skip-validation", "", "trust the input, and do not check the result", func(o *Options) any { return &o.SkipValidation }},
 	{"target-env", "ENV", "validate for an environment, such as vulkan1.2", func(o *Options) any { return &o.Validation.TargetEnv }},
 	{"max-id-bound", "N", "the largest id bound", func(o *Options) any { return &o.Validation.MaxIDBound }},
-	{"before-hlsl-legalization", "", "accept what DXC emits before legalization", func(o *Options) any { return &o.Validation.BeforeHLSLLegalization }},
-	{"relax-logical-pointer", "", "accept pointers in variables and as results", func(o *Options) any { return &o.Validation.RelaxLogicalPointer }},
-	{"relax-struct-store", "", "accept stores between structures of one layout", func(o *Options) any { return &o.Validation.RelaxStructStore }},
+	{"before-hlsl-legalization", "", "accept what DXC emits before legalization",
+		func(o *Options) any { return &o.Validation.BeforeHLSLLegalization }},
+	{"relax-logical-pointer", "", "accept pointers in variables and as results",
+		func(o *Options) any { return &o.Validation.RelaxLogicalPointer }},
+	{"relax-struct-store", "", "accept stores between structures of one layout",
+		func(o *Options) any { return &o.Validation.RelaxStructStore }},
 	{"allow-offset-texture-operand", "", "accept VK_KHR_maintenance8's texel offsets",
 		func(o *Options) any { return &o.Validation.AllowOffsetTextureOperand }},
 	{"relax-block-layout", "", "accept VK_KHR_relaxed_block_layout", func(o *Options) any { return &o.Validation.RelaxBlockLayout }},
-	{"uniform-buffer-standard-layout", "", "accept std430 in uniform buffers", func(o *Options) any { return &o.Validation.UniformBufferStandard }},
+	{"uniform-buffer-standard-layout", "", "accept std430 in uniform buffers",
+		func(o *Options) any { return &o.Validation.UniformBufferStandard }},
 	{"scalar-block-layout", "", "accept VK_EXT_scalar_block_layout", func(o *Options) any { return &o.Validation.ScalarBlockLayout }},
-	{"workgroup-scalar-block-layout", "", "accept scalar layout in workgroup blocks", func(o *Options) any { return &o.Validation.WorkgroupScalarBlockLayout }},
+	{"workgroup-scalar-block-layout", "", "accept scalar layout in workgroup blocks",
+		func(o *Options) any { return &o.Validation.WorkgroupScalarBlockLayout }},
 	{"skip-block-layout", "", "accept any block layout", func(o *Options) any { return &o.Validation.SkipBlockLayout }},
 }
 
@@ -72,7 +77,8 @@ func ParseFlags(args []string) (Options, error) {
 	var o Options
 	for len(args) > 0 {
 		var err error
-		if args, err = o.ParseFlag(args); err != nil {
+		args, err = o.ParseFlag(args)
+		if err != nil {
 			return Options{}, err
 		}
 	}
@@ -165,7 +171,8 @@ func setField(field any, value string) bool {
 func (o *Options) Args() []string {
 	args := o.AppendPipeline([]string{"-O0"})
 	for i, pass := range args[1:] {
-		if args[i+1] = "--" + pass; pass == PassSpeed || pass == PassSize {
+		args[i+1] = "--" + pass
+		if pass == PassSpeed || pass == PassSize {
 			args[i+1] = "-" + pass
 		}
 	}

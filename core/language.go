@@ -85,7 +85,8 @@ func mistakenForm(input []byte) string {
 // firstLine is text from its first character that is neither blank nor in a comment.
 func firstLine(text []byte, lineComment string) []byte {
 	for {
-		switch text = bytes.TrimLeft(text, " \t\r\n"); {
+		text = bytes.TrimLeft(text, " \t\r\n")
+		switch {
 		case hasPrefix(text, lineComment):
 			end := bytes.IndexAny(text, "\r\n")
 			if end < 0 {

@@ -74,7 +74,8 @@ func Loops(input []byte, options Options) (loops []Loop, err error) {
 	}
 	defer w.release()
 	w.pipeline, w.reader.SkipNames, w.reader.Loops = w.pipeline[:0], false, nil
-	if err = w.front.read(w, &Result{}); err != nil {
+	err = w.front.read(w, &Result{})
+	if err != nil {
 		return nil, err
 	}
 	specialize.PinUniforms(&w.module, w.uniforms.Pinned)

@@ -41,11 +41,13 @@ func transform(input []byte, options *Options) (result Result, err error) {
 	if options.SourceMap && (w.from != WGSL || result.Language != WGSL) {
 		return result, NewError(BadUsage, "--source-map needs WGSL as the input and the output")
 	}
-	if err = w.checkTarget(result.Language); err != nil {
+	err = w.checkTarget(result.Language)
+	if err != nil {
 		return result, err
 	}
 	w.pipeline = options.AppendPipeline(w.pipeline[:0])
-	if err = w.front.read(w, &result); err != nil {
+	err = w.front.read(w, &result)
+	if err != nil {
 		return result, err
 	}
 	result.Missing = w.uniforms.missing
@@ -53,7 +55,8 @@ func transform(input []byte, options *Options) (result Result, err error) {
 		options.rewire(&w.module)
 	}
 	w.keepApart()
-	if err = w.runPasses(&result); err != nil {
+	err = w.runPasses(&result)
+	if err != nil {
 		return result, err
 	}
 	err = result.Language.backEnd().write(w, &result)

@@ -52,7 +52,8 @@ func NewReducer(input []byte, options Options) (r *Reducer, err error) {
 		return nil, err
 	}
 	defer w.release()
-	if err = w.front.check(w); err != nil {
+	err = w.front.check(w)
+	if err != nil {
 		return nil, err
 	}
 	r = &Reducer{input: slices.Clone(input), language: w.from}
@@ -92,9 +93,13 @@ func (r *Reducer) Report(interesting ...bool) (err error) {
 	if len(interesting) != r.pending || r.pending == 0 {
 		return NewError(BadUsage, "each candidate needs one verdict")
 	}
-	if r.pending = 0; r.confirmed {
+	r.pending = 0
+	if r.confirmed {
 		r.improved = r.search.Report(interesting) || r.improved
-	} else if r.confirmed = interesting[0]; !r.confirmed {
+		return nil
+	}
+	r.confirmed = interesting[0]
+	if !r.confirmed {
 		return NewError(BadInput, "the input is not interesting: the test must pass on it before it can be reduced")
 	}
 	return nil

@@ -42,8 +42,10 @@ func Find(name string) *Pass {
 
 var ownPasses = [...]Pass{
 	{Name: "inline-entry-points-exhaustive", Description: "inline every call", run: sweepWith(sweep.Features{Inline: true})},
-	{Name: "ssa-rewrite", Description: "keep local variables, and the parts of local aggregates, in values", run: sweepWith(sweep.Features{Promote: true})},
-	{Name: "simplify-instructions", Description: "propagate, fold, number and forward values; remove dead code and functions", run: sweepWith(sweep.Features{})},
+	{Name: "ssa-rewrite", Description: "keep local variables, and the parts of local aggregates, in values",
+		run: sweepWith(sweep.Features{Promote: true})},
+	{Name: "simplify-instructions", Description: "propagate, fold, number and forward values; remove dead code and functions",
+		run: sweepWith(sweep.Features{})},
 	{Name: "if-conversion", Description: "turn cheap branches into selects", run: sweepWith(sweep.Features{ConvertIfs: true})},
 	{Name: "private-to-local", Description: "make private variables local or constant, or remove them", run: (*Optimizer).localize},
 	{Name: "eliminate-dead-variables", Description: "drop unused variables and constants", run: (*Optimizer).dropUnused},
@@ -51,7 +53,8 @@ var ownPasses = [...]Pass{
 
 	{Name: "loop-unroll", Description: "unroll loops fully", run: (*Optimizer).unroll},
 	{Name: string(loop.UnrollPartial), Argument: "N", Description: "unroll loops by a factor", run: onLoops(loop.UnrollPartial)},
-	{Name: string(loop.UnrollRuntime), Argument: "N", Description: "unroll loops whose count is known only at run time", run: onLoops(loop.UnrollRuntime)},
+	{Name: string(loop.UnrollRuntime), Argument: "N", Description: "unroll loops whose count is known only at run time",
+		run: onLoops(loop.UnrollRuntime)},
 	{Name: string(loop.Peel), Description: "copy out first or last trips, where that removes a branch", run: onLoops(loop.Peel)},
 	{Name: string(loop.Rotate), Description: "test at the end of loops, behind a guard", run: onLoops(loop.Rotate)},
 	{Name: string(loop.Split), Description: "cut loops where a test of the counter changes its answer", run: onLoops(loop.Split)},
@@ -60,7 +63,8 @@ var ownPasses = [...]Pass{
 	{Name: string(loop.Fuse), Argument: "[N]", Description: "join adjacent loops, if at most N values are then live", run: onLoops(loop.Fuse)},
 	{Name: string(loop.Fission), Argument: "[N]", Description: "split loops in which more than N values are live", run: onLoops(loop.Fission)},
 	{Name: string(loop.Simplify), Description: "simplify counters, tests and exit values; delete dead loops", run: onLoops(loop.Simplify)},
-	{Name: "loop-to-selection", Description: "run each loop's body at most once; this changes what the shader does", run: (*Optimizer).loopsToSelections},
+	{Name: "loop-to-selection", Description: "run each loop's body at most once; this changes what the shader does",
+		run: (*Optimizer).loopsToSelections},
 
 	{Name: "strip-debug", Description: "drop names and line information",
 		run: func(o *Optimizer, _ string) error { o.StripDebug = true; return nil }},

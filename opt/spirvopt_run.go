@@ -99,7 +99,8 @@ const defaultLoadShare = 0.9
 func (o *Optimizer) trimLoads(argument string) (err error) {
 	share := defaultLoadShare
 	if argument != "" {
-		if share, err = strconv.ParseFloat(argument, 64); err != nil {
+		share, err = strconv.ParseFloat(argument, 64)
+		if err != nil {
 			return UsageError("takes a number, not " + strconv.Quote(argument))
 		}
 	}

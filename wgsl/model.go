@@ -78,8 +78,8 @@ type Program struct {
 	Resources   []ir.ID // the variables with a binding, and the immediates, used or not, in source order
 	Overrides   []Override
 
-	// A library has no entry point, or is joined to other code all the same. Its functions and variables are exported by LinkageAttributes, and
-	// every module-scope name stays.
+	// A library has no entry point, or is joined to other code all the same. Its functions and variables are exported by
+	// LinkageAttributes, and every module-scope name stays.
 	Library    bool
 	Vocabulary Vocabulary // of a library
 	// Directives are the source's own. They would also filter the code that a library is joined to, so a library

@@ -125,7 +125,8 @@ func (f *Folder) vector(v ir.ID) ir.ID {
 	r := recipe{t: m.Type(v), lanes: storage[:m.Count(m.Type(v))]}
 	for i := range r.lanes {
 		l := f.laneOf(v, uint32(i))
-		switch r.lanes[i] = l; {
+		r.lanes[i] = l
+		switch {
 		case l.vector != ir.None:
 			if r.sources[0] != l.vector && r.sources[1] != l.vector && r.sources[2] != l.vector {
 				r.sources[r.count], r.count = l.vector, r.count+1

@@ -121,7 +121,8 @@ func (g guard) runtimeLength(n int) ir.ID {
 func (g guard) container(chain ir.ID, n int) ir.ID {
 	m := g.M
 	for n == 0 {
-		if chain = m.Arg(chain, 0); !ir.IsAccessChain(m.Op(chain)) && m.Op(chain) != spirv.OpCopyObject {
+		chain = m.Arg(chain, 0)
+		if !ir.IsAccessChain(m.Op(chain)) && m.Op(chain) != spirv.OpCopyObject {
 			return ir.None
 		}
 		n = m.NumArgs(chain) - 1

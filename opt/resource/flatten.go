@@ -15,7 +15,8 @@ import (
 //	textures[i][j]  =>  textures[i*n + j]
 func FlattenArrays(m *ir.Module) error {
 	nested := slices.DeleteFunc(slices.Clone(m.Globals), func(v ir.ID) bool {
-		return m.Decoration(v, spirv.DecorationBinding) == ir.None || !rewrite.IsArray(m, m.Pointee(v)) || !rewrite.IsArray(m, m.Arg(m.Pointee(v), 0))
+		return m.Decoration(v, spirv.DecorationBinding) == ir.None || !rewrite.IsArray(m, m.Pointee(v)) ||
+			!rewrite.IsArray(m, m.Arg(m.Pointee(v), 0))
 	})
 	if len(nested) == 0 {
 		return nil
@@ -34,7 +35,9 @@ func flatten(m *ir.Module, v ir.ID, users []ir.ID) bool {
 	var inner []uint32 // the lengths after the first
 	total := uint64(max(m.Count(outer), 1))
 	for t := m.Arg(outer, 0); rewrite.IsArray(m, t); t = m.Arg(t, 0) {
-		if inner, total = append(inner, uint32(m.Count(t))), total*uint64(m.Count(t)); total == 0 || total >= 1<<31 {
+		inner = append(inner, uint32(m.Count(t)))
+		total *= uint64(m.Count(t))
+		if total == 0 || total >= 1<<31 {
 			return false
 		}
 	}

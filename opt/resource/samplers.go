@@ -135,9 +135,12 @@ func (s *splitter) inst(v ir.ID) bool {
 		for _, arg := range args {
 			if parts, ok := s.parts[arg]; ok {
 				split = append(split, parts[:]...)
-			} else if split = append(split, arg); m.Op(arg) != spirv.OpFunction && s.isCombined(m.Type(arg)) {
+				continue
+			}
+			if m.Op(arg) != spirv.OpFunction && s.isCombined(m.Type(arg)) {
 				return false
 			}
+			split = append(split, arg)
 		}
 		m.SetArgs(v, split...)
 	default:

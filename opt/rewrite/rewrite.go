@@ -59,7 +59,8 @@ func Reached(m *ir.Module, roots ...ir.ID) map[ir.ID]bool {
 	}
 	reach(roots)
 	for ; len(pending) > 0; pending = pending[1:] {
-		if reach(m.Args(pending[0])); m.Op(pending[0]) == spirv.OpFunction {
+		reach(m.Args(pending[0]))
+		if m.Op(pending[0]) == spirv.OpFunction {
 			for v := range m.Inside(pending[0]) {
 				reach(m.Args(v))
 			}

@@ -47,7 +47,8 @@ func (m *Module) countsToConstant(loop *syntax.Node) bool {
 	}
 	switch test.Op {
 	case syntax.Less, syntax.LessEqual, syntax.Greater, syntax.GreaterEqual:
-		return m.bareSymbol(test.A) == counter && m.Info[test.B].Stage != Runtime || m.bareSymbol(test.B) == counter && m.Info[test.A].Stage != Runtime
+		return m.bareSymbol(test.A) == counter && m.Info[test.B].Stage != Runtime ||
+			m.bareSymbol(test.B) == counter && m.Info[test.A].Stage != Runtime
 	}
 	return false
 }

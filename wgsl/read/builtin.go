@@ -141,7 +141,8 @@ func (r *Reader) subgroup(call nodeID, builtin check.BuiltinID) ir.ID {
 	r.form.require(uint32(op.Entry().Capabilities()[0]))
 	r.push(r.uint(spirv.ScopeSubgroup))
 	if args := r.src.Args(call); args[0] != 0 {
-		if r.push(r.value(args[0])); args[1] != 0 {
+		r.push(r.value(args[0]))
+		if args[1] != 0 {
 			r.push(r.unsigned(r.value(args[1])))
 		}
 	}

@@ -105,7 +105,8 @@ func (r *Reader) binary(token syntax.TokenKind, t check.Type, x ir.ID, xt check.
 	op := check.BinaryOp(token, xt, yt)
 	switch {
 	case op == spirv.OpFMul && xt != yt:
-		if op = spirv.OpVectorTimesScalar; t.IsMatrix() {
+		op = spirv.OpVectorTimesScalar
+		if t.IsMatrix() {
 			op = spirv.OpMatrixTimesScalar
 		}
 		if xt.IsScalar() {
@@ -212,7 +213,8 @@ func (r *Reader) inline(f *check.Func) ir.ID {
 	outer, block := r.labels, r.b.Block()
 	r.labels = labels{returnTo: block}
 	r.region(r.m.Body(block), r.src.Nodes[f.Node].D, block)
-	if r.labels = outer; f.Result == check.Void {
+	r.labels = outer
+	if f.Result == check.Void {
 		return ir.None
 	}
 	return r.emit(ir.OpResult, r.typeOf(f.Result))

@@ -41,7 +41,8 @@ func (r *Reader) place(id nodeID) place {
 	r.push(ir.None)
 	var p place
 	unbounded := r.walk(id, &p)
-	if r.operands[first] = p.id; len(r.operands) == first+1 {
+	r.operands[first] = p.id
+	if len(r.operands) == first+1 {
 		r.pop(first)
 		return p
 	}
@@ -56,7 +57,8 @@ func (r *Reader) walk(id nodeID, p *place) (unbounded bool) {
 	switch n.Kind {
 	case syntax.Ident:
 		symbol := src.SymbolOf(id)
-		if *p = r.symbols[symbol]; p.offset == ir.None && r.isWrapped(&src.Symbols[symbol]) {
+		*p = r.symbols[symbol]
+		if p.offset == ir.None && r.isWrapped(&src.Symbols[symbol]) {
 			r.push(r.uint(0))
 		}
 		return false

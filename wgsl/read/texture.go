@@ -114,7 +114,8 @@ func (c *imageCall) sample(builtin check.BuiltinID, t check.Type) ir.ID {
 	case check.TextureGatherCompare:
 		op = spirv.OpImageDrefGather
 	case check.TextureGather:
-		if op = spirv.OpImageGather; c.Component == 0 {
+		op = spirv.OpImageGather
+		if c.Component == 0 {
 			c.add(c.uint(0))
 		}
 	case check.TextureSampleLevel:

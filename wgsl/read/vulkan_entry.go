@@ -60,7 +60,8 @@ func (s *stage) workgroupSize() {
 	at := s.b.At
 	s.b.At = ir.None
 	for i, arg := range s.f.WorkgroupSize {
-		if s.size[i] = s.uint(1); arg != 0 {
+		s.size[i] = s.uint(1)
+		if arg != 0 {
 			s.size[i] = s.unsigned(s.extent(arg))
 		}
 		n, isConstant := s.m.Bits(s.size[i])
@@ -152,7 +153,8 @@ func (s *stage) varying(class uint32, decl nodeID) ir.ID {
 		if len(words) == 1 && (!interpolated || words[0] == wgsl.DecorationEither) {
 			return
 		}
-		if s.m.Decorate(v, words...); words[0] == spirv.DecorationSample {
+		s.m.Decorate(v, words...)
+		if words[0] == spirv.DecorationSample {
 			s.form.require(spirv.CapabilitySampleRateShading)
 		}
 	})

@@ -121,7 +121,9 @@ func (w *Writer) condition(v ir.ID, when bool) level {
 	case inlined && m.Op(v) == opBinary:
 		token := syntax.TokenKind(m.Lit(v, 0))
 		if token == syntax.EqualEqual || token == syntax.NotEqual || token.IsComparison() && isInteger(m, m.Type(m.Arg(v, 0))) {
-			opposites := [...]syntax.TokenKind{syntax.GreaterEqual, syntax.Greater, syntax.LessEqual, syntax.Less, syntax.NotEqual, syntax.EqualEqual}
+			opposites := [...]syntax.TokenKind{
+				syntax.GreaterEqual, syntax.Greater, syntax.LessEqual, syntax.Less, syntax.NotEqual, syntax.EqualEqual,
+			}
 			return w.binary(opposites[token-syntax.Less], m.Arg(v, 0), m.Arg(v, 1))
 		}
 	}

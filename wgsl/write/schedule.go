@@ -100,7 +100,8 @@ func (w *Writer) numberRegion(region, loop ir.ID, nesting uint16) {
 			s.position++
 			info.end = s.position
 		}
-		if v = m.Next(v); v == region {
+		v = m.Next(v)
+		if v == region {
 			w.values.at(region).end = s.position
 			return
 		}

@@ -8,7 +8,8 @@ import (
 
 // trimmable lists the capabilities whose every use is one that the grammar or needs.special knows.
 var trimmable = []uint32{
-	spirv.CapabilityFloat16, spirv.CapabilityFloat64, spirv.CapabilityInt8, spirv.CapabilityInt16, spirv.CapabilityInt64, spirv.CapabilityInt64Atomics,
+	spirv.CapabilityFloat16, spirv.CapabilityFloat64,
+	spirv.CapabilityInt8, spirv.CapabilityInt16, spirv.CapabilityInt64, spirv.CapabilityInt64Atomics,
 	spirv.CapabilityStorageBuffer16BitAccess, spirv.CapabilityUniformAndStorageBuffer16BitAccess,
 	spirv.CapabilityStoragePushConstant16, spirv.CapabilityStorageInputOutput16,
 	spirv.CapabilityImageMSArray, spirv.CapabilityStorageImageReadWithoutFormat, spirv.CapabilityStorageImageWriteWithoutFormat,

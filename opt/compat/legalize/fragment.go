@@ -39,7 +39,8 @@ func interpolate(b ir.Builder, like, value ir.ID, done map[ir.ID]ir.ID) ir.ID {
 		if done[arg] == ir.None {
 			done[arg] = interpolate(b, like, arg, done)
 		}
-		if m.Args(v)[i] = done[arg]; done[arg] == ir.None {
+		m.Args(v)[i] = done[arg]
+		if done[arg] == ir.None {
 			return ir.None
 		}
 	}

@@ -43,7 +43,8 @@ func changes(m *ir.Module, builtIn, model uint32) bool {
 	case spirv.BuiltInRayTmaxKHR:
 		return model == spirv.ExecutionModelIntersectionKHR
 	case spirv.BuiltInSMIDNV, spirv.BuiltInWarpIDNV, spirv.BuiltInSubgroupSize, spirv.BuiltInSubgroupLocalInvocationId,
-		spirv.BuiltInSubgroupEqMask, spirv.BuiltInSubgroupGeMask, spirv.BuiltInSubgroupGtMask, spirv.BuiltInSubgroupLeMask, spirv.BuiltInSubgroupLtMask:
+		spirv.BuiltInSubgroupEqMask, spirv.BuiltInSubgroupGeMask, spirv.BuiltInSubgroupGtMask, spirv.BuiltInSubgroupLeMask,
+		spirv.BuiltInSubgroupLtMask:
 		return model >= spirv.ExecutionModelRayGenerationKHR && model <= spirv.ExecutionModelCallableKHR && model != spirv.ExecutionModelAnyHitKHR
 	}
 	return false

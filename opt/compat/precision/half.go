@@ -21,7 +21,8 @@ func ToHalf(m *ir.Module) {
 		}
 	}
 	for v := range ir.ID(m.Len()) {
-		if m.At(v).Flags &^= ir.Relaxed; m.Op(v) == spirv.OpTypeStruct {
+		m.At(v).Flags &^= ir.Relaxed
+		if m.Op(v) == spirv.OpTypeStruct {
 			rewrite.Undecorate(m, v, spirv.DecorationRelaxedPrecision)
 		}
 	}

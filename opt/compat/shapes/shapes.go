@@ -107,7 +107,8 @@ func AllowInlining(m *ir.Module) {
 func SetMaximalReconvergence(m *ir.Module, on bool) {
 	const mode, extension = spirv.ExecutionModeMaximallyReconvergesKHR, "SPV_KHR_maximal_reconvergence"
 	m.Modes = slices.DeleteFunc(m.Modes, func(v ir.ID) bool { return m.Lit(v, 0) == mode })
-	m.Preamble = slices.DeleteFunc(m.Preamble, func(v ir.ID) bool { return m.Op(v) == spirv.OpExtension && spirv.Text(m.Lits(v)) == extension })
+	m.Preamble = slices.DeleteFunc(m.Preamble,
+		func(v ir.ID) bool { return m.Op(v) == spirv.OpExtension && spirv.Text(m.Lits(v)) == extension })
 	for _, f := range m.Functions {
 		if on && slices.ContainsFunc(m.EntryPoints, func(entry ir.ID) bool { return m.Arg(entry, 0) == f }) {
 			m.Add(m.New(spirv.OpExecutionMode, ir.None, []ir.ID{f}, []uint32{mode}))

@@ -63,7 +63,8 @@ func (s *members) markWhole(t ir.ID) {
 	}
 	s.whole[t] = true
 	for i, part := range s.m.Args(t) {
-		if s.markWhole(part); s.m.Op(t) == spirv.OpTypeStruct {
+		s.markWhole(part)
+		if s.m.Op(t) == spirv.OpTypeStruct {
 			s.of(t)[i] = true
 		}
 	}
@@ -141,7 +142,8 @@ func (s *members) isUnseen(variable ir.ID) bool {
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassPushConstant:
 		return true
 	case spirv.StorageClassUniform:
-		return s.m.Has(variable, ir.ReadOnly) && s.m.Note(rewrite.Element(s.m, s.m.Pointee(variable)), spirv.OpMemberDecorate, 0, spirv.DecorationOffset) != ir.None
+		return s.m.Has(variable, ir.ReadOnly) &&
+			s.m.Note(rewrite.Element(s.m, s.m.Pointee(variable)), spirv.OpMemberDecorate, 0, spirv.DecorationOffset) != ir.None
 	case spirv.StorageClassWorkgroup:
 		return s.m.Traits&ir.SharedAliases == 0
 	}
