@@ -76,6 +76,7 @@ func TestUnrollComments(t *testing.T) {
 		{"// @unroll because Metal will not\n// Sums the taps.", true, 0, 48},
 		{"// @unroll(4)", true, 1, 4},
 		{"// @unroll( 48 )", true, 0, 48},
+		{"// @unroll\n@diagnostic(off, derivative_uniformity) @diagnostic(off, subgroup_uniformity)", true, 0, 48},
 		{"// Do not write @unroll here.", true, 1, 1},
 		{"// @unrolled", true, 1, 1},
 		{"// @unroll(many)", true, 1, 1},

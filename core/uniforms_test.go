@@ -260,3 +260,14 @@ func TestALongLoopDoesNotSeemDearerForBeingKnown(t *testing.T) {
 		t.Errorf("%d cycles before and %d after", c.Before.Cycles, c.After.Cycles)
 	}
 }
+
+// naga refuses a bitcast from two 16-bit floats to a word.
+func TestAnExpectedHalfIsComparedAsAFloat(t *testing.T) {
+	code := toWGSL(t, `enable f16;
+		@group(0) @binding(0) var<storage, read_write> d: f16;
+		@group(0) @binding(1) var<uniform> scale: f16;
+		@compute @workgroup_size(1) fn main() { d *= scale; }`, "-O --verify --expect scale=-0")
+	if !strings.Contains(code, "bitcast<u32>(f32(scale)) == 0x80000000u") {
+		t.Error(code)
+	}
+}

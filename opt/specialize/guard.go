@@ -93,7 +93,7 @@ func hasBits(b ir.Builder, value ir.ID, bits uint64) ir.ID {
 	m, t := b.M, b.M.Type(value)
 	word := m.IntType(32, false)
 	switch {
-	case m.IsStorageOnly(t):
+	case m.IsStorageOnly(t), m.Op(t) == spirv.OpTypeFloat && m.Width(t) == 16: // naga has no bitcast between widths
 		widen, wide := spirv.OpUConvert, word
 		if m.Op(t) == spirv.OpTypeFloat {
 			widen, wide = spirv.OpFConvert, m.FloatType(32)
@@ -102,9 +102,6 @@ func hasBits(b ir.Builder, value ir.ID, bits uint64) ir.ID {
 		return hasBits(b, b.Emit(widen, wide, value), bits)
 	case m.Op(t) == spirv.OpTypeInt:
 		return b.Emit(spirv.OpIEqual, m.BoolType(), value, m.Const(t, bits))
-	case m.Width(t) == 16:
-		value = b.Emit(spirv.OpCompositeConstruct, m.Vector(t, 2), value, value)
-		bits |= bits << 16
 	case m.Width(t) == 64:
 		words := b.Emit(spirv.OpBitcast, m.Vector(word, 2), value)
 		low := hasBits(b, b.EmitLits(spirv.OpCompositeExtract, word, []ir.ID{words}, 0), bits)

@@ -25,6 +25,7 @@ func (r *Reader) loopControl(loop nodeID) []uint32 {
 		if tokens[first-1].Kind != syntax.RParen {
 			return nil
 		}
+		first--
 		for first > 1 && tokens[first].Kind != syntax.At {
 			first--
 		}
