@@ -89,7 +89,8 @@ type Output struct {
 type Input struct {
 	Varying
 	isRead bool
-	// isFixed says that it must stay an input, since the shader interpolates it itself or reads it for each vertex.
+	// isFixed says that it must stay an input, since the shader interpolates it itself or reads it for each vertex,
+	// or since it makes the whole shader run for each sample.
 	isFixed bool
 }
 
@@ -117,8 +118,9 @@ func Plan(outputs []Output, inputs []Input, options Options) (Routes, *Mismatch)
 	for _, input := range inputs {
 		i := slices.IndexFunc(outputs, func(o Output) bool { return o.Place == input.Place })
 		fits := i >= 0 && supplies(outputs[i].Type, input.Type)
+		stays := input.isRead || options.KeepOutputs && i >= 0 || input.isFixed && fits
 		switch {
-		case !input.isRead && !(options.KeepOutputs && i >= 0):
+		case !stays:
 			continue
 		case i < 0:
 			return nil, &Mismatch{Input: input.Varying}
@@ -216,8 +218,7 @@ func Inputs(m *ir.Module, declared []Varying) (inputs []Input) {
 	}
 	for _, varying := range declared {
 		variable := read[varying.Place]
-		// Reading an input for each sample makes the whole shader run for each.
-		isFixed := fixed[variable] || varying.Interpolation.has(spirv.DecorationSample) && variable != ir.None
+		isFixed := fixed[variable] || varying.Interpolation.has(spirv.DecorationSample)
 		inputs = append(inputs, Input{Varying: varying, isRead: variable != ir.None, isFixed: isFixed})
 	}
 	return inputs

@@ -66,8 +66,12 @@ func (g *merger) survey() {
 		for token := range m.Tokens {
 			g.words[m.TokenText(syntax.TokenID(token))] = true
 		}
+		own := map[string]bool{}
+		for _, s := range m.Symbols[1:m.Globals] {
+			own[m.Word(s.Node)] = true
+		}
 		for node := range m.Nodes {
-			if id := syntax.NodeID(node); m.Nodes[id].Kind == syntax.Ident && m.SymbolOf(id) == 0 && !m.Declares(m.Word(id)) {
+			if id := syntax.NodeID(node); m.Nodes[id].Kind == syntax.Ident && m.SymbolOf(id) == 0 && !own[m.Word(id)] {
 				g.predeclared[m.Word(id)] = true
 			}
 		}
