@@ -104,6 +104,7 @@ export class Results {
   #end(phase: Phase, why: string): void {
     this.#clear(phase, why, 'No output.');
     this.#output.replace('');
+    byId('entry-label', HTMLElement).hidden = true;
   }
 
   #fail(error: unknown): void {

@@ -172,6 +172,7 @@ describe('the playground', { skip }, () => {
       });
       assert.doesNotMatch(await seen.jsonValue(), /\d/);
       await visitor.sees('#output-cover', 'Stopped');
+      assert.ok(await page.isHidden('#output'));
       assert.ok(await page.isVisible('#again'));
       await visitor.paste(MINE);
       await visitor.reach();
@@ -271,6 +272,13 @@ describe('the playground', { skip }, () => {
       await page.fill('#flags', '--to=spv');
       await visitor.sees('#output', 'OpCapability');
       assert.deepEqual(await visitor.download(), { name: 'optimized.spv', bytes: native(MINE, '--to=spv') });
+    });
+
+    test('a piece of WGSL has an output, though it cannot be analysed', async (t) => {
+      const source = 'fn f(value: f32) -> f32 { return elsewhere(value); }';
+      const visitor = await visit(t, { hash: hashOf({ source, level: 'none', flags: '--piece' }) });
+      await visitor.sees('#cost', 'Not known');
+      assert.deepEqual((await visitor.download()).bytes, native(source, '--piece'));
     });
 
     test('a lost network and a missing clipboard are explained', async (t) => {
