@@ -31,7 +31,8 @@ func (c *converter) extend(v ir.ID, width int, signed bool) ir.ID {
 func (c *converter) operation(op spirv.Op, t ir.ID, operands []ir.ID, lits []uint32) ir.ID {
 	from, resultType, args := c.from, c.typeOf(t), c.valuesOf(operands)
 	hasNarrow := c.isNarrow(t) || slices.ContainsFunc(operands, func(v ir.ID) bool { return c.isNarrow(from.Type(v)) })
-	if !build.Full || !hasNarrow || onlyMoves(op) {
+	changesWidth := op == spirv.OpBitcast && from.Width(t) != from.Width(from.Type(operands[0]))
+	if !build.Full || !hasNarrow && !changesWidth || onlyMoves(op) {
 		return c.compute(op, resultType, args, lits)
 	}
 	switch {
@@ -121,11 +122,15 @@ func (c *converter) repack(v, fromType, toType ir.ID) ir.ID {
 	return lane(0)
 }
 
+// A 16-bit float is packed and unpacked by way of f32, since naga has no bitcast that changes the width of components.
+
 // toBits is a word whose low bits are those of a scalar, which is a component of the SPIR-V type t.
 func (c *converter) toBits(scalar, t ir.ID) ir.ID {
 	m, typ := c.m, c.m.Type(scalar)
 	if m.Width(typ) == 16 {
-		return c.cast(c.emit(spirv.OpCompositeConstruct, m.Vector(typ, 2), scalar, m.Null(typ)), c.u32())
+		f32 := m.FloatType(32)
+		pair := c.emit(spirv.OpCompositeConstruct, m.Vector(f32, 2), c.emit(spirv.OpFConvert, f32, scalar), m.Null(f32))
+		return c.emit(spirv.GLSLPackHalf2x16, c.u32(), pair)
 	}
 	bits := c.cast(scalar, c.u32())
 	if c.isNarrow(t) && c.isSigned(t) {
@@ -141,8 +146,8 @@ func (c *converter) fromBits(word, offset, t ir.ID) ir.ID {
 	case width == 32:
 		return c.cast(word, typ)
 	case !c.isNarrow(t):
-		half := c.uintOp(spirv.OpShiftRightLogical, offset, m.Uint(4))
-		return c.emit(spirv.OpVectorExtractDynamic, typ, c.cast(word, m.Vector(typ, 2)), half)
+		pair := c.emit(spirv.GLSLUnpackHalf2x16, m.Vector(m.FloatType(32), 2), c.uintOp(spirv.OpShiftRightLogical, word, offset))
+		return c.emit(spirv.OpFConvert, typ, c.extract(pair, 0))
 	}
 	return c.extend(c.cast(c.uintOp(spirv.OpShiftRightLogical, word, offset), typ), width, c.isSigned(t))
 }
