@@ -67,6 +67,7 @@ for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worke
     });
 
     test('estimates costs, and leaves passes out', async () => {
+      const dunes = example('dunes.wgsl');
       const [before] = await shaderopt.cost(dunes);
       assert.ok(before.cycles > before.lines[0].cycles && before.lines[0].cycles > 0);
       assert.deepEqual((await shaderopt.optimize(dunes, { cost: true })).costs[0].before, before);
