@@ -49,9 +49,13 @@ func (c *converter) allEqual(scope, v ir.ID) ir.ID {
 		t := c.like(v, c.u32())
 		v = c.emit(spirv.OpSelect, t, v, m.Const(t, 1), m.Null(t))
 	}
-	same := c.compare(test, v, c.emit(spirv.OpGroupNonUniformBroadcastFirst, m.Type(v), scope, v))
-	if m.IsVector(m.Type(same)) {
-		same = c.emit(spirv.OpAll, m.BoolType(), same)
+	isAsFirst := func(x ir.ID) ir.ID { return c.compare(test, x, c.emit(spirv.OpGroupNonUniformBroadcastFirst, m.Type(x), scope, x)) }
+	var same ir.ID
+	if m.IsVector(m.Type(v)) { // lavapipe crashes on broadcasting a whole vector
+		lanes := c.build(c.like(v, m.BoolType()), func(i uint32) ir.ID { return isAsFirst(c.extract(v, i)) })
+		same = c.emit(spirv.OpAll, m.BoolType(), lanes)
+	} else {
+		same = isAsFirst(v)
 	}
 	return c.emit(spirv.OpGroupNonUniformAll, m.BoolType(), scope, same)
 }
