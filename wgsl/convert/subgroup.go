@@ -49,7 +49,9 @@ func (c *converter) allEqual(scope, v ir.ID) ir.ID {
 		t := c.like(v, c.u32())
 		v = c.emit(spirv.OpSelect, t, v, m.Const(t, 1), m.Null(t))
 	}
-	isAsFirst := func(x ir.ID) ir.ID { return c.compare(test, x, c.emit(spirv.OpGroupNonUniformBroadcastFirst, m.Type(x), scope, x)) }
+	isAsFirst := func(x ir.ID) ir.ID {
+		return c.compare(test, x, c.emit(spirv.OpGroupNonUniformBroadcastFirst, m.Type(x), scope, x))
+	}
 	var same ir.ID
 	if m.IsVector(m.Type(v)) { // lavapipe crashes on broadcasting a whole vector
 		lanes := c.build(c.like(v, m.BoolType()), func(i uint32) ir.ID { return isAsFirst(c.extract(v, i)) })
