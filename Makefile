@@ -11,7 +11,7 @@ SHELL := bash
 # tools/tighten knows only some releases of Go, and the download's size depends on which one builds it.
 # Any other go command fetches this one. To try another: make GOTOOLCHAIN=go1.27.3
 export GOTOOLCHAIN := go1.26.8
-GO_WASM = GOARCH=wasm go build -trimpath -o $@
+GO_WASM = GOARCH=wasm go build -trimpath -buildvcs=false -o $@
 GO_FILES := go.mod $(shell find cmd core internal opt reflect spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' ! -path '*/testkit/*' 2>/dev/null)
 TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
