@@ -16,17 +16,17 @@ import (
 )
 
 func main() {
-	if len(os.Args) < 3 {
-		fmt.Fprintln(os.Stderr, "usage: nagacheck INPUTS RESULTS...")
-		os.Exit(2)
-	}
-	if err := run(os.Args[1], os.Args[2:]); err != nil {
+	if err := run(os.Args[1:]...); err != nil {
 		fmt.Fprintln(os.Stderr, "nagacheck:", err)
 		os.Exit(1)
 	}
 }
 
-func run(inputs string, results []string) error {
+func run(folders ...string) error {
+	if len(folders) < 2 {
+		return errors.New("give a folder of inputs, and at least one of results")
+	}
+	inputs, results := folders[0], folders[1:]
 	var names []string
 	err := fs.WalkDir(os.DirFS(inputs), ".", func(name string, _ fs.DirEntry, err error) error {
 		if filepath.Ext(name) == ".wgsl" {

@@ -23,6 +23,9 @@ func call(d *Dispatcher, header string, a, b []byte) bool {
 }
 
 func TestEachOperationReplies(t *testing.T) {
+	const vertex = `struct Out { @builtin(position) p: vec4f, @location(0) v: f32, @location(1) unread: f32 }
+		@vertex fn place(@location(0) p: vec4f) -> Out { return Out(p, p.x, p.y); }`
+	pipeline := string(Pack([][]byte{[]byte(vertex), []byte(shader)}))
 	var d Dispatcher
 	for _, c := range []struct {
 		header, a, b string
@@ -34,6 +37,10 @@ func TestEachOperationReplies(t *testing.T) {
 		{"validate", shader, "", true, "[]", ""},
 		{"reflect", shader, "", true, `"stage":"fragment"`, ""},
 		{"loops", shader, "", true, `"tripCount":3`, ""},
+		{"cost", shader, "", true, `"loops":1`, ""},
+		{"link", pipeline, "", true, `"removed-varying"`, "struct "},
+		{"link", pipeline[:len(pipeline)-1], "", false, `"kind":`, ""},
+		{"verify-pipelines", pipeline, pipeline, true, `"verdict":"same"`, ""},
 		{"passes", "", "", true, `"name":"loop-unroll"`, ""},
 		{"assemble", "OpCapability Shader", "", true, "null", "\x03\x02\x23\x07"},
 		{"verify", shader, strings.Replace(shader, "sin", "cos", 1), true, `"verdict":"different"`, ""},
