@@ -1,7 +1,5 @@
 package dispatch
 
-import "github.com/shaderopt/shaderopt/core"
-
 // Pack makes one input of a pipeline's shaders. Each follows its length in bytes, as a little-endian word.
 func Pack(shaders [][]byte) (packed []byte) {
 	for _, shader := range shaders {
@@ -9,34 +7,4 @@ func Pack(shaders [][]byte) (packed []byte) {
 		packed = append(append(packed, byte(n), byte(n>>8), byte(n>>16), byte(n>>24)), shader...)
 	}
 	return packed
-}
-
-func unpack(packed []byte) (shaders [][]byte, err error) {
-	tooLarge := core.NewError(core.BadInput, "the shaders together are larger than the limit of 64 MiB")
-	if len(packed) > core.MaxInputBytes {
-		return nil, tooLarge
-	}
-	for len(packed) >= 4 {
-		n, rest := uint64(packed[0])|uint64(packed[1])<<8|uint64(packed[2])<<16|uint64(packed[3])<<24, packed[4:]
-		if n > uint64(len(rest)) {
-			return nil, tooLarge // the sender has cut it short
-		}
-		shaders, packed = append(shaders, rest[:n]), rest[n:]
-	}
-	return shaders, nil
-}
-
-// link replies with the one module, or else with the code of each stage in turn.
-func link(d *Dispatcher, packed, _ []byte) error {
-	shaders, err := unpack(packed)
-	if err != nil {
-		return err
-	}
-	linked, err := core.Link(shaders, d.options)
-	d.Code = linked.Code
-	for _, stage := range linked.Stages {
-		d.Code = append(d.Code, stage.Code...)
-	}
-	linked.WriteJSON(&d.JSON)
-	return err
 }
