@@ -6,6 +6,7 @@ import { skip } from './chromium.mjs';
 import { hashOf, servePlayground } from './playground.mjs';
 
 const TIMES = /[\d.]+ → [\d.]+ ms$/;
+const STALLED = 'The GPU was reset, or had not finished after 4 seconds.';
 
 /** Red is the share of the steps that were made, and blue is the clock. */
 const SWATCH = `struct Frame { steps: u32, time: f32 }
@@ -33,17 +34,44 @@ async function colourOf(page, id) {
   }, [...png]);
 }
 
-/** Counts what the page gives the GPU, in window.submissions. */
+const SUBMITTED = 'submitted to the GPU';
+
+/** Counts what the page gives the GPU, in window.submissions. The first submission is also announced on the console. */
 function countSubmissions({ page }) {
-  return page.addInitScript(() => {
+  return page.addInitScript((announcement) => {
     const { submit } = GPUQueue.prototype;
     window.submissions = 0;
     GPUQueue.prototype.submit = function (commands) {
-      window.submissions++;
       submit.call(this, commands);
+      window.submissions++;
+      if (window.submissions === 1) console.log(announcement);
     };
-  });
+  }, SUBMITTED);
 }
+
+/** Ways for the first device that the page uses to fail. Each runs in the page. */
+const FAILURES = {
+  'never says that its work is done': () => {
+    const { onSubmittedWorkDone } = GPUQueue.prototype;
+    let stalled;
+    GPUQueue.prototype.onSubmittedWorkDone = function () {
+      stalled ??= this;
+      return this === stalled ? Promise.withResolvers().promise : onSubmittedWorkDone.call(this);
+    };
+  },
+  'is lost, and says that all its work is done': () => {
+    const { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function (descriptor) {
+      GPUAdapter.prototype.requestDevice = requestDevice;
+      const device = await this.requestDevice(descriptor);
+      device.queue.onSubmittedWorkDone = async () => {
+        device.destroy();
+        await device.lost;
+      };
+      return device;
+    };
+  },
+};
 
 /** How much is submitted over the next ten frames. */
 function submissionsSoon(page) {
@@ -119,18 +147,31 @@ describe('the playground on a GPU', { skip }, () => {
     assert.deepEqual([(await colourOf(page, '#before'))[0], (await colourOf(page, '#after'))[0]], [102, 102]);
   });
 
+  for (const [name, fail] of Object.entries(FAILURES)) {
+    test(`a device that ${name} gives no times, and the next shader gets a new one`, async (t) => {
+      const visitor = await visit(t, { ...swatch, prepare: ({ page }) => page.addInitScript(fail) });
+      await visitor.sees('#preview-cover', STALLED);
+      assert.equal(await visitor.page.textContent('#measured'), 'Not run.');
+      await visitor.paste(SWATCH.replace('0.2', '0.1'));
+      await visitor.sees('#measured', TIMES);
+    });
+  }
+
   test('a fragment shader that never ends runs only on request, and the page outlives it', async (t) => {
     const visitor = await visit(t, { hash: hashOf({ source: ENDLESS }), prepare: countSubmissions });
     const { page } = visitor;
     await visitor.sees('#preview-cover', 'The loop on line 3 may never end');
     assert.equal(await page.evaluate(() => window.submissions), 0);
-    await page.getByRole('button', { name: 'Run anyway' }).click();
-    await visitor.sees('#preview-cover', 'had not finished after 4 seconds');
-    await visitor.paste(SWATCH);
-    await visitor.sees('#output', 'frame.steps');
 
+    // The GPU that hangs also draws the page, so the page may not answer from the submission until the reset.
+    const submitted = page.waitForEvent('console', (message) => message.text() === SUBMITTED);
+    const clicked = page.getByRole('button', { name: 'Run anyway' }).click();
+    await submitted;
+    await setTimeout(500); // for the work to reach the GPU
     await resetGPU(page.context().browser());
-    await visitor.paste(SWATCH.replace('0.2', '0.1'));
+    await clicked;
+    await visitor.sees('#preview-cover', STALLED);
+    await visitor.paste(SWATCH);
     await visitor.sees('#measured', TIMES);
   });
 });

@@ -6,7 +6,7 @@ import { describeFailure } from '../optimizer.js';
 import { showFigure } from '../report.js';
 import type { Pin, Run } from '../run.js';
 import { Bindings } from './bindings.js';
-import { compare, Stalled, submit, type Pair, type Timing } from './timing.js';
+import { compare, lostDevices, Stalled, submit, type Pair, type Timing } from './timing.js';
 import { createDrawing, createKernel, PICTURE_SIZE, type Shader } from './workload.js';
 
 /** An entry point of a run. */
@@ -121,7 +121,10 @@ export class Preview {
 
   #openDevice(): Promise<GPUDevice | undefined> {
     this.#device ??= requestDevice().then((device) => {
-      void device?.lost.then(() => { this.#device = undefined; });
+      void device?.lost.then(() => {
+        lostDevices.add(device);
+        this.#device = undefined;
+      });
       return device;
     }, () => undefined);
     return this.#device;

@@ -11,12 +11,15 @@ const MOST_ROUNDS = 9;
 
 export type Pair = [before: Workload, after: Workload];
 
-/** The GPU has not come back from its work. */
+/** The GPU has not come back from its work, or its driver has given up on it. */
 export class Stalled extends Error {
   constructor() {
-    super(`The GPU had not finished after ${PATIENCE / 1000} seconds, so this shader is not shown. It may never end.`);
+    super(`The GPU was reset, or had not finished after ${PATIENCE / 1000} seconds. This shader may never end, so it is not shown.`);
   }
 }
+
+/** A lost device may report all work as done at once, which would pass for a fast shader. */
+export const lostDevices = new WeakSet<GPUDevice>();
 
 /** Runs some work, and returns how many milliseconds the device took to finish it. */
 export async function submit(device: GPUDevice, workload: Workload, amount: number, target?: GPUTexture): Promise<number> {
@@ -26,9 +29,11 @@ export async function submit(device: GPUDevice, workload: Workload, amount: numb
   const start = performance.now();
   device.queue.submit([commands]);
   await new Promise((resolve, reject) => {
-    const timer = setTimeout(() => { reject(new Stalled()); }, PATIENCE);
-    device.queue.onSubmittedWorkDone().then(resolve, reject).finally(() => { clearTimeout(timer); });
+    const giveUp = () => { reject(new Stalled()); };
+    const timer = setTimeout(giveUp, PATIENCE);
+    device.queue.onSubmittedWorkDone().then(resolve, giveUp).finally(() => { clearTimeout(timer); });
   });
+  if (lostDevices.has(device)) throw new Stalled();
   return performance.now() - start;
 }
 
