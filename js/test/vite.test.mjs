@@ -41,6 +41,27 @@ test("what WESL's plugin has linked is optimized, and its other modules are left
   assert.deepEqual([module.default, module.wgsl, module.linked], [MINIFIED, MINIFIED, WHITE]);
 });
 
+test('templates are minified in the scripts of components, and not in their markup', async (t) => {
+  const markup = '<p>/* wgsl */ `a ; b`</p> <!-- <script>/* wgsl */ `a ; b`</script> -->';
+  const component = (first, second) => `${markup}
+    <script module>const plain = /* wgsl */ \`${first}\`;</script>
+    <script type="application/ld+json">{ "a": 1, "b": 2 }</script>
+    <script lang="ts" generic="T extends Array<number>">const typed = <string>wgsl\`${second}\`;</script>`;
+  const quote = { name: 'quote', transform: (text, id) => (/\.(vue|svelte)$/.test(id) ? `export default ${JSON.stringify(text)}` : null) };
+  const source = component('/*! <\\/script> */ c ;', 'd ; // ${1}\ne ;');
+  const main = "export { default as vue } from './a.vue'; export { default as svelte } from './a.svelte';";
+  const module = await bundle(t, { 'main.js': main, 'a.vue': source, 'a.svelte': source }, [quote, shaderopt({ inline: true })]);
+  const expected = component('/*! \\u003c/script> */ c;', 'd; // ${1}\ne;');
+  assert.deepEqual([module.vue, module.svelte], [expected, expected]);
+});
+
+test("templates are minified in a page's own script", async (t) => {
+  const root = project(t, { 'index.html': '<script type="module">console.log(/* wgsl */ `first ; // note\nsecond ;`);</script>' });
+  await build({ root, logLevel: 'silent', plugins: [shaderopt({ inline: true })] });
+  const assets = join(root, 'dist/assets');
+  assert.match(readFileSync(join(assets, readdirSync(assets)[0]), 'utf8'), /first;\s*second;/);
+});
+
 test('development gives the code that a build does', async (t) => {
   const files = { 'main.js': "export { default } from './a.wgsl';", 'a.wgsl': `const unused = 1; ${WHITE}` };
   const server = await createServer({ root: project(t, files), logLevel: 'silent', plugins: [shaderopt()], server: { ws: false } });

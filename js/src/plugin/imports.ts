@@ -14,7 +14,9 @@ import { minifyTemplates } from './templates.js';
  * WESL's plugin spells a linked shader as `^^/app.wesl MOBILE=true ?static`.
  */
 export const SHADER = /^(?:\^\^)?([^\0?]+\.(?:wgsl|wesl|spv))(?:[ \w=]*\?static|\?(?:import&?)?(raw|reflect|wgsl)?=?(?:&import)?)?$/i;
-export const SCRIPT = /^[^\0?]+\.[cm]?[jt]sx?(?=\?|$)/i;
+
+/** The file of a script or a component. Vite makes a module of each script in a page, which it calls a proxy. */
+export const SCRIPT = /^[^\0?]+\.(?:(?:[cm]?[jt]sx?|vue|svelte)(?=\?|$)|html(?=\?html-proxy.*\.js$))/i;
 
 /** Ends each module that is done, in case the plugin is listed twice, as it may be for Vite's workers. */
 const DONE = '\n// shaderopt\n';

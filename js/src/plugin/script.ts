@@ -3,13 +3,33 @@
 import type { ParserPlugin } from '@babel/parser';
 import type { Node, Program } from '@babel/types';
 
-/** Parses a script in the dialect that its name implies. The parser is loaded when it is first needed. */
-export async function parseScript(code: string, file: string): Promise<Program> {
+/** JavaScript or TypeScript, with the offset at which it starts in its file. The name's extension gives the dialect. */
+export interface Script {
+  code: string;
+  name: string;
+  start: number;
+}
+
+const COMPONENT = /\.(?:vue|svelte)$/i;
+const COMMENT_OR_SCRIPT = /<!--[^]*?-->|(<script(?:\s(?:"[^"]*"|'[^']*'|[^"'>])*)?>)([^]*?)<\/script\s*>/gi;
+
+/** The script elements of a Vue or Svelte component. Any other file is one script. */
+export function scriptsOf(text: string, file: string): Script[] {
+  if (!COMPONENT.test(file)) return [{ code: text, name: file, start: 0 }];
+  return [...text.matchAll(COMMENT_OR_SCRIPT)].flatMap(({ 1: tag, 2: code = '', index }) => {
+    if (tag === undefined) return [];
+    const [, language = 'js'] = /\slang=["']?(tsx?)/.exec(tag) ?? [];
+    return { code, name: `.${language}`, start: index + tag.length };
+  });
+}
+
+/** The parser is loaded when it is first needed. */
+export async function parseScript({ code, name, start }: Script): Promise<Program> {
   const { parse } = await import('@babel/parser');
   const plugins: ParserPlugin[] = ['decorators', 'decoratorAutoAccessors', 'deprecatedImportAssert'];
-  if (/\.[cm]?tsx?$/i.test(file)) plugins.push('typescript');
-  if (!/\.[cm]?ts$/i.test(file)) plugins.push('jsx'); // in plain TypeScript, <T>x is a cast
-  return parse(code, { sourceType: 'unambiguous', errorRecovery: true, attachComment: false, plugins }).program;
+  if (/\.[cm]?tsx?$/i.test(name)) plugins.push('typescript');
+  if (!/\.[cm]?ts$/i.test(name)) plugins.push('jsx'); // in plain TypeScript, <T>x is a cast
+  return parse(code, { sourceType: 'unambiguous', errorRecovery: true, attachComment: false, startIndex: start, plugins }).program;
 }
 
 /** What a file has become by the time that the plugin sees it. */
@@ -21,7 +41,7 @@ export type Content =
 /** Tells a shader from a module in which another plugin or the bundler has quoted one, and from any other module. */
 export async function readContent(code: string): Promise<Content> {
   // `export` is reserved in WGSL, and no shader is also JavaScript that exports something.
-  const program = /\bexports?\b/.test(code) ? await parseScript(code, '.js').catch(() => undefined) : undefined;
+  const program = /\bexports?\b/.test(code) ? await parseScript({ code, name: '.js', start: 0 }).catch(() => undefined) : undefined;
   if (!program?.body.some(isExport)) return { kind: 'shader', text: code };
   const node = resolve(program, program.body.map(defaultExport).find(Boolean));
   const text = node && stringOf(node);
@@ -62,8 +82,13 @@ function stringOf(node: Node): string | undefined {
   return node.type === 'TemplateLiteral' && node.expressions.length === 0 ? node.quasis[0]?.value.cooked : undefined;
 }
 
-/** JavaScript for a value, which stays safe when it is inlined in an HTML script element. */
+/** Escapes whatever in the source of a string could end the HTML script element that it stands in. */
+export function escapeTags(source: string): string {
+  return source.replace(/<(?=[/!])/g, '\\u003c');
+}
+
+/** JavaScript for a value. */
 export function literal(value: unknown): string {
   if (value instanceof Uint32Array) return `/* @__PURE__ */ new Uint32Array([${value.join()}])`;
-  return JSON.stringify(value).replace(/<(?=[/!])/g, '\\u003c');
+  return escapeTags(JSON.stringify(value));
 }

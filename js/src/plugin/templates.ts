@@ -2,7 +2,7 @@
 
 import type { Node, TemplateLiteral } from '@babel/types';
 import MagicString, { type SourceMap } from 'magic-string';
-import { isName, parseScript } from './script.js';
+import { escapeTags, isName, parseScript, scriptsOf } from './script.js';
 
 type Minify = (piece: string) => string;
 
@@ -12,12 +12,13 @@ export const MAY_HAVE_TEMPLATES = /\/\*\s*wgsl\s*\*\/|\bwgsl\s*`/i;
 const ENDS_WITH_MARK = /\/\*\s*wgsl\s*\*\/[\s(]*$/i;
 const LONGEST_MARK = 200;
 
-/** Returns a script with its marked and tagged templates minified, or nothing if it has none. */
+/** Returns a file with its marked and tagged templates minified, or nothing if it has none. */
 export async function minifyTemplates(code: string, file: string, minify: Minify): Promise<{ code: string; map: SourceMap } | undefined> {
   const isMarked = (node: Node) => ENDS_WITH_MARK.test(code.slice(Math.max((node.start ?? 0) - LONGEST_MARK, 0), node.start ?? 0));
   const script = new MagicString(code);
   const tagged = new Set<Node>();
-  for (const node of nodesOf(await parseScript(code, file))) {
+  const candidates = scriptsOf(code, file).filter((candidate) => MAY_HAVE_TEMPLATES.test(candidate.code));
+  for (const node of nodesOf(await Promise.all(candidates.map(parseScript)))) {
     if (node.type === 'TaggedTemplateExpression') {
       tagged.add(node.quasi);
       if (isName(node.tag, 'wgsl') || isMarked(node) || isMarked(node.quasi)) replace(script, node.quasi, minifyTagged(node.quasi, minify));
@@ -29,9 +30,9 @@ export async function minifyTemplates(code: string, file: string, minify: Minify
   return { code: script.toString(), map: script.generateMap({ source: file, hires: 'boundary', includeContent: true }) };
 }
 
-/** Yields every node of a tree, each before those inside it. */
-function* nodesOf(root: Node): Generator<Node> {
-  const waiting = [root];
+/** Yields every node of some trees, each before those inside it. */
+function* nodesOf(roots: Node[]): Generator<Node> {
+  const waiting = [...roots];
   for (let node = waiting.pop(); node; node = waiting.pop()) {
     yield node;
     for (const child of Object.values(node).flat() as unknown[]) {
@@ -46,7 +47,7 @@ function cookedOf({ quasis }: TemplateLiteral): (string | null | undefined)[] {
 }
 
 function escape(text: string): string {
-  return text.replace(/[\\`]|\$(?=\{)/g, '\\$&').replaceAll('\r', '\\r');
+  return escapeTags(text.replace(/[\\`]|\$(?=\{)/g, '\\$&').replaceAll('\r', '\\r'));
 }
 
 /**
