@@ -24,7 +24,7 @@ type layout struct {
 
 	// The type moduledata points at each table.
 	moduleHeader, moduleNames, moduleUnits, moduleFiles, modulePCTables, moduleRecords, moduleIndex int
-	moduleBuckets, moduleMinPC, moduleText, moduleFuncData                                          int
+	moduleBuckets, moduleMinPC, moduleText, moduleFuncData, moduleTypes, moduleTypesEnd             int
 
 	// The type functab is an entry of the index of records.
 	indexSize, indexRecord int
@@ -43,6 +43,8 @@ type layout struct {
 	unknownArgs   uint32
 	stackMapTable int   // which PC table chooses the pointer map
 	traceData     []int // the kinds of a function's data that only stack traces read
+
+	types typeLayout
 }
 
 // toolchainLayout reads the layout from the source of the runtime, in the toolchain that the go command selects.
@@ -98,6 +100,8 @@ func (s *runtimeSource) layout() (*layout, error) {
 		moduleMinPC:    s.offset("moduledata", "minpc"),
 		moduleText:     s.offset("moduledata", "text"),
 		moduleFuncData: s.offset("moduledata", "gofunc"),
+		moduleTypes:    s.offset("moduledata", "types"),
+		moduleTypesEnd: s.offset("moduledata", "etypes"),
 
 		indexSize:   s.size("functab"),
 		indexRecord: s.offset("functab", "funcoff"),
@@ -120,6 +124,8 @@ func (s *runtimeSource) layout() (*layout, error) {
 		assemblyFlag:  byte(s.constant("FuncFlagAsm")),
 		unknownArgs:   uint32(s.constant("ArgsSizeUnknown")),
 		stackMapTable: s.constant("PCDATA_StackMapIndex"),
+
+		types: s.typeLayout(),
 	}
 	for _, kind := range []string{"InlTree", "ArgInfo", "ArgLiveInfo", "WrapInfo"} {
 		l.traceData = append(l.traceData, s.constant("FUNCDATA_"+kind))
@@ -132,10 +138,14 @@ func (s *runtimeSource) layout() (*layout, error) {
 
 var wasmSizes = types.SizesFor("gc", "wasm")
 
-// lookUp finds a declaration, or returns nil after an error.
-func (s *runtimeSource) lookUp(path, name string) types.Object {
+// lookUp finds a declaration of package runtime, or of internal/abi if its name starts with "abi.". It returns nil after an error.
+func (s *runtimeSource) lookUp(name string) types.Object {
 	if s.err != nil {
 		return nil
+	}
+	path := "runtime"
+	if rest, ok := strings.CutPrefix(name, "abi."); ok {
+		path, name = "internal/abi", rest
 	}
 	pkg, err := s.importer.Import(path)
 	if err != nil {
@@ -150,7 +160,7 @@ func (s *runtimeSource) lookUp(path, name string) types.Object {
 }
 
 func (s *runtimeSource) constant(name string) int {
-	object, ok := s.lookUp("internal/abi", name).(*types.Const)
+	object, ok := s.lookUp("abi." + name).(*types.Const)
 	if !ok {
 		return 0
 	}
@@ -159,7 +169,7 @@ func (s *runtimeSource) constant(name string) int {
 }
 
 func (s *runtimeSource) size(typeName string) int {
-	object := s.lookUp("runtime", typeName)
+	object := s.lookUp(typeName)
 	if object == nil {
 		return 0
 	}
@@ -167,14 +177,14 @@ func (s *runtimeSource) size(typeName string) int {
 }
 
 func (s *runtimeSource) offset(typeName, fieldName string) int {
-	object := s.lookUp("runtime", typeName)
+	object := s.lookUp(typeName)
 	if object == nil {
 		return 0
 	}
 	fields := slices.Collect(object.Type().Underlying().(*types.Struct).Fields())
 	index := slices.IndexFunc(fields, func(field *types.Var) bool { return field.Name() == fieldName })
 	if index < 0 {
-		s.err = fmt.Errorf("in this release of Go, runtime.%s has no field %s", typeName, fieldName)
+		s.err = fmt.Errorf("in this release of Go, %s has no field %s", typeName, fieldName)
 		return 0
 	}
 	return int(wasmSizes.Offsetsof(fields)[index])

@@ -10,6 +10,7 @@
 //
 // A reactor is also started, and saved as it then is, so that engines need not compile the start-up. If its own
 // code runs on one goroutine, that code also loses its write barriers and its ways of being resumed (see waiting.go).
+// If it does not use reflection, it loses most of what describes its types (see types.go).
 //
 // The module must have been linked without -s, since functions are known by name. Run this program with the
 // toolchain that built the module: it reads the layout of the runtime's tables from that toolchain's source.
@@ -66,11 +67,21 @@ func tighten(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	t.shrink()
-	unused := unusedRuntime
-	if m.isReactor() {
-		m.start()
-		unused = slices.Concat(unused, startUp)
+	if !m.isReactor() {
+		m.prune(unusedRuntime, m.mayBeMethod)
+		return m.encode(), nil
 	}
-	m.prune(unused)
+
+	m.start()
+	t.memory = m.memory
+	unused := slices.Concat(unusedRuntime, startUp)
+	m.prune(unused, m.mayBeMethod)
+	methods, err := m.trimTypes(t)
+	if err != nil {
+		return nil, err
+	}
+	m.prune(unused, func(index int) bool {
+		return slices.Contains(methods, firstFunctionNumber+index-m.imports-t.word(t.moduleText))
+	})
 	return m.encode(), nil
 }

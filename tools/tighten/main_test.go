@@ -55,6 +55,10 @@ func TestTightenedProgramBehavesAsNative(t *testing.T) {
 			if hasStubs := len(parseModule(tightened).bodies) > len(parseModule(linked).bodies); hasStubs != c.waits {
 				t.Errorf("has stubs: %v", hasStubs)
 			}
+			isReactor := c.calls[0] == "_initialize"
+			if hasFieldNames := bytes.Contains(tightened, []byte("cleanUp")); hasFieldNames == isReactor {
+				t.Errorf("has the names of fields: %v", hasFieldNames)
+			}
 
 			engine := wazero.NewRuntime(t.Context())
 			defer engine.Close(t.Context())

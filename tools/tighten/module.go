@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"slices"
 )
 
@@ -135,6 +136,17 @@ func (m *module) parseData(r reader) {
 		content := r.vector()
 		m.memory = append(m.memory, make([]byte, max(address+len(content)-len(m.memory), 0))...)
 		copy(m.memory[address:], content)
+	}
+}
+
+// words yields each aligned word of the memory.
+func (m *module) words() iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for address := 0; address+wordBytes <= len(m.memory); address += wordBytes {
+			if !yield(int64(little.Uint64(m.memory[address:]))) {
+				return
+			}
+		}
 	}
 }
 

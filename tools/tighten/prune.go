@@ -1,7 +1,6 @@
 package main
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -20,8 +19,9 @@ var unusedRuntime = []string{
 // startUp likewise names those that have done their work once a reactor has started.
 var startUp = []string{"runtime.rt0_go", "runtime.schedinit", "runtime.doInit"}
 
-// prune empties the functions that are listed as unused, and those of the runtime that only they lead to.
-func (m *module) prune(unused []string) {
+// prune empties the functions that are listed as unused, and those that nothing else leads to. Types name their methods
+// by offsets, which cannot be told from other data, so isMethod must say which functions those are.
+func (m *module) prune(unused []string, isMethod func(index int) bool) {
 	live := map[int]bool{}
 	var reach func(index int)
 	reachAddress := func(address int64) { reach(int(address>>pcBits) - firstFunctionNumber + m.imports) }
@@ -39,20 +39,37 @@ func (m *module) prune(unused []string) {
 			}
 		}
 	}
-	// Types name their methods by offsets, which cannot be told from other data. Those of the runtime's types are exported.
 	for index, name := range m.names {
-		if last := name[strings.LastIndexByte(name, '.')+1:]; !strings.HasPrefix(name, "runtime.") || last != "" && last[0] < 'a' {
+		isLinkers := !strings.Contains(name, ".") // such as the exports
+		if isLinkers || isMethod(index) {
 			reach(index)
 		}
 	}
-	for word := range slices.Chunk(m.memory[:len(m.memory)&^7], 8) {
-		reachAddress(int64(little.Uint64(word)))
+	for word := range m.words() {
+		reachAddress(word)
 	}
 	for i := range m.bodies {
 		if !live[m.imports+i] {
 			m.setBody(m.imports+i, bare(opUnreachable))
 		}
 	}
+}
+
+// mayBeMethod holds for all functions but the runtime's unexported ones.
+func (m *module) mayBeMethod(index int) bool {
+	name := m.names[index]
+	last := name[strings.LastIndexByte(name, '.')+1:]
+	return !strings.HasPrefix(name, "runtime.") || last != "" && last[0] < 'a'
+}
+
+// hasCode reports whether prune has left a function whose name starts with one of the prefixes.
+func (m *module) hasCode(prefixes []string) bool {
+	for i, body := range m.bodies {
+		if hasAnyPrefix(m.names[m.imports+i], prefixes) && decodeFunction(body).code[0].op != opUnreachable {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *module) setBody(index int, code ...instruction) {

@@ -158,6 +158,7 @@ func run() {
 	s.next = wrapped{s}
 	println("sink", s.step(780), s.cleanUp)
 	println("churn", churn())
+	useTypes()
 
 	total := 0
 	for n := grow(3000, &total); n != nil; n = n.left {
