@@ -132,6 +132,18 @@ func (w *workspace) guardedLoops() func(loop ir.ID) bool {
 	}
 }
 
+// addCosts fills r.Costs. An estimate inlines everything and reads the result, so it may pass a limit that optimizing kept within.
+// That is no reason to lose the result.
+func (r *Result) addCosts(input []byte, options Options) error {
+	costs, err := compareCosts(input, options, r)
+	if err != nil && AsError(err).Kind == BadInput {
+		r.warn("the cost is not estimated: " + AsError(err).Diagnostics[0].Message)
+		return nil
+	}
+	r.Costs = costs
+	return err
+}
+
 // compareCosts pairs the entry points of an input and its result, which have them in the same order.
 func compareCosts(input []byte, options Options, result *Result) ([]CostChange, error) {
 	// The input is estimated without pinning, since that is part of what has been gained. Both run on the same uniforms.

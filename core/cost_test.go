@@ -3,6 +3,7 @@ package core_test
 import (
 	"bytes"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/shaderopt/shaderopt/core"
@@ -98,5 +99,21 @@ func TestOptimizeReportsCosts(t *testing.T) {
 	}
 	if change := result.Costs[0]; change.After.Cycles >= change.Before.Cycles*2/3 {
 		t.Errorf("%d cycles before, and %d after", change.Before.Cycles, change.After.Cycles)
+	}
+}
+
+func TestAResultThatIsTooLargeToEstimateIsStillGiven(t *testing.T) {
+	name := strings.Repeat("long", 1000)
+	source := "@group(0) @binding(0) var<storage, read_write> " + name + `: array<u32>;
+		@compute @workgroup_size(1) fn main() {
+			// @unroll
+			for (var i = 0u; i < 600; i++) { ` + name + `[i] = i; }
+		}`
+	result, err := core.Optimize([]byte(source), core.Options{Cost: true})
+	if err != nil || len(result.Code) <= core.MaxWGSLBytes {
+		t.Fatal(len(result.Code), err)
+	}
+	if len(result.Costs) != 0 || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, "not estimated") {
+		t.Error(result.Costs, result.Warnings)
 	}
 }

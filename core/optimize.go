@@ -20,7 +20,7 @@ func Optimize(input []byte, options Options) (result Result, err error) {
 		err = verifyResult(input, options, &result)
 	}
 	if err == nil && options.Cost {
-		result.Costs, err = compareCosts(input, options, &result)
+		err = result.addCosts(input, options)
 	}
 	if err != nil {
 		return Result{}, err

@@ -144,7 +144,8 @@ func TestMessages(t *testing.T) {
 		{"disassemble cut.spv", ExitBadInput, "^cut.spv: word"},
 		{"--remarks a.wgsl -o ok", ExitDone, `a.wgsl:\d+:1: remark: loop`},
 		{"--time-report --print-all a.spv -o ok", ExitDone, `; after .* ms `},
-		{"--json a.spv -o ok", ExitDone, `^{"file":"a.spv","result":{"language":"spv","stats"`},
+		{"--json a.spv -o ok", ExitDone, `^{"file":"a.spv","result":{"language":"spv","stats".*"costs":\[{"before":{"name":"main"`},
+		{"--json --piece a.wgsl -o ok", ExitDone, `"costs":\[\]`},
 	} {
 		expect(t, c.line, c.status, c.pattern)
 	}

@@ -28,6 +28,9 @@ func optimize(in *invocation) error {
 	case len(in.paths) == 0:
 		in.paths = []string{standardStream} // as spirv-opt does
 	}
+	if in.json && !in.options.Piece {
+		in.options.Cost = true // it reads the shader twice more, so a run that reports nothing does without
+	}
 	if isFolder(in.paths[0]) {
 		return optimizeFolder(in, in.paths[0])
 	}
