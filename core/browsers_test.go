@@ -93,12 +93,41 @@ func TestVariablesKeepWithinTheLimit(t *testing.T) {
 	}
 }
 
-func TestLongTablesAreSplit(t *testing.T) {
+// longList is a GLSL constructor of 3,000 elements.
+func longList() string {
 	numbers := make([]string, 3000)
 	for i := range numbers {
 		numbers[i] = fmt.Sprint(i * 7 % 1001)
 	}
-	list := "uint[](" + strings.Join(numbers, ",") + ")"
+	return "uint[](" + strings.Join(numbers, ",") + ")"
+}
+
+func hasLongConstructor(m *check.Module) bool {
+	return slices.ContainsFunc(m.Nodes, func(n syntax.Node) bool { return n.Kind == syntax.Call && m.Len(n.B) > wgsl.MaxConstructorParts })
+}
+
+func TestLongValuesAreStoredPartByPart(t *testing.T) {
+	const use = "a[o[1] % 3000]++; o[0] = a[o[2] % 3000] + a[2999];"
+	list := longList()
+	for _, program := range []string{
+		"void main() { uint a[3000] = " + list + ";" + use + "}",
+		"uint a[3000] = " + list + "; void main() {" + use + "}",
+		"shared uint a[3000]; void main() { a = " + list + ";" + use + "}",
+		"layout(binding = 1) uniform U { uint u[3000]; }; shared uint a[3000]; void main() { a = u;" + use + "}",
+		"void f(uint a[3000]) {" + use + "} void main() { f(" + list + "); f(" + list + "); }",
+		"struct S { uint n, a[3000]; }; const S s = S(1, " + list + "); void main() { o[0] = s.a[o[1] % 3000]; }",
+	} {
+		module := compileText(t, "a.comp", "#version 460\nlayout(binding = 0) buffer O { uint o[4]; };"+program)
+		for _, flags := range wgslLevels[:3] {
+			if hasLongConstructor(checked(t, toWGSL(t, module, flags+" --verify"))) {
+				t.Errorf("%s: %.40s has a long constructor", flags, program)
+			}
+		}
+	}
+}
+
+func TestLongTablesAreSplit(t *testing.T) {
+	list := longList()
 	for _, program := range []string{
 		"const uint table[3000] = " + list + "; void main() { o[0] = table[o[1] % 3000] + table[(o[2] + 2048) % 3000]; }",
 		"const uint table[3000] = " + list + "; uint at(uint i) { return table[i % 3000]; } void main() { o[0] = at(o[1]) + at(o[2] + 2048); }",
@@ -107,8 +136,7 @@ func TestLongTablesAreSplit(t *testing.T) {
 		module := compileText(t, "a.comp", "#version 460\nlayout(binding = 0) buffer O { uint o[4]; };"+program)
 		for _, flags := range wgslLevels[:3] {
 			m := checked(t, toWGSL(t, module, flags+" --verify"))
-			isLong := func(n syntax.Node) bool { return n.Kind == syntax.Call && m.Len(n.B) > wgsl.MaxConstructorParts }
-			if slices.ContainsFunc(m.Nodes, isLong) || variableBytes(m) > wgsl.MaxFunctionBytes {
+			if hasLongConstructor(m) || variableBytes(m) > wgsl.MaxFunctionBytes {
 				t.Errorf("%s: %.30s passes a limit, with %d bytes of variables", flags, program, variableBytes(m))
 			}
 		}

@@ -59,7 +59,8 @@ func TestPastALimitIsRefusedAtOnce(t *testing.T) {
 	asSPIRV(t, chain(400))
 	for source, message := range map[string]string{
 		chain(20_000): "too long a chain of overrides",
-		shapes.Buffer + shapes.Entry(strings.Repeat("a[0]++;", core.MaxWGSLBytes/7)): "limit of 2 MiB",
+		shapes.Buffer + shapes.Entry(strings.Repeat("a[0]++;", core.MaxWGSLBytes/7)):        "limit of 2 MiB",
+		shapes.Buffer + shapes.Entry("var m = mat4x4f();"+strings.Repeat("m+=m;", 400_000)): "limit of 2.5 million instructions",
 	} {
 		if _, err := core.Optimize([]byte(source), core.Options{}); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("want %q, got %v", message, err)

@@ -63,16 +63,21 @@ func TestGuardsOfOverridesStay(t *testing.T) {
 }
 
 func TestSpecializationConstantsMayHaveAnyValue(t *testing.T) {
-	module := glsl.Saved(t, "testdata/overrides/spec-constant-guarded-shift-and-division.comp")
 	var results []string
-	for _, flags := range wgslLevels {
-		code := toWGSL(t, module, flags+" --verify")
-		for _, values := range []map[string]string{{"0": "0", "1": "32"}, {"0": "-1", "1": "99"}} {
-			if err := pipelineError(code, values); err != nil {
-				t.Errorf("%s, %v: %v", flags, values, err)
+	for name, choices := range map[string][]map[string]string{
+		"shift-and-division": {{"0": "0", "1": "32"}, {"0": "-1", "1": "99"}},
+		"sizes":              {{"0": "0", "1": "32", "2": "0"}, {"0": "77", "1": "31"}, {"1": "-2147483648", "2": "-1"}},
+	} {
+		module := glsl.Saved(t, "testdata/overrides/spec-constant-guarded-"+name+".comp")
+		for _, flags := range wgslLevels {
+			code := toWGSL(t, module, flags+" --verify")
+			for _, values := range choices {
+				if err := pipelineError(code, values); err != nil {
+					t.Errorf("%s, %s, %v: %v", name, flags, values, err)
+				}
 			}
+			results = append(results, code)
 		}
-		results = append(results, code)
 	}
 	naga.Builds(t, results...)
 }

@@ -271,3 +271,15 @@ func TestAnExpectedHalfIsComparedAsAFloat(t *testing.T) {
 		t.Error(code)
 	}
 }
+
+// The result mentions the buffer with `_ = u`, which must not count as a copy of all of it.
+func TestALargePinnedBufferIsVerified(t *testing.T) {
+	const source = `struct U { n: u32, a: array<vec4f, 5900> }
+		@group(0) @binding(0) var<uniform> u: U;
+		@group(0) @binding(1) var<storage, read_write> o: array<u32>;
+		@compute @workgroup_size(32) fn main(@builtin(local_invocation_index) i: u32) { o[i] = u.n; }`
+	result, err := optimizeWith(t, []byte(source), "--set=u.n=3 --verify")
+	if err != nil || len(result.Warnings) > 0 {
+		t.Error(err, result.Warnings)
+	}
+}

@@ -89,7 +89,7 @@ func newSide(input []byte, options Options) (side, error) {
 		*s.module, w.binary = w.binary, *s.module
 		return s, err
 	}
-	result, err := transform(input, &plain)
+	result, err := tryTransform(input, &plain)
 	if err == nil {
 		return s, s.module.Decode(result.Code)
 	}
@@ -98,6 +98,11 @@ func newSide(input []byte, options Options) (side, error) {
 		return s, nil
 	}
 	return s, err
+}
+
+func tryTransform(input []byte, options *Options) (result Result, err error) {
+	defer catchRefusal(&err)
+	return transform(input, options)
 }
 
 // compare judges a candidate, and undoes the renames and moves that it reports.

@@ -132,7 +132,7 @@ func (w *workspace) tidyConverted(hasBarriers bool, result *Result) error {
 			err = w.optimizer.Run(m, opt.AfterTranslation, options)
 		}
 	}
-	lower.SplitTables(m, wgsl.MaxConstructorParts)
+	lower.SplitConstructors(m, wgsl.MaxConstructorParts)
 	return err
 }
 

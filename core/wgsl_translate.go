@@ -70,17 +70,19 @@ func withModuleHint(err error) error {
 	return e
 }
 
-// tryTranslation returns a refusal as an error, where the converter and the writer panic.
 func tryTranslation(input []byte, options *Options) (result Result, err error) {
-	defer func() {
-		fault := recover()
-		if refusal, ok := fault.(*Error); ok {
-			err = refusal
-		} else if fault != nil {
-			panic(fault)
-		}
-	}()
+	defer catchRefusal(&err)
 	return transformUncrowded(input, options)
+}
+
+// catchRefusal, when deferred, makes an error of the panic by which the converter and the writers refuse a shader.
+func catchRefusal(err *error) {
+	fault := recover()
+	if refusal, ok := fault.(*Error); ok {
+		*err = refusal
+	} else if fault != nil {
+		panic(fault)
+	}
 }
 
 func isUnsupported(err error) bool {

@@ -44,10 +44,10 @@ func countScalars(m *ir.Module, t ir.ID, enough int) int {
 // rowLength is the number of elements in each row of a table that has been split.
 const rowLength = 1024
 
-// SplitTables makes rows of the constant tables that have more elements than a constructor may.
+// splitTables makes rows of the constant tables that have more elements than a constructor may.
 //
 //	table[i]  =>  table[i / 1024][i % 1024]
-func SplitTables(m *ir.Module, most int) {
+func splitTables(m *ir.Module, most int) {
 	s := tableSplitter{m: m, most: most}
 	for _, v := range m.Globals {
 		s.table(v)

@@ -35,7 +35,7 @@ func (c *converter) global(v ir.ID) place {
 		t := c.typeOf(from.Pointee(v))
 		initializer := c.m.Null(t)
 		if from.NumArgs(v) > 0 {
-			initializer = c.value(from.Arg(v, 0))
+			initializer = c.moduleValue(from.Arg(v, 0))
 		}
 		private := c.variable(spirv.StorageClassPrivate, t, initializer, identifier(from.Name(v)))
 		if class == spirv.StorageClassPrivate && c.m.IsConstant(initializer) {

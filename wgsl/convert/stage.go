@@ -84,7 +84,7 @@ func (c *converter) applyModes(f ir.ID, outputs []varying) {
 
 func (c *converter) workgroupSize(sizes []ir.ID) {
 	for i, size := range sizes {
-		c.entry.WorkgroupSize[i] = c.cast(c.value(size), c.u32())
+		c.entry.WorkgroupSize[i] = c.cast(c.moduleValue(size), c.u32())
 	}
 }
 

@@ -79,7 +79,7 @@ func (c *converter) arrayOf(element, like ir.ID, mayBeOverridden bool) ir.ID {
 	}
 	length := c.m.Uint(uint32(c.from.Count(like)))
 	if c.from.Count(like) == 0 {
-		length = c.value(c.from.Arg(like, 1))
+		length = c.moduleValue(c.from.Arg(like, 1))
 		if !mayBeOverridden && !c.m.IsConstant(length) {
 			if !c.fix(c.from.Arg(like, 1), map[ir.ID]bool{}) {
 				refuse("an array whose length is an expression that has not been folded")

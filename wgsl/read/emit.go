@@ -46,10 +46,14 @@ func (r *Reader) within(v ir.ID, low, high uint32) bool {
 	return ok && uint64(low) <= bits && bits < uint64(high)
 }
 
-// checkSize stops a small source from growing without bound by inlining or by copying nested types.
+// maxInstructions is more than 2 MiB of ordinary code needs, and few enough to optimize and verify in a browser's memory.
+const maxInstructions = 2_500_000
+
+// checkSize stops a source that grows far beyond its text, by inlining, by copying nested types, or by arithmetic on
+// matrices, which takes a dozen instructions for one operator.
 func (r *Reader) checkSize() {
-	if r.m.Len() > spirv.MaxBound {
-		panic(&syntax.Error{Message: "the shader needs more than four million instructions"})
+	if r.m.Len() > maxInstructions {
+		panic(ir.LimitError("the shader needs more than the limit of 2.5 million instructions"))
 	}
 }
 

@@ -22,6 +22,7 @@ func (r *Reader) value(id nodeID) ir.ID {
 	r.depth++
 	v := r.evaluate(id)
 	r.depth--
+	r.checkSize()
 	r.b.Loc = outer
 	return v
 }

@@ -186,7 +186,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{"fn f() {}", core.Options{}, "no entry point"},
 		{"override a = 1.0; @compute @workgroup_size(u32(a)) fn main() {}", core.Options{}, "1:44: error: Vulkan cannot compute this size"},
 		{"override a = 2; @compute @workgroup_size(a) fn other() {}" + main, core.Options{}, "different workgroup sizes"},
-		{doubling + "@fragment fn main() { var x = 0; f40(&x); }", core.Options{}, "four million instructions"},
+		{doubling + "@fragment fn main() { var x = 0; f40(&x); }", core.Options{}, "2.5 million instructions"},
 		{main, core.Options{EntryPoint: "mian"}, "no entry point named mian"},
 		{main, core.Options{Constants: map[string]string{"a": "1"}}, `no override or uniform has the name or id "a"`},
 		{"@id(7) override a: u32;" + main, core.Options{Constants: map[string]string{"7": "-1"}}, `cannot have the value "-1"`},

@@ -179,7 +179,10 @@ func (r *Reader) loop(id nodeID) {
 
 func (r *Reader) assign(n *syntax.Node) {
 	if n.A == 0 {
-		r.argument(n.B)
+		// `_ = lights` only mentions a variable. Loading it could take an instruction for each scalar.
+		if r.src.Nodes[n.B].Kind != syntax.Ident {
+			r.argument(n.B)
+		}
 		return
 	}
 	target := r.target(n.A)
