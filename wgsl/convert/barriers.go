@@ -11,16 +11,23 @@ var barrierMemories = [...]uint32{
 	spirv.MemorySemanticsUniformMemory, spirv.MemorySemanticsImageMemory, spirv.MemorySemanticsWorkgroupMemory,
 }
 
-// barrier writes a control barrier together with the memory barriers that belong to it, which WGSL does not have alone.
+// bufferMemories are those of them that belong to the device, and not to a workgroup.
+const bufferMemories = spirv.MemorySemanticsUniformMemory | spirv.MemorySemanticsImageMemory
+
+func (c *converter) isBarrier(v ir.ID) bool {
+	return c.from.Op(v) == spirv.OpControlBarrier || c.from.Op(v) == spirv.OpMemoryBarrier
+}
+
+// barrier converts a run of barriers, when it meets the first. WGSL has no memory barrier alone, but a control barrier for
+// each memory. So the run becomes one of those for each memory that it names.
 func (c *converter) barrier(first ir.ID) {
 	from := c.from
-	isBarrier := func(v ir.ID) bool { return from.Op(v) == spirv.OpControlBarrier || from.Op(v) == spirv.OpMemoryBarrier }
-	if isBarrier(from.Prev(first)) {
+	if c.isBarrier(from.Prev(first)) {
 		return
 	}
 	var memory, postponed uint32
-	controls := false
-	for v := first; isBarrier(v); v = from.Next(v) {
+	hasControl := false
+	for v := first; c.isBarrier(v); v = from.Next(v) {
 		semantics, _ := from.Bits(from.Arg(v, from.NumArgs(v)-1))
 		memory |= uint32(semantics)
 		if from.Op(v) != spirv.OpControlBarrier {
@@ -29,26 +36,33 @@ func (c *converter) barrier(first ir.ID) {
 		if scope, _ := from.Bits(from.Arg(v, 0)); scope != spirv.ScopeWorkgroup {
 			refuse("a barrier for anything but a workgroup")
 		}
-		controls = true
-		for _, kind := range barrierMemories {
-			if c.facts[fact{isFenced, v, int(kind)}] {
-				postponed |= kind
-			}
-		}
+		hasControl = true
+		postponed |= c.postponedTo(v)
 	}
-	if !controls {
+	if !hasControl {
 		c.postpone(first, memory)
 		return
 	}
-	if memory&(spirv.MemorySemanticsUniformMemory|spirv.MemorySemanticsImageMemory) == 0 {
-		memory |= spirv.MemorySemanticsWorkgroupMemory
+	if memory&bufferMemories == 0 {
+		memory |= spirv.MemorySemanticsWorkgroupMemory // one that names no memory must still wait
 	}
+	scope := c.m.Uint(spirv.ScopeWorkgroup)
 	for _, kind := range barrierMemories {
-		if scope := c.m.Uint(spirv.ScopeWorkgroup); (memory|postponed)&kind != 0 {
+		if (memory|postponed)&kind != 0 {
 			c.emit(spirv.OpControlBarrier, ir.None, scope, scope, c.m.Uint(spirv.MemorySemanticsAcquireRelease|kind))
 		}
 	}
 	c.Synchronizes = true
+}
+
+// postponedTo has the memories that earlier memory barriers have left to a control barrier.
+func (c *converter) postponedTo(barrier ir.ID) (memory uint32) {
+	for _, kind := range barrierMemories {
+		if c.facts[fact{isFenced, barrier, int(kind)}] {
+			memory |= kind
+		}
+	}
+	return memory
 }
 
 // postpone leaves the work of a memory barrier to the control barriers that come next, on every path. That is right if
@@ -65,7 +79,7 @@ func (c *converter) postpone(fence ir.ID, memory uint32) {
 	if memory&spirv.MemorySemanticsWorkgroupMemory != 0 {
 		ordered |= ir.SharedMemory.Reads() | ir.SharedMemory.Writes()
 	}
-	if memory&(spirv.MemorySemanticsUniformMemory|spirv.MemorySemanticsImageMemory) != 0 {
+	if memory&bufferMemories != 0 {
 		ordered |= ir.BufferMemory.Reads() | ir.BufferMemory.Writes()
 	}
 	seen := map[ir.ID]bool{}
@@ -90,7 +104,7 @@ func (c *converter) postpone(fence ir.ID, memory uint32) {
 			pending = append(pending, from.AfterJoins(from.Target(v)))
 		case op == ir.OpExit && from.Target(v) != c.source:
 			refuse(refusal) // the caller may go on in any way
-		case ir.IsTerminator(op):
+		case ir.IsTerminator(op): // the invocation ends
 		case op != spirv.OpMemoryBarrier && from.Effects(v)&ordered != 0:
 			refuse(refusal)
 		default:

@@ -111,7 +111,9 @@ func (p *Pipeline) move(r mover) Binding {
 	for p.taken[to] {
 		to.Number++
 	}
-	p.taken[to], p.skipped[wanted], p.moved[r] = true, to.Number-wanted.Number, to
+	p.taken[to] = true
+	p.skipped[wanted] = to.Number - wanted.Number
+	p.moved[r] = to
 	return to
 }
 
@@ -161,13 +163,15 @@ func (p *Pipeline) Plan(m *ir.Module) Plan {
 func (plan *Plan) moveParts(m *ir.Module, r mover, t ir.ID) {
 	count := 1
 	for ; m.Op(t) == spirv.OpTypeArray || m.Op(t) == spirv.OpTypeRuntimeArray; t = m.Arg(t, 0) {
-		r.IsElement, count = true, min(count*m.Count(t), elementsPerArray)
+		r.IsElement = true
+		count = min(count*m.Count(t), elementsPerArray)
 	}
 	for r.Element = range uint32(count) {
 		if plan.kindOf(r) != "" {
 			plan.pipeline.move(r)
 		}
-		if sampler := r; m.Op(t) == spirv.OpTypeSampledImage {
+		if m.Op(t) == spirv.OpTypeSampledImage {
+			sampler := r
 			sampler.IsSampler = true
 			plan.pipeline.move(sampler)
 		}

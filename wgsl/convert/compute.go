@@ -19,7 +19,7 @@ func (c *converter) compute(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) i
 			return m.Null(t)
 		}
 	case spirv.OpFMod:
-		return c.op(spirv.OpFSub, args[0], c.op(spirv.OpFMul, args[1], c.op(spirv.GLSLFloor, c.op(spirv.OpFDiv, args...))))
+		return c.floatModulo(args[0], args[1])
 	case spirv.OpSMod:
 		return c.signedModulo(c.cast(args[0], t), c.cast(args[1], t))
 	case spirv.OpIsNan, spirv.OpIsInf:
@@ -29,7 +29,7 @@ func (c *converter) compute(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) i
 	case spirv.GLSLMatrixInverse:
 		return c.inverse(args[0])
 	case spirv.OpCompositeConstructReplicateEXT:
-		return c.build(t, func(uint32) ir.ID { return args[0] })
+		return c.splat(t, args[0])
 	case spirv.OpFmaKHR:
 		op = spirv.GLSLFma
 	case spirv.GLSLRound:
@@ -50,19 +50,11 @@ func (c *converter) compute(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) i
 		first, second := c.split(op, args[0])
 		return c.emit(spirv.OpCompositeConstruct, t, first, c.cast(second, m.Arg(t, 1)))
 	case spirv.OpIAddCarry, spirv.OpISubBorrow, spirv.OpUMulExtended, spirv.OpSMulExtended:
-		low, high := c.extended(op, c.cast(args[0], c.like(args[0], c.u32())), c.cast(args[1], c.like(args[0], c.u32())))
+		words := c.like(args[0], c.u32())
+		low, high := c.extended(op, c.cast(args[0], words), c.cast(args[1], words))
 		return c.emit(spirv.OpCompositeConstruct, t, c.cast(low, m.Arg(t, 0)), c.cast(high, m.Arg(t, 1)))
 	case spirv.OpSelect:
-		if !m.IsScalar(t) && !m.IsVector(t) && c.b.At != ir.None {
-			construct, then, otherwise := c.b.If(args[0])
-			c.b.In(then).Exit(construct, args[1])
-			c.b.In(otherwise).Exit(construct, args[2])
-			return c.emit(ir.OpResult, t)
-		}
-		if m.Lanes(m.Type(args[0])) != m.Lanes(t) {
-			condition := args[0]
-			args[0] = c.build(c.like(args[1], m.BoolType()), func(uint32) ir.ID { return condition })
-		}
+		return c.choose(t, args[0], args[1], args[2])
 	}
 	if entry := op.Entry(); op < spirv.OpGLSL && entry != nil && entry.Class == spirv.ClassNonUniform {
 		return c.subgroup(op, t, args, lits)
@@ -78,16 +70,38 @@ func (c *converter) retype(v, t ir.ID) ir.ID {
 	return c.build(t, func(i uint32) ir.ID { return c.retype(c.extract(v, i), c.m.Part(t, i)) })
 }
 
+// choose converts a select. That of the WGSL form takes only scalars and vectors, and a condition for each lane.
+func (c *converter) choose(t, condition, ifTrue, ifFalse ir.ID) ir.ID {
+	m := c.m
+	if !m.IsScalar(t) && !m.IsVector(t) && c.b.At != ir.None {
+		construct, then, otherwise := c.b.If(condition)
+		c.b.In(then).Exit(construct, ifTrue)
+		c.b.In(otherwise).Exit(construct, ifFalse)
+		return c.emit(ir.OpResult, t)
+	}
+	if m.Lanes(m.Type(condition)) != m.Lanes(t) {
+		condition = c.splat(c.like(ifTrue, m.BoolType()), condition)
+	}
+	return c.emit(spirv.OpSelect, t, condition, ifTrue, ifFalse)
+}
+
+// floatModulo is x - y * floor(x / y). WGSL's % would give the sign of x.
+func (c *converter) floatModulo(x, y ir.ID) ir.ID {
+	quotient := c.op(spirv.GLSLFloor, c.op(spirv.OpFDiv, x, y))
+	return c.op(spirv.OpFSub, x, c.op(spirv.OpFMul, y, quotient))
+}
+
 // signedModulo gives a remainder the sign of the divisor.
 func (c *converter) signedModulo(x, y ir.ID) ir.ID {
-	rest, zero := c.op(spirv.OpSRem, x, y), c.m.Null(c.m.Type(x))
+	rest := c.op(spirv.OpSRem, x, y)
+	zero := c.m.Null(c.m.Type(x))
 	hasRest := c.compare(spirv.OpINotEqual, rest, zero)
 	signsDiffer := c.compare(spirv.OpSLessThan, c.op(spirv.OpBitwiseXor, rest, y), zero)
 	differs := c.op(spirv.OpLogicalAnd, hasRest, signsDiffer)
 	return c.emit(spirv.OpSelect, c.m.Type(x), differs, c.op(spirv.OpIAdd, rest, y), rest)
 }
 
-// classify looks at the bits, since a browser may assume that x != x is false.
+// classify converts IsNan and IsInf. It looks at the bits, since a browser may assume that x != x is false.
 func (c *converter) classify(op spirv.Op, x ir.ID) ir.ID {
 	if c.m.Width(c.m.Type(x)) == 16 {
 		x = c.emit(spirv.OpFConvert, c.like(x, c.m.FloatType(32)), x)
@@ -115,7 +129,7 @@ func (c *converter) ignoringNaN(op spirv.Op, x, y ir.ID) ir.ID {
 func (c *converter) asVectors(op spirv.Op, args []ir.ID) ir.ID {
 	t := c.m.Type(args[0])
 	for i, arg := range args {
-		if op != spirv.GLSLRefract || i < 2 {
+		if isRatio := op == spirv.GLSLRefract && i == 2; !isRatio {
 			args[i] = c.emit(spirv.OpCompositeConstruct, c.m.Vector(t, 2), arg, c.m.Null(t))
 		}
 	}
@@ -146,11 +160,14 @@ func (c *converter) extended(op spirv.Op, x, y ir.ID) (low, high ir.ID) {
 	case spirv.OpISubBorrow:
 		return c.op(spirv.OpISub, x, y), ifLess(spirv.OpULessThan, x, y, number(1))
 	}
+	// The high half of a product comes from four products of 16-bit digits, as in long multiplication.
 	top := func(v ir.ID) ir.ID { return c.op(spirv.OpShiftRightLogical, v, number(16)) }
 	bottom := func(v ir.ID) ir.ID { return c.op(spirv.OpBitwiseAnd, v, number(math.MaxUint16)) }
 	multiplyAdd := func(a, b, carry ir.ID) ir.ID { return c.op(spirv.OpIAdd, c.op(spirv.OpIMul, a, b), carry) }
 	middle := multiplyAdd(top(x), bottom(y), top(c.op(spirv.OpIMul, bottom(x), bottom(y))))
-	high = c.op(spirv.OpIAdd, multiplyAdd(top(x), top(y), top(middle)), top(multiplyAdd(bottom(x), top(y), bottom(middle))))
+	high = multiplyAdd(top(x), top(y), top(middle))
+	otherMiddle := multiplyAdd(bottom(x), top(y), bottom(middle))
+	high = c.op(spirv.OpIAdd, high, top(otherMiddle))
 	if op == spirv.OpSMulExtended {
 		// A negative factor has been taken as 2^32 more than it is, which added the other factor to the high half.
 		excess := c.op(spirv.OpIAdd, ifLess(spirv.OpSLessThan, x, number(0), y), ifLess(spirv.OpSLessThan, y, number(0), x))
@@ -161,28 +178,35 @@ func (c *converter) extended(op spirv.Op, x, y ir.ID) (low, high ir.ID) {
 
 // inverse divides the adjugate by the determinant.
 func (c *converter) inverse(x ir.ID) ir.ID {
-	m, t := c.m, c.m.Type(x)
-	scalar, size := m.Scalar(t), m.Count(t)
-	without := func(i uint32) []uint32 { return slices.Delete([]uint32{0, 1, 2, 3}[:size], int(i), int(i)+1) }
-	minor := func(columns, rows []uint32) ir.ID {
-		if size == 2 {
-			return c.extract(x, columns[0], rows[0])
-		}
-		shorter := m.Vector(scalar, size-1)
-		return c.emit(spirv.GLSLDeterminant, scalar, c.build(m.Matrix(shorter, size-1), func(i uint32) ir.ID {
-			column := c.extract(x, columns[i])
-			return c.emitLits(spirv.OpVectorShuffle, shorter, []ir.ID{column, column}, rows...)
-		}))
-	}
-	determinant := c.emit(spirv.GLSLDeterminant, scalar, x)
-	divisor := c.build(m.Arg(t, 0), func(uint32) ir.ID { return determinant })
+	t := c.m.Type(x)
+	columnType := c.m.Arg(t, 0)
+	divisor := c.splat(columnType, c.emit(spirv.GLSLDeterminant, c.m.Scalar(t), x))
 	return c.build(t, func(column uint32) ir.ID {
-		return c.op(spirv.OpFDiv, c.build(m.Arg(t, 0), func(row uint32) ir.ID {
-			cofactor := minor(without(row), without(column))
-			if (row+column)%2 == 1 {
-				return c.op(spirv.OpFNegate, cofactor)
-			}
-			return cofactor
-		}), divisor)
+		// The adjugate is the transpose of the cofactors, so the two indices change places.
+		adjugate := c.build(columnType, func(row uint32) ir.ID { return c.cofactor(x, row, column) })
+		return c.op(spirv.OpFDiv, adjugate, divisor)
 	})
+}
+
+// cofactor is the determinant of a square matrix without one column and one row, with its sign.
+func (c *converter) cofactor(x ir.ID, column, row uint32) ir.ID {
+	m := c.m
+	scalar, size := m.Scalar(m.Type(x)), m.Count(m.Type(x))
+	without := func(i uint32) []uint32 { return slices.Delete([]uint32{0, 1, 2, 3}[:size], int(i), int(i)+1) }
+	columns, rows := without(column), without(row)
+	var minor ir.ID
+	if size == 2 {
+		minor = c.extract(x, columns[0], rows[0])
+	} else {
+		shorter := m.Vector(scalar, size-1)
+		smaller := c.build(m.Matrix(shorter, size-1), func(i uint32) ir.ID {
+			whole := c.extract(x, columns[i])
+			return c.emitLits(spirv.OpVectorShuffle, shorter, []ir.ID{whole, whole}, rows...)
+		})
+		minor = c.emit(spirv.GLSLDeterminant, scalar, smaller)
+	}
+	if (row+column)%2 == 1 {
+		return c.op(spirv.OpFNegate, minor)
+	}
+	return minor
 }

@@ -13,7 +13,9 @@ import (
 // value converts an operand that is neither a pointer nor a handle.
 func (c *converter) value(v ir.ID) ir.ID {
 	if c.values[v] == ir.None || c.from.IsPointer(c.from.Type(v)) {
-		t, at := c.typeOf(c.from.Type(v)), c.b.At
+		// Code is converted in order, so what has no value yet is a constant. typeOf refuses a pointer.
+		t := c.typeOf(c.from.Type(v))
+		at := c.b.At
 		c.depth++
 		if c.depth > ir.MaxDepth {
 			refuse("specialization constants that depend on each other so deeply")
@@ -58,6 +60,7 @@ func (c *converter) constant(v, t ir.ID) ir.ID {
 	return ir.None
 }
 
+// override declares the override for a specialization constant, whose default is given.
 func (c *converter) override(v, initial ir.ID) ir.ID {
 	id, ok := c.from.DecorationValue(v, spirv.DecorationSpecId)
 	if !ok {
@@ -72,7 +75,8 @@ func (c *converter) override(v, initial ir.ID) ir.ID {
 	m := c.m
 	constant := m.Add(m.New(m.Op(initial)-spirv.OpConstantTrue+spirv.OpSpecConstantTrue, m.Type(initial), nil, m.Lits(initial)))
 	name := c.interfaceName(c.from.Name(v), overrideName(id))
-	if bits, _ := m.Bits(initial); m.Op(m.Type(initial)) == spirv.OpTypeFloat && !sem.IsFinite(bits, m.Width(m.Type(initial))) {
+	bits, _ := m.Bits(initial)
+	if m.Op(m.Type(initial)) == spirv.OpTypeFloat && !sem.IsFinite(bits, m.Width(m.Type(initial))) {
 		refuse("the default of the specialization constant " + name + ", which is not finite; pin it with --set")
 	}
 	override := wgsl.Override{Name: name, ID: int(id), Constant: constant, Default: initial, MayRename: true}
@@ -92,7 +96,11 @@ func leadingConstants(m *ir.Module) map[uint32]ir.ID {
 	isOne := func(v ir.ID) bool { return m.Op(v) == spirv.OpSpecConstant && m.Lit(v, 0) == 1 }
 	for _, v := range m.Globals {
 		id, ok := m.DecorationValue(v, spirv.DecorationSpecId)
-		if leader := leaders[id]; ok && (leader == ir.None || isOne(leader) && !isOne(v)) {
+		if !ok {
+			continue
+		}
+		leader := leaders[id]
+		if leader == ir.None || isOne(leader) && !isOne(v) {
 			leaders[id] = v
 		}
 	}
@@ -121,8 +129,8 @@ func (c *converter) follow(v, leader ir.ID, id uint32) ir.ID {
 	return c.cast(c.value(leader), c.typeOf(t))
 }
 
-// fix asks for the specialization constants that a value depends on to be pinned, and reports whether there are any.
-func (c *converter) fix(v ir.ID, seen map[ir.ID]bool) (found bool) {
+// requestPins asks for the specialization constants that a value depends on to be pinned, and reports whether there are any.
+func (c *converter) requestPins(v ir.ID, seen map[ir.ID]bool) (found bool) {
 	if id, ok := c.from.DecorationValue(v, spirv.DecorationSpecId); ok {
 		c.changedConstant(FixedConstant, id, "sizes an array, which no override can; unless --set gives another value, it is fixed at ")
 		return true
@@ -130,7 +138,7 @@ func (c *converter) fix(v ir.ID, seen map[ir.ID]bool) (found bool) {
 	for _, arg := range c.from.Args(v) {
 		if !seen[arg] {
 			seen[arg] = true
-			found = c.fix(arg, seen) || found
+			found = c.requestPins(arg, seen) || found
 		}
 	}
 	return found
@@ -139,16 +147,19 @@ func (c *converter) fix(v ir.ID, seen map[ir.ID]bool) (found bool) {
 // overrideOp is emit at module scope.
 func (c *converter) overrideOp(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
 	const heaviest = 4096 // the writer repeats a shared part
-	m, weight, known := c.m, 1, true
+	m := c.m
+	weight := 1
+	areConstant := true
 	for i, arg := range args {
 		if m.Op(arg) == spirv.OpUndef {
 			args[i] = m.Null(m.Type(arg))
 		}
-		weight, known = weight+c.weights[arg], known && m.IsConstant(args[i])
+		weight += c.weights[arg]
+		areConstant = areConstant && m.IsConstant(args[i])
 	}
 	var v ir.ID
 	switch {
-	case op == spirv.OpCompositeConstruct && known && len(args) == m.Count(t):
+	case op == spirv.OpCompositeConstruct && areConstant && len(args) == m.Count(t):
 		return m.Composite(t, args)
 	case weight > heaviest || op == spirv.OpCompositeInsert:
 		refuse("so intricate an expression of specialization constants; pin them with --set")

@@ -8,7 +8,6 @@ package convert
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -44,12 +43,12 @@ type Result struct {
 type converter struct {
 	Result
 	options Options
-	from, m *ir.Module
+	from, m *ir.Module // the SPIR-V, and its copy
 	b       ir.Builder // its At is None at module scope
 
 	racing  map[ir.ID]bool // the loads that must become atomic
 	facts   map[fact]bool
-	learned bool
+	learned bool // a fact is new in this attempt, so what was declared before it may be wrong
 
 	values    []ir.ID // by the ID of a type, value, label or function in from
 	places    map[ir.ID]place
@@ -61,8 +60,8 @@ type converter struct {
 	views     map[mover]ir.ID   // the first storage buffer that was met at each binding
 	modes     map[ir.ID][]ir.ID // by function
 	fixedSize ir.ID             // the constant that is the WorkgroupSize built-in
-	shapes    int
-	depth     int // of calls
+	shapes    int               // how many have been made, for a limit
+	depth     int               // of calls and constructs, for a limit
 
 	drawOverrides [len(DrawParameters)]ir.ID
 
@@ -79,25 +78,28 @@ type fact struct {
 type factKind uint8
 
 const (
-	isAtomic factKind = iota
-	isRead
-	isWritten
-	isCompared // a depth texture, or its sampler
-	isFiltered // a texture that is sampled without a comparison
-	hasAtomics
-	hasViews // a storage buffer shares its binding with another, and one of them is writable
-	isFenced // a control barrier also does the work of an earlier memory barrier
+	isAtomic   factKind = iota // the part is the number of a shape
+	isRead                     // a storage image
+	isWritten                  // a storage image or buffer
+	isCompared                 // a depth texture, or its sampler
+	isFiltered                 // a texture that is sampled without a comparison
+	hasAtomics                 // anywhere in a buffer, which matters if it becomes an array of words
+	hasViews                   // a storage buffer shares its binding with another, and one of them is writable
+	isFenced                   // a control barrier also does the work of an earlier memory barrier
 )
 
 // Convert replaces m by a copy of from. What WGSL cannot express is a panic with a wgsl.Unsupported.
 func Convert(m, from *ir.Module, options Options) Result {
-	facts, racing := map[fact]bool{}, racingLoads(from, options.EntryPoint)
-	leaders, partners := leadingConstants(from), partnersOf(options.Origins)
+	facts := map[fact]bool{}
+	racing := racingLoads(from, options.EntryPoint)
+	leaders := leadingConstants(from)
+	partners := partnersOf(options.Origins)
 	for {
 		c := converter{
 			options: options, from: from, m: m, b: ir.Builder{M: m}, facts: facts, racing: racing, values: make([]ir.ID, from.Len()),
 			places: map[ir.ID]place{}, handles: map[ir.ID]handle{}, weights: map[ir.ID]int{}, kills: map[ir.ID]bool{},
 			leaders: leaders, partners: partners, views: map[mover]ir.ID{}, modes: map[ir.ID][]ir.ID{},
+			stage: stage{uses: map[varyingPart]varyingUse{}},
 		}
 		c.module()
 		if !c.learned {
@@ -107,8 +109,10 @@ func Convert(m, from *ir.Module, options Options) Result {
 }
 
 func (c *converter) learn(kind factKind, variable ir.ID, part int) {
-	if f := (fact{kind, variable, part}); !c.facts[f] {
-		c.facts[f], c.learned = true, true
+	f := fact{kind, variable, part}
+	if !c.facts[f] {
+		c.facts[f] = true
+		c.learned = true
 	}
 }
 
@@ -116,6 +120,8 @@ func (c *converter) knows(kind factKind, variable ir.ID) bool {
 	return c.facts[fact{kind, variable, 0}]
 }
 
+// refuseByName takes the name of something in SPIR-V, which the message turns into the feature that its user knows.
+//
 //go:noinline
 func refuseByName(name string) { panic(wgsl.Lacks(name)) }
 
@@ -136,6 +142,22 @@ func (c *converter) module() {
 	if !from.HasCapability(spirv.CapabilityShader) && from.HasCapability(spirv.CapabilityKernel) {
 		refuse("OpenCL kernels")
 	}
+	c.readGlobals()
+	for _, entry := range from.EntryPoints {
+		name := spirv.Text(from.Lits(entry)[1:])
+		if c.options.EntryPoint == "" || c.options.EntryPoint == name {
+			c.entryPoint(entry, name)
+		}
+	}
+	if len(c.Program.EntryPoints) == 0 {
+		refuse("a module without an entry point")
+	}
+	c.listResources()
+}
+
+// readGlobals makes an override of every specialization constant, used or not, and finds what the entry points will need.
+func (c *converter) readGlobals() {
+	from := c.from
 	for _, v := range from.Globals {
 		if from.Decoration(v, spirv.DecorationSpecId) != ir.None {
 			c.value(v)
@@ -146,93 +168,23 @@ func (c *converter) module() {
 		}
 	}
 	for _, mode := range from.Modes {
-		c.modes[from.Arg(mode, 0)] = append(c.modes[from.Arg(mode, 0)], mode)
+		function := from.Arg(mode, 0)
+		c.modes[function] = append(c.modes[function], mode)
 	}
-	for _, entry := range from.EntryPoints {
-		if name := spirv.Text(from.Lits(entry)[1:]); c.options.EntryPoint == "" || c.options.EntryPoint == name {
-			c.entryPoint(entry, name)
-		}
-	}
-	if len(c.Program.EntryPoints) == 0 {
-		refuse("a module without an entry point")
-	}
-	for _, v := range from.Globals {
-		if c.options.KeepBindings && from.Decoration(v, spirv.DecorationBinding) != ir.None {
+}
+
+// listResources adds the resources that no code has used, if they are to stay, and puts all in the order of their bindings.
+func (c *converter) listResources() {
+	for _, v := range c.from.Globals {
+		if c.options.KeepBindings && c.from.Decoration(v, spirv.DecorationBinding) != ir.None {
 			c.declareResource(v)
 		}
 	}
 	slices.SortStableFunc(c.Program.Resources, func(a, b ir.ID) int {
-		x, y := bindingOf(m, a), bindingOf(m, b)
+		x, y := bindingOf(c.m, a), bindingOf(c.m, b)
 		return cmp.Or(cmp.Compare(x.Group, y.Group), cmp.Compare(x.Number, y.Number))
 	})
 	if c.options.KeepBindings && len(c.Program.EntryPoints) == 1 {
 		c.Program.EntryPoints[0].Uses = c.Program.Resources
 	}
-}
-
-//go:noinline
-func (c *converter) emit(op spirv.Op, t ir.ID, args ...ir.ID) ir.ID { return c.emitLits(op, t, args) }
-
-// op emits an operation whose result has the type of its first operand.
-//
-//go:noinline
-func (c *converter) op(op spirv.Op, args ...ir.ID) ir.ID {
-	return c.emitLits(op, c.m.Type(args[0]), args)
-}
-
-func (c *converter) emitLits(op spirv.Op, t ir.ID, args []ir.ID, lits ...uint32) ir.ID {
-	if c.m.Len() > spirv.MaxBound {
-		panic(ir.LimitError("the shader needs more than four million instructions in WGSL"))
-	}
-	if c.b.At == ir.None {
-		return c.overrideOp(op, t, args, lits)
-	}
-	return c.b.EmitLits(op, t, args, lits...)
-}
-
-func (c *converter) extract(v ir.ID, path ...uint32) ir.ID {
-	t := c.m.Type(v)
-	for _, i := range path {
-		t = c.m.Part(t, i)
-	}
-	return c.emitLits(spirv.OpCompositeExtract, t, []ir.ID{v}, path...)
-}
-
-// build makes a composite from a function of the index.
-func (c *converter) build(t ir.ID, part func(i uint32) ir.ID) ir.ID {
-	parts := make([]ir.ID, c.countOf(c.m, t))
-	for i := range parts {
-		parts[i] = part(uint32(i))
-	}
-	return c.emit(spirv.OpCompositeConstruct, t, parts...)
-}
-
-// countOf is the number of parts of something that is copied part by part.
-func (c *converter) countOf(m *ir.Module, t ir.ID) int {
-	const most = 4096
-	count := m.Count(t)
-	if count == 0 || count > most {
-		refuse("copying an array between layouts, unless its length is a constant of at most " + strconv.Itoa(most))
-	}
-	return count
-}
-
-// cast gives a value another type of the same size.
-func (c *converter) cast(v, t ir.ID) ir.ID {
-	if c.m.Type(v) == t {
-		return v
-	}
-	if bits, ok := c.m.Bits(v); ok {
-		return c.m.Const(t, bits)
-	}
-	return c.emit(spirv.OpBitcast, t, v)
-}
-
-func (c *converter) u32() ir.ID { return c.m.IntType(32, false) }
-
-// like is a type with the lanes of a value.
-func (c *converter) like(v, scalar ir.ID) ir.ID { return c.m.Vector(scalar, c.m.Lanes(c.m.Type(v))) }
-
-func (c *converter) compare(op spirv.Op, x, y ir.ID) ir.ID {
-	return c.emit(op, c.like(x, c.m.BoolType()), x, y)
 }

@@ -11,7 +11,8 @@ import (
 // maxNesting bounds the depth of calls and constructs together.
 const maxNesting = ir.MaxDepth / 2
 
-func (c *converter) nest() func() {
+// nest goes one level deeper, and returns the function that comes back.
+func (c *converter) nest() (leave func()) {
 	c.depth++
 	if c.depth > maxNesting {
 		refuse("calls and branches that nest so deeply")
@@ -19,8 +20,12 @@ func (c *converter) nest() func() {
 	return func() { c.depth-- }
 }
 
+// named gives a new local value the debug name of its source, and returns it.
 func (c *converter) named(v, source ir.ID) ir.ID {
-	if name := identifier(c.from.Name(source)); name != "" && name != "param" && c.m.Parent(v) != ir.None && c.m.At(v).Notes == ir.None {
+	name := identifier(c.from.Name(source))
+	isUseful := name != "" && name != "param" // glslang's name for the copy of any argument
+	isLocal := c.m.Parent(v) != ir.None
+	if isUseful && isLocal && c.m.At(v).Notes == ir.None {
 		c.m.SetName(v, name)
 	}
 	return v
@@ -39,20 +44,24 @@ func (c *converter) code(first, region ir.ID) {
 	c.b.At = outer
 }
 
+// construct makes all of a construct's regions before their code, since a case may fall through to a later one.
 func (c *converter) construct(v ir.ID) {
-	m, from, selector := c.m, c.from, ir.None
+	m, from := c.m, c.from
+	selector := ir.None
 	if from.NumArgs(v) > 0 {
 		selector = c.value(from.Arg(v, 0))
 	}
 	made := c.b.Insert(m.NewConstruct(from.Op(v), selector, len(from.Regions(v))))
-	c.values[v], m.At(made).Flags = made, from.At(v).Flags&ir.Continuing
+	m.At(made).Flags = from.At(v).Flags & ir.Continuing
+	c.values[v] = made
 	for i, region := range from.Regions(v) {
-		c.values[region] = m.Region(made, i)
-		m.SetOperands(c.values[region], c.operands(region), from.Lits(region))
+		copied := m.Region(made, i)
+		c.values[region] = copied
+		m.SetOperands(copied, c.operands(region), from.Lits(region))
 		if selector != ir.None {
-			c.widenCases(m.Lits(c.values[region]), from.Type(from.Arg(v, 0)))
+			c.widenCases(m.Lits(copied), from.Type(from.Arg(v, 0)))
 		}
-		m.At(c.values[region]).Flags |= from.At(region).Flags & ir.Default
+		m.At(copied).Flags |= from.At(region).Flags & ir.Default
 	}
 	for _, region := range from.Regions(v) {
 		c.code(from.Next(region), c.values[region])
@@ -68,7 +77,7 @@ func (c *converter) instruction(v ir.ID) ir.ID {
 	case op == ir.OpExit:
 		c.b.Exit(c.values[from.Target(v)], c.operands(v)...)
 	case op == spirv.OpKill || op == spirv.OpTerminateInvocation:
-		c.discard()
+		c.discard() // which in WGSL goes on, so the invocation also returns
 		c.killed = append(c.killed, c.b.Exit(c.entry.Function))
 	case op == spirv.OpDemoteToHelperInvocation:
 		c.discard()
@@ -129,39 +138,53 @@ func (c *converter) access(v ir.ID) ir.ID {
 	case op == spirv.OpArrayLength:
 		return c.arrayLength(c.place(from.Arg(v, 0)), from.Lit(v, 0))
 	case op == spirv.GLSLModf || op == spirv.GLSLFrexp:
-		first, second := c.split(op+1, c.value(from.Arg(v, 0)))
+		first, second := c.split(op+1, c.value(from.Arg(v, 0))) // the form that returns a structure has the next opcode
 		c.store(c.place(from.Arg(v, 1)), c.cast(second, c.typeOf(from.Pointee(from.Arg(v, 1)))))
 		return first
-	case slices.ContainsFunc(from.Args(v), func(arg ir.ID) bool { return from.IsPointer(from.Type(arg)) || c.isHandle(from.Type(arg)) }):
+	case slices.ContainsFunc(from.Args(v), c.isPointerOrHandle):
 		refuseByName(op.String() + " of a pointer or texture")
 	default:
 		result := c.operation(op, from.Type(v), from.Args(v), from.Lits(v))
 		if from.Has(v, ir.NoContraction) {
-			// A vertex shader asks for it so that passes agree on a position, which WGSL can promise.
-			c.isPrecise = true
-			if c.entry.Stage != wgsl.Vertex {
-				refuse("precise arithmetic (NoContraction) outside a vertex shader")
-			}
-			m.At(result).Flags |= ir.NoContraction
+			c.keepPrecise(result)
 		}
 		return result
 	}
 	return ir.None
 }
 
-func (c *converter) call(v ir.ID) ir.ID {
-	from, f, args := c.from, c.from.Arg(v, 0), c.from.Args(v)[1:]
-	if !c.mustInline(f, args) {
-		converted := []ir.ID{c.function(f)}
-		for _, arg := range args {
-			if from.IsPointer(from.Type(arg)) {
-				converted = append(converted, c.place(arg).pointer)
-			} else {
-				converted = append(converted, c.value(arg))
-			}
-		}
-		return c.emit(spirv.OpFunctionCall, c.typeOf(from.Type(v)), converted...)
+func (c *converter) isPointerOrHandle(v ir.ID) bool {
+	return c.from.IsPointer(c.from.Type(v)) || c.isHandle(c.from.Type(v))
+}
+
+// keepPrecise takes over a NoContraction. A vertex shader asks for it so that passes agree on a position, which WGSL can promise.
+func (c *converter) keepPrecise(v ir.ID) {
+	if c.entry.Stage != wgsl.Vertex {
+		refuse("precise arithmetic (NoContraction) outside a vertex shader")
 	}
+	c.isPrecise = true
+	c.m.At(v).Flags |= ir.NoContraction
+}
+
+func (c *converter) call(v ir.ID) ir.ID {
+	from := c.from
+	f, args := from.Arg(v, 0), from.Args(v)[1:]
+	if c.mustInline(f, args) {
+		return c.inlineCall(v, f, args)
+	}
+	converted := []ir.ID{c.function(f)}
+	for _, arg := range args {
+		if from.IsPointer(from.Type(arg)) {
+			converted = append(converted, c.place(arg).pointer)
+		} else {
+			converted = append(converted, c.value(arg))
+		}
+	}
+	return c.emit(spirv.OpFunctionCall, c.typeOf(from.Type(v)), converted...)
+}
+
+func (c *converter) inlineCall(v, f ir.ID, args []ir.ID) ir.ID {
+	from := c.from
 	for i, param := range from.Joins(nil, from.Body(f)) {
 		switch t := from.Type(param); {
 		case c.isHandle(t):
@@ -179,12 +202,16 @@ func (c *converter) call(v ir.ID) ir.ID {
 	return c.emit(ir.OpResult, c.typeOf(from.Type(v)))
 }
 
-// mustInline reports whether a call passes what WGSL cannot, or cannot be seen to be safe, or may end the invocation.
+// mustInline reports whether a call passes what WGSL cannot, or may end the invocation.
 func (c *converter) mustInline(f ir.ID, args []ir.ID) bool {
 	from := c.from
 	for i, arg := range args {
-		if t := from.Type(arg); c.isHandle(t) || from.IsPointer(t) && (from.StorageClass(arg) != spirv.StorageClassFunction ||
-			from.Root(arg) != arg || slices.ContainsFunc(args[:i], func(other ir.ID) bool { return other == arg })) {
+		if !c.isPointerOrHandle(arg) {
+			continue
+		}
+		// WGSL refuses pointer arguments that may overlap. Whole local variables that differ are sure not to.
+		isWholeLocal := !c.isHandle(from.Type(arg)) && from.StorageClass(arg) == spirv.StorageClassFunction && from.Root(arg) == arg
+		if !isWholeLocal || slices.Contains(args[:i], arg) {
 			return true
 		}
 	}
@@ -199,9 +226,12 @@ func (c *converter) mayKill(f ir.ID) bool {
 	}
 	c.requireBody(f)
 	for v := range c.from.Inside(f) {
-		op := c.from.Op(v)
-		kills = kills || op == spirv.OpKill || op == spirv.OpTerminateInvocation ||
-			op == spirv.OpFunctionCall && c.mayKill(c.from.Arg(v, 0))
+		switch c.from.Op(v) {
+		case spirv.OpKill, spirv.OpTerminateInvocation:
+			kills = true
+		case spirv.OpFunctionCall:
+			kills = kills || c.mayKill(c.from.Arg(v, 0))
+		}
 	}
 	c.kills[f] = kills
 	return kills
@@ -216,8 +246,9 @@ func (c *converter) requireBody(f ir.ID) {
 // inline converts the body of a function whose parameters are bound.
 func (c *converter) inline(f ir.ID) {
 	c.requireBody(f)
-	block, standalone := c.b.Block(), c.values[f]
-	c.values[f] = block
+	standalone := c.values[f]
+	block := c.b.Block()
+	c.values[f] = block // so that a return leaves the block
 	c.code(c.from.AfterJoins(c.from.Body(f)), c.m.Body(block))
 	c.values[f] = standalone
 }
@@ -230,11 +261,12 @@ func (c *converter) function(f ir.ID) ir.ID {
 	}
 	made := m.NewFunction(c.typeOf(from.Type(f)), from.Control(f))
 	c.values[f] = made
-	if identifier(from.Name(f)) != "" {
-		m.SetName(made, identifier(from.Name(f)))
+	if name := identifier(from.Name(f)); name != "" {
+		m.SetName(made, name)
 	}
+	b := c.b.In(m.Body(made))
 	for _, param := range from.Joins(nil, from.Body(f)) {
-		if b := c.b.In(m.Body(made)); from.IsPointer(from.Type(param)) {
+		if from.IsPointer(from.Type(param)) {
 			t := m.Pointer(spirv.StorageClassFunction, c.typeOf(from.Pointee(param)))
 			c.places[param] = place{pointer: c.named(b.Emit(ir.OpParam, t), param), variable: param}
 		} else {

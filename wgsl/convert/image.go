@@ -14,90 +14,126 @@ import (
 // An imageCall is an image instruction on its way to the WGSL form.
 type imageCall struct {
 	*converter
-	handle
-	op      spirv.Op
+	source  handle
+	opcode  spirv.Op
 	texture wgsl.Texture
 	texel   ir.ID   // the type of four components
-	args    []ir.ID // the coordinates, and then what must follow them
-	extra   [32][]ir.ID
+	args    []ir.ID // the coordinates, and then the depth to compare with, the component to gather or the texel to write
+
+	// The image operands that WGSL can express. Each is None if the instruction lacks it.
+	bias, level, dx, dy, offset, sampleIndex ir.ID
 }
 
+// image converts any instruction that samples, reads, writes or asks about an image.
 func (c *converter) image(v ir.ID) ir.ID {
 	m, from := c.m, c.from
-	call := imageCall{converter: c, handle: c.handle(from.Arg(v, 0)), op: from.Op(v)}
-	dim := c.imageTypeOf(call.handle.image).dim
+	call := imageCall{converter: c, source: c.handle(from.Arg(v, 0)), opcode: from.Op(v)}
+	dim := c.imageTypeOf(call.source.image).dim
 	if c.isNarrow(from.Type(v)) {
 		refuse("16-bit texels")
 	}
 	if dim == spirv.DimBuffer {
-		return c.texelBufferAccess(v, call.handle.image)
+		return c.texelBufferAccess(v, call.source.image)
 	}
-	image := c.loadDirectly(c.texture(call.handle.image))
-	if partner := c.partners[call.handle.image]; partner != ir.None {
-		// The host binds both halves, whether or not this shader filters.
-		if sampler := c.sampler(partner); !c.paired[sampler] {
-			c.entry.Uses, c.paired[sampler] = append(c.entry.Uses, sampler), true
-		}
-	}
+	image := c.loadDirectly(c.texture(call.source.image))
+	c.keepPairedSampler(call.source.image)
 	call.texture, _ = wgsl.TextureOf(m, m.Type(image))
 	call.texel = m.Vector(m.Arg(m.Type(image), 0), 4)
-	for _, arg := range from.Args(v)[1:] {
-		call.args = append(call.args, c.value(arg))
-	}
+	call.args = c.valuesOf(from.Args(v)[1:])
 	t := c.typeOf(from.Type(v))
-	if call.op >= spirv.OpImageQueryFormat {
-		return c.emit(call.op, t, append([]ir.ID{image}, call.args...)...)
+	if isQuery := call.opcode >= spirv.OpImageQueryFormat; isQuery {
+		return c.emit(call.opcode, t, append([]ir.ID{image}, call.args...)...)
 	}
 	if lits := from.Lits(v); len(lits) > 0 {
 		call.takeOperands(lits[0])
 	}
-	if dim == spirv.DimSubpassData { // its coordinates count from the fragment's own pixel
-		pixel := c.resize(c.addedInput(spirv.BuiltInPosition, m.Vector(m.FloatType(32), 4)), 2)
-		offset := c.resize(call.args[0], 2)
-		call.op, call.args[0] = spirv.OpImageFetch, c.op(spirv.OpIAdd, offset, c.emit(spirv.OpConvertFToS, m.Type(offset), pixel))
+	if dim == spirv.DimSubpassData {
+		call.fetchAtFragment()
 	}
-	if call.op == spirv.OpImageFetch || call.op >= spirv.OpImageRead {
+	switch call.opcode {
+	case spirv.OpImageFetch, spirv.OpImageRead, spirv.OpImageWrite:
 		return call.access(image, t)
 	}
 	return call.sample(image, t)
 }
 
-// operand is the place of an image operand in extra.
-func operand(bit uint32) int { return bits.TrailingZeros32(bit) }
-
-// takeOperands moves the image operands from the end of args to extra.
-func (c *imageCall) takeOperands(mask uint32) {
-	const supported = spirv.ImageOperandsBias | spirv.ImageOperandsLod | spirv.ImageOperandsGrad |
-		spirv.ImageOperandsConstOffset | spirv.ImageOperandsOffset | spirv.ImageOperandsSample
-	const ignored = spirv.ImageOperandsNonPrivateTexel | spirv.ImageOperandsSignExtend | spirv.ImageOperandsZeroExtend |
-		spirv.ImageOperandsNontemporal
-	for mask &^= ignored; mask != 0; {
-		bit, count := uint32(1)<<(bits.Len32(mask)-1), 1
-		if bit&supported == 0 {
-			refuse("the image operand " + spirv.KindImageOperands.Name(bit))
-		} else if bit == spirv.ImageOperandsGrad {
-			count = 2
-		}
-		mask &^= bit
-		if bit == spirv.ImageOperandsOffset {
-			bit = spirv.ImageOperandsConstOffset
-		}
-		c.args, c.extra[operand(bit)] = c.args[:len(c.args)-count], slices.Clone(c.args[len(c.args)-count:])
+// keepPairedSampler makes the entry point mention the sampler of a combined image. The host binds both halves,
+// whether or not this shader filters.
+func (c *converter) keepPairedSampler(image ir.ID) {
+	partner := c.partners[image]
+	if partner == ir.None {
+		return
+	}
+	sampler := c.sampler(partner)
+	if !c.paired[sampler] {
+		c.paired[sampler] = true
+		c.entry.Uses = append(c.entry.Uses, sampler)
 	}
 }
 
-func (c *imageCall) finish(first, t ir.ID) ir.ID {
-	args, mask := append([]ir.ID{first}, c.args...), uint32(0)
-	for i, values := range c.extra {
-		args = append(args, values...)
-		if values != nil {
-			mask |= 1 << i
+// takeOperands moves the image operands out of args. They are at its end, in the order of their bits in the mask.
+func (c *imageCall) takeOperands(mask uint32) {
+	const ignored = spirv.ImageOperandsNonPrivateTexel | spirv.ImageOperandsSignExtend | spirv.ImageOperandsZeroExtend |
+		spirv.ImageOperandsNontemporal
+	mask &^= ignored
+	for mask != 0 {
+		highest := uint32(1) << (bits.Len32(mask) - 1)
+		mask &^= highest
+		switch highest {
+		case spirv.ImageOperandsBias:
+			c.bias = c.takeLast()
+		case spirv.ImageOperandsLod:
+			c.level = c.takeLast()
+		case spirv.ImageOperandsGrad:
+			c.dy = c.takeLast()
+			c.dx = c.takeLast()
+		case spirv.ImageOperandsConstOffset, spirv.ImageOperandsOffset:
+			c.offset = c.takeLast()
+		case spirv.ImageOperandsSample:
+			c.sampleIndex = c.takeLast()
+		default:
+			refuse("the image operand " + spirv.KindImageOperands.Name(highest))
 		}
 	}
-	if mask == 0 {
-		return c.emit(c.op, t, args...)
+}
+
+func (c *imageCall) takeLast() ir.ID {
+	last := c.args[len(c.args)-1]
+	c.args = c.args[:len(c.args)-1]
+	return last
+}
+
+// finish emits the instruction on an image or a sampled image, with the image operands that are left.
+func (c *imageCall) finish(image, t ir.ID) ir.ID {
+	args := slices.Concat([]ir.ID{image}, c.args)
+	var mask uint32
+	add := func(bit uint32, value ir.ID) {
+		if value != ir.None {
+			mask |= bit
+			args = append(args, value)
+		}
 	}
-	return c.emitLits(c.op, t, args, mask)
+	add(spirv.ImageOperandsBias, c.bias)
+	add(spirv.ImageOperandsLod, c.level)
+	add(spirv.ImageOperandsGrad, c.dx)
+	add(spirv.ImageOperandsGrad, c.dy)
+	add(spirv.ImageOperandsConstOffset, c.offset)
+	add(spirv.ImageOperandsSample, c.sampleIndex)
+	if mask == 0 {
+		return c.emit(c.opcode, t, args...)
+	}
+	return c.emitLits(c.opcode, t, args, mask)
+}
+
+// fetchAtFragment turns the read of a subpass input, whose coordinates count from the fragment's own pixel, into a fetch.
+func (c *imageCall) fetchAtFragment() {
+	m := c.m
+	position := c.addedInput(spirv.BuiltInPosition, m.Vector(m.FloatType(32), 4))
+	centre := c.resize(position, 2)
+	offset := c.resize(c.args[0], 2)
+	pixel := c.emit(spirv.OpConvertFToS, m.Type(offset), centre)
+	c.opcode = spirv.OpImageFetch
+	c.args[0] = c.op(spirv.OpIAdd, offset, pixel)
 }
 
 // resize keeps the first components of a scalar or vector, or adds zeros.
@@ -115,6 +151,7 @@ func (c *converter) resize(v ir.ID, lanes int) ir.ID {
 	return c.emit(spirv.OpCompositeConstruct, m.Vector(scalar, lanes), v, m.Null(m.Vector(scalar, lanes-has)))
 }
 
+// coordinateCount includes the layer of an array. SPIR-V allows further components, which mean nothing.
 func (c *imageCall) coordinateCount() int {
 	if c.texture.Is(wgsl.Arrayed) {
 		return c.texture.Coords() + 1
@@ -133,63 +170,90 @@ func (c *converter) texelAs(texel, t ir.ID) ir.ID {
 // access converts a fetch, a read or a write.
 func (c *imageCall) access(image, t ir.ID) ir.ID {
 	c.args[0] = c.resize(c.args[0], c.coordinateCount())
-	if offset := &c.extra[operand(spirv.ImageOperandsConstOffset)]; *offset != nil {
-		c.args[0], *offset = c.converter.op(spirv.OpIAdd, c.args[0], c.resize((*offset)[0], c.coordinateCount())), nil
+	if c.offset != ir.None { // textureLoad takes none
+		c.args[0] = c.op(spirv.OpIAdd, c.args[0], c.resize(c.offset, c.coordinateCount()))
+		c.offset = ir.None
 	}
-	switch level := &c.extra[operand(spirv.ImageOperandsLod)]; {
-	case c.op == spirv.OpImageWrite:
-		c.learn(isWritten, c.handle.image, 0)
-		c.args[1], c.writesMemory = c.cast(c.resize(c.args[1], 4), c.texel), true
+	switch {
+	case c.opcode == spirv.OpImageWrite:
+		c.learn(isWritten, c.source.image, 0)
+		c.writesMemory = true
+		c.args[1] = c.cast(c.resize(c.args[1], 4), c.texel)
 		return c.finish(image, ir.None)
-	case c.op == spirv.OpImageRead:
-		c.learn(isRead, c.handle.image, 0)
-	case *level == nil && !c.texture.Is(wgsl.Multisampled):
-		*level = []ir.ID{c.m.Uint(0)}
+	case c.opcode == spirv.OpImageRead:
+		c.learn(isRead, c.source.image, 0)
+	case c.level == ir.None && !c.texture.Is(wgsl.Multisampled):
+		c.level = c.m.Uint(0) // textureLoad needs one
 	}
 	return c.texelAs(c.finish(image, c.texel), t)
 }
 
+// sample converts an instruction that takes a sampler.
 func (c *imageCall) sample(image, t ir.ID) ir.ID {
-	m := c.m
-	if c.op >= spirv.OpImageSampleProjImplicitLod && c.op <= spirv.OpImageSampleProjDrefExplicitLod {
+	m, variable := c.m, c.source.image
+	if c.opcode >= spirv.OpImageSampleProjImplicitLod && c.opcode <= spirv.OpImageSampleProjDrefExplicitLod {
 		c.project()
 	}
 	c.args[0] = c.resize(c.args[0], c.coordinateCount())
-	compares := c.op == spirv.OpImageSampleDrefImplicitLod || c.op == spirv.OpImageSampleDrefExplicitLod || c.op == spirv.OpImageDrefGather
-	if gradients := &c.extra[operand(spirv.ImageOperandsGrad)]; compares && *gradients != nil && m.IsNull((*gradients)[0]) &&
-		m.IsNull((*gradients)[1]) { // that is how GLSL asks a shadow array for level 0
-		*gradients, c.extra[operand(spirv.ImageOperandsLod)] = nil, []ir.ID{m.Null(m.FloatType(32))}
+	if c.isComparison() && c.dx != ir.None && m.IsNull(c.dx) && m.IsNull(c.dy) {
+		// Zero gradients are how GLSL asks a shadow array for level 0.
+		c.dx, c.dy = ir.None, ir.None
+		c.level = m.Null(m.FloatType(32))
 	}
-	if !compares && c.partners[c.handle.image] != ir.None && c.imageTypeOf(c.handle.image).isDepth && !c.knows(isFiltered, c.handle.image) {
-		c.learn(isFiltered, c.handle.image, 0)
-		return m.Null(t) // Convert starts again
+	if !c.isComparison() && c.isDeclaredShadow(variable) {
+		c.learn(isFiltered, variable, 0)
+		return m.Null(t) // Convert starts again, and then declares an ordinary texture
 	}
-	level, offset := c.extra[operand(spirv.ImageOperandsLod)], c.extra[operand(spirv.ImageOperandsConstOffset)]
-	switch varies := c.extra[operand(spirv.ImageOperandsBias)] != nil || c.extra[operand(spirv.ImageOperandsGrad)] != nil; {
-	case compares && (varies || level != nil && !m.IsNull(level[0])):
-		refuse("a depth comparison with a bias, gradients or a level other than 0")
-	case offset != nil && !m.IsConstant(offset[0]):
-		refuse("texel offsets that are not constant")
-	case c.texture.Dim() == wgsl.Dim1D && (varies || offset != nil):
-		refuse("sampling a 1D image with a bias, gradients or an offset")
-	case c.op < spirv.OpImageGather && m.Op(m.Scalar(c.texel)) == spirv.OpTypeInt:
-		refuse("sampling an image of integers")
-	case compares:
-		c.learnCompared(c.handle.image)
-		c.learnCompared(c.handle.sampler)
-	case c.compares(c.handle.sampler):
-		refuse("a sampler that is used both with and without a depth comparison")
-	case c.texture.Is(wgsl.Depth) && (varies || level != nil && !c.isWhole(level[0])):
-		refuse("sampling a depth texture with a bias, gradients or a level that may not be a whole number")
-	case c.texture.Is(wgsl.Depth) && c.op == spirv.OpImageGather && !m.IsNull(c.args[1]):
-		refuse("gathering any but the first component of a depth texture")
+	if feature := c.missingFeature(); feature != "" {
+		refuse(feature)
 	}
-	pair := m.Intern(spirv.OpTypeSampledImage, ir.None, []ir.ID{m.Type(image)}, nil)
-	sampled := c.emit(spirv.OpSampledImage, pair, image, c.loadDirectly(c.converter.sampler(c.handle.sampler)))
-	if compares {
-		return c.finish(sampled, t)
+	if c.isComparison() {
+		c.learnCompared(variable)
+		c.learnCompared(c.source.sampler)
 	}
-	return c.texelAs(c.finish(sampled, c.texel), t)
+	pairType := m.Intern(spirv.OpTypeSampledImage, ir.None, []ir.ID{m.Type(image)}, nil)
+	sampler := c.loadDirectly(c.sampler(c.source.sampler))
+	pair := c.emit(spirv.OpSampledImage, pairType, image, sampler)
+	if c.isComparison() {
+		return c.finish(pair, t)
+	}
+	return c.texelAs(c.finish(pair, c.texel), t)
+}
+
+func (c *imageCall) isComparison() bool {
+	switch c.opcode {
+	case spirv.OpImageSampleDrefImplicitLod, spirv.OpImageSampleDrefExplicitLod, spirv.OpImageDrefGather:
+		return true
+	}
+	return false
+}
+
+// missingFeature names what WGSL lacks for this way of sampling. It is empty if WGSL has a built-in that fits.
+func (c *imageCall) missingFeature() string {
+	m := c.m
+	computesLevel := c.bias != ir.None || c.dx != ir.None
+	isGather := c.opcode == spirv.OpImageGather || c.opcode == spirv.OpImageDrefGather
+	switch {
+	case c.isComparison() && (computesLevel || c.level != ir.None && !m.IsNull(c.level)):
+		return "a depth comparison with a bias, gradients or a level other than 0"
+	case c.offset != ir.None && !m.IsConstant(c.offset):
+		return "texel offsets that are not constant"
+	case c.texture.Dim() == wgsl.Dim1D && (computesLevel || c.offset != ir.None):
+		return "sampling a 1D image with a bias, gradients or an offset"
+	case !isGather && m.Op(m.Scalar(c.texel)) == spirv.OpTypeInt:
+		return "sampling an image of integers"
+	case c.isComparison():
+		return ""
+	case c.compares(c.source.sampler):
+		return "a sampler that is used both with and without a depth comparison"
+	case !c.texture.Is(wgsl.Depth):
+		return ""
+	case computesLevel || c.level != ir.None && !c.isWhole(c.level):
+		return "sampling a depth texture with a bias, gradients or a level that may not be a whole number"
+	case isGather && !m.IsNull(c.args[1]):
+		return "gathering any but the first component of a depth texture"
+	}
+	return ""
 }
 
 // isWhole reports whether a float is sure to have no fraction.
@@ -203,17 +267,18 @@ func (c *converter) isWhole(v ir.ID) bool {
 	return isConstant && x == math.Floor(x)
 }
 
-// project divides the coordinates, and any depth, by the coordinate after them.
+// project makes an ordinary sample of a projective one. It divides the coordinates, and any depth, by the component after them.
 func (c *imageCall) project() {
 	count := c.texture.Coords()
-	q, coordinates := c.extract(c.args[0], uint32(count)), c.resize(c.args[0], count)
-	if c.op >= spirv.OpImageSampleProjDrefImplicitLod {
-		c.args[1] = c.converter.op(spirv.OpFDiv, c.args[1], q)
+	q := c.extract(c.args[0], uint32(count))
+	coordinates := c.resize(c.args[0], count)
+	if hasDepth := c.opcode >= spirv.OpImageSampleProjDrefImplicitLod; hasDepth {
+		c.args[1] = c.op(spirv.OpFDiv, c.args[1], q)
 	}
 	divisor := q
 	if count > 1 {
-		divisor = c.build(c.m.Type(coordinates), func(uint32) ir.ID { return q })
+		divisor = c.splat(c.m.Type(coordinates), q)
 	}
-	c.args[0] = c.converter.op(spirv.OpFDiv, coordinates, divisor)
-	c.op -= spirv.OpImageSampleProjImplicitLod - spirv.OpImageSampleImplicitLod
+	c.args[0] = c.op(spirv.OpFDiv, coordinates, divisor)
+	c.opcode -= spirv.OpImageSampleProjImplicitLod - spirv.OpImageSampleImplicitLod // the four of each kind are in the same order
 }

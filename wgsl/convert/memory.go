@@ -16,6 +16,10 @@ type place struct {
 	member      int // of an input or output block, plus one
 }
 
+// inWords reports whether the place is in a buffer that has become an array of words.
+func (p place) inWords() bool { return p.offset != ir.None }
+
+// place converts a pointer. A variable at module scope is declared when it is first used.
 func (c *converter) place(pointer ir.ID) place {
 	p, ok := c.places[pointer]
 	if !ok {
@@ -44,18 +48,20 @@ func (c *converter) global(v ir.ID) place {
 		return place{pointer: private, variable: v}
 	case spirv.StorageClassUniform:
 		if from.Decoration(from.Pointee(v), spirv.DecorationBufferBlock) != ir.None {
-			class = spirv.StorageClassStorageBuffer
+			class = spirv.StorageClassStorageBuffer // as it was spelt before SPIR-V 1.3
 		}
-		return c.shaped(v, class)
+		return c.buffer(v, class)
 	case spirv.StorageClassPushConstant:
-		return c.shaped(v, spirv.StorageClassUniform)
-	case spirv.StorageClassStorageBuffer, spirv.StorageClassWorkgroup:
-		return c.shaped(v, class)
-	}
-	if from.StorageClass(v) == spirv.StorageClassUniformConstant {
+		return c.buffer(v, spirv.StorageClassUniform)
+	case spirv.StorageClassStorageBuffer:
+		return c.buffer(v, class)
+	case spirv.StorageClassWorkgroup:
+		return c.workgroupVariable(v)
+	case spirv.StorageClassUniformConstant: // neither an image nor a sampler, which are handles
 		refuseByName(from.Op(from.Pointee(v)).String())
+	default:
+		refuseByName("the storage class " + spirv.KindStorageClass.Name(class))
 	}
-	refuseByName("the storage class " + spirv.KindStorageClass.Name(from.StorageClass(v)))
 	return place{}
 }
 
@@ -85,16 +91,34 @@ func (c *converter) step(p place, index ir.ID) place {
 		p.column = index
 	case op == spirv.OpTypeMatrix || op == spirv.OpTypeVector:
 		p.row = index
-	case op == spirv.OpTypeStruct && p.offset != ir.None:
-		p.shape, p.offset = s.parts[i], c.uintOp(spirv.OpIAdd, p.offset, m.Uint(s.parts[i].offset))
 	case op == spirv.OpTypeStruct:
-		p.shape, p.pointer = s.parts[i], c.chain(p.pointer, m.Uint(s.parts[i].index))
-	case p.offset != ir.None:
-		p.shape, p.offset = s.parts[0], c.advance(p.offset, index, s.stride)
-	case s.parts[0].wrapped:
-		p.shape, p.pointer = s.parts[0], c.chain(p.pointer, index, m.Uint(0))
+		return c.stepToMember(p, s.parts[i])
 	default:
-		p.shape, p.pointer = s.parts[0], c.chain(p.pointer, index)
+		return c.stepToElement(p, index)
+	}
+	return p
+}
+
+func (c *converter) stepToMember(p place, member *shape) place {
+	p.shape = member
+	if p.inWords() {
+		p.offset = c.uintOp(spirv.OpIAdd, p.offset, c.m.Uint(member.offset))
+	} else {
+		p.pointer = c.chain(p.pointer, c.m.Uint(member.index))
+	}
+	return p
+}
+
+func (c *converter) stepToElement(p place, index ir.ID) place {
+	array := p.shape
+	p.shape = array.parts[0]
+	switch {
+	case p.inWords():
+		p.offset = c.advance(p.offset, index, array.stride)
+	case p.shape.wrapped:
+		p.pointer = c.chain(p.pointer, index, c.m.Uint(0))
+	default:
+		p.pointer = c.chain(p.pointer, index)
 	}
 	return p
 }
@@ -109,7 +133,7 @@ func (c *converter) settle(p place, t ir.ID) (settled place, whole bool) {
 	if s.rowMajor {
 		major, minor = minor, major
 	}
-	if p.offset != ir.None {
+	if p.inWords() {
 		if major != ir.None {
 			p.offset = c.advance(p.offset, major, s.stride)
 		}
@@ -131,18 +155,20 @@ func (c *converter) settle(p place, t ir.ID) (settled place, whole bool) {
 
 // isTransposed reports whether a place holds a row-major matrix with nothing between its rows.
 func (c *converter) isTransposed(p place, t ir.ID) bool {
-	return p.shape != nil && p.shape.rowMajor && c.m.Op(t) == spirv.OpTypeMatrix && p.offset == ir.None &&
+	return p.shape != nil && p.shape.rowMajor && c.m.Op(t) == spirv.OpTypeMatrix && !p.inWords() &&
 		c.m.Count(c.m.Arg(p.shape.typ, 0)) == c.m.Count(t)
 }
 
+// load reads a value of type t, part by part where memory has another type.
 func (c *converter) load(p place, t ir.ID) ir.ID {
 	c.touch(p, ir.None)
-	switch settled, whole := c.settle(p, t); {
+	settled, whole := c.settle(p, t)
+	switch {
 	case c.isTransposed(p, t):
 		return c.emit(spirv.OpTranspose, t, c.loadDirectly(p.pointer))
 	case !whole:
 		return c.build(t, func(i uint32) ir.ID { return c.load(c.step(p, c.m.Uint(i)), c.m.Part(t, i)) })
-	case p.offset != ir.None:
+	case p.inWords():
 		return c.loadWord(settled)
 	default:
 		return c.cast(c.loadDirectly(settled.pointer), t)
@@ -151,14 +177,15 @@ func (c *converter) load(p place, t ir.ID) ir.ID {
 
 func (c *converter) store(p place, v ir.ID) {
 	c.touch(p, v)
-	switch settled, whole := c.settle(p, c.m.Type(v)); {
+	settled, whole := c.settle(p, c.m.Type(v))
+	switch {
 	case c.isTransposed(p, c.m.Type(v)):
 		c.storeDirectly(p.pointer, c.emit(spirv.OpTranspose, p.shape.typ, v))
 	case !whole:
 		for i := range uint32(c.countOf(c.m, c.m.Type(v))) {
 			c.store(c.step(p, c.m.Uint(i)), c.extract(v, i))
 		}
-	case p.offset != ir.None:
+	case p.inWords():
 		c.storeWord(settled, v)
 	default:
 		c.storeDirectly(settled.pointer, v)
@@ -179,6 +206,7 @@ func (c *converter) touch(p place, stored ir.ID) {
 	}
 }
 
+// holdsAtomic relies on atomics being the only integer types with a decoration.
 func (c *converter) holdsAtomic(pointer ir.ID) bool {
 	return c.m.Op(c.m.Pointee(pointer)) == spirv.OpTypeInt && c.m.Has(c.m.Pointee(pointer), ir.Decorated)
 }
@@ -198,12 +226,14 @@ func (c *converter) storeDirectly(pointer, v ir.ID) {
 	}
 }
 
+// arrayLength counts the elements of a buffer's last member.
 func (c *converter) arrayLength(p place, member uint32) ir.ID {
 	array := c.step(p, c.m.Uint(member))
 	length := c.emit(spirv.OpArrayLength, c.u32(), array.pointer)
-	if p.offset == ir.None {
+	if !p.inWords() {
 		return length
 	}
-	bytes := c.uintOp(spirv.OpISub, c.uintOp(spirv.OpIMul, length, c.m.Uint(4)), array.offset)
-	return c.uintOp(spirv.OpUDiv, bytes, c.m.Uint(array.shape.stride))
+	bufferBytes := c.uintOp(spirv.OpIMul, length, c.m.Uint(4))
+	arrayBytes := c.uintOp(spirv.OpISub, bufferBytes, array.offset)
+	return c.uintOp(spirv.OpUDiv, arrayBytes, c.m.Uint(array.shape.stride))
 }

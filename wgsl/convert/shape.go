@@ -38,6 +38,9 @@ type shaper struct {
 	fits     bool // so far, WGSL's types can have the layout
 }
 
+// require notes something that must hold for WGSL's types to have the layout.
+func (s *shaper) require(holds bool) { s.fits = s.fits && holds }
+
 func roundUp(n, multiple uint32) uint32 { return uint32(wgsl.RoundUp(uint64(n), multiple)) }
 
 // shape takes the layout of any matrix in t from the member that holds it.
@@ -60,7 +63,7 @@ func (s *shaper) shape(t ir.ID, matrixStride uint32, rowMajor bool) *shape {
 		s.elements(result, s.shape(from.Arg(t, 0), matrixStride, rowMajor))
 	case spirv.OpTypeMatrix:
 		s.vectors(result, matrixStride, rowMajor)
-		s.fits = s.fits && !s.facts[fact{isAtomic, s.variable, number}]
+		s.require(!s.facts[fact{isAtomic, s.variable, number}])
 	default:
 		s.numbers(result)
 	}
@@ -74,13 +77,16 @@ func (s *shaper) numbers(result *shape) {
 	result.size, result.align = vectorLayout(m, t)
 	if s.explicit && s.isNarrow(result.source) {
 		result.align = uint32(s.from.Width(result.source) / 8)
-		result.size, s.fits = result.align*uint32(m.Lanes(t)), false
+		result.size = result.align * uint32(m.Lanes(t))
+		s.fits = false // its WGSL type is wider
 	}
 	if !s.facts[fact{isAtomic, s.variable, result.number}] {
 		return
 	}
-	s.fits = s.fits && m.Op(m.Scalar(t)) == spirv.OpTypeInt
-	result.typ, result.align = wgsl.AtomicType(m, m.Scalar(t) == m.IntType(32, true)), 4
+	s.require(m.Op(m.Scalar(t)) == spirv.OpTypeInt)
+	isSigned := m.Scalar(t) == m.IntType(32, true)
+	result.typ = wgsl.AtomicType(m, isSigned)
+	result.align = 4
 	if m.IsVector(t) { // WGSL has no vector of atomics
 		result.typ = m.Intern(spirv.OpTypeArray, ir.None, []ir.ID{result.typ, m.Uint(uint32(m.Lanes(t)))}, nil)
 	}
@@ -91,6 +97,7 @@ func vectorLayout(m *ir.Module, t ir.ID) (size, align uint32) {
 	return uint32(layout.Size), layout.Align
 }
 
+// vectors shapes a matrix. One whose vectors lie further apart than WGSL's, as in std140, is stored with four lanes in each.
 func (s *shaper) vectors(matrix *shape, stride uint32, rowMajor bool) {
 	m, t := s.m, s.typeOf(matrix.source)
 	count, lanes := m.Count(t), m.Lanes(m.Arg(t, 0))
@@ -102,141 +109,84 @@ func (s *shaper) vectors(matrix *shape, stride uint32, rowMajor bool) {
 	if s.explicit && stride != matrix.align {
 		vector = m.Vector(m.Scalar(t), 4)
 		_, matrix.align = vectorLayout(m, vector)
-		s.fits = s.fits && stride == matrix.align
+		s.require(stride == matrix.align)
 	}
-	matrix.typ, matrix.size, matrix.stride, matrix.rowMajor = m.Matrix(vector, count), uint32(count)*matrix.align, stride, rowMajor
+	matrix.typ = m.Matrix(vector, count)
+	matrix.size = uint32(count) * matrix.align
+	matrix.stride = stride
+	matrix.rowMajor = rowMajor
 }
 
+// elements shapes an array. WGSL cannot give a stride, but it can give the size of a structure's member.
 func (s *shaper) elements(array, element *shape) {
-	t := element.typ
-	array.parts, array.align, array.rowMajor = []*shape{element}, element.align, element.rowMajor
+	array.parts = []*shape{element}
+	array.align = element.align
+	array.rowMajor = element.rowMajor
 	array.stride, _ = s.from.DecorationValue(array.source, spirv.DecorationArrayStride)
-	if natural := roundUp(element.size, element.align); s.explicit && array.stride != natural {
-		s.fits = s.fits && array.stride > natural && array.stride%element.align == 0
+	t := element.typ
+	natural := roundUp(element.size, element.align)
+	if s.explicit && array.stride != natural {
+		s.require(array.stride > natural && array.stride%element.align == 0)
 		element.wrapped = true
-		t = s.structure("Padded", []member{{"value", t, [][]uint32{{wgsl.DecorationSize, array.stride}}}})
+		t = s.structure("Padded", []member{{"value", t, sized(array.stride)}})
 	}
-	s.fits = s.fits && (!s.uniform || array.stride%16 == 0)
-	array.typ = s.arrayOf(t, array.source, !s.explicit && array.number == 0)
+	s.require(!s.uniform || array.stride%16 == 0)
+	isWholeWorkgroupVariable := !s.explicit && array.number == 0 // only its length may be an override
+	array.typ = s.arrayOf(t, array.source, isWholeWorkgroupVariable)
 	array.size = array.stride * uint32(max(s.from.Count(array.source), 1))
 }
 
+// sized is the attribute @size.
+func sized(bytes uint32) decorations { return decorations{{wgsl.DecorationSize, bytes}} }
+
+// members shapes a structure.
 func (s *shaper) members(structure *shape) {
-	t := structure.source
-	names, notes := s.memberNames(t), s.memberDecorations(t)
-	for i, memberType := range s.from.Args(t) {
-		part := s.shape(memberType, notes[i].value(spirv.DecorationMatrixStride), s.explicit && notes[i].has(spirv.DecorationRowMajor))
+	notes := s.memberDecorations(structure.source)
+	for i, memberType := range s.from.Args(structure.source) {
+		isRowMajor := s.explicit && notes[i].has(spirv.DecorationRowMajor)
+		part := s.shape(memberType, notes[i].value(spirv.DecorationMatrixStride), isRowMajor)
 		part.index = uint32(i)
 		if s.explicit {
 			part.offset = notes[i].value(spirv.DecorationOffset)
 		}
-		structure.parts, structure.rowMajor = append(structure.parts, part), structure.rowMajor || part.rowMajor
+		structure.parts = append(structure.parts, part)
+		structure.rowMajor = structure.rowMajor || part.rowMajor
 	}
+	s.arrange(structure)
+}
+
+// arrange makes the WGSL structure. WGSL cannot give offsets, so the members are sorted by theirs, and each is made to
+// reach as far as the next. A gap at the start gets a member of its own.
+func (s *shaper) arrange(structure *shape) {
+	names := s.memberNames(structure.source)
 	inOrder := slices.Clone(structure.parts)
 	order.Stable(inOrder, func(a, b *shape) int { return cmp.Compare(a.offset, b.offset) })
 
 	var members []member
-	var start, end, free uint32 // of the member before; and where the next may start
+	var start, end uint32 // of the member before
+	var free uint32       // where the next may start
 	structure.align = 1
+	if inOrder[0].offset > 0 {
+		members = append(members, member{name: "padding", typ: s.u32()})
+		end, free, structure.align = 4, 4, 4
+	}
 	for _, part := range inOrder {
-		if len(members) == 0 && part.offset > 0 {
-			members, end, free, structure.align = append(members, member{name: "padding", typ: s.u32()}), 4, 4, 4
-		}
 		if s.explicit {
-			isAggregate := s.m.IsAggregate(part.typ)
-			s.fits = s.fits && part.offset >= free && part.offset%part.align == 0 && (!s.uniform || !isAggregate || part.offset%16 == 0)
+			s.require(part.offset >= free && part.offset%part.align == 0)
+			s.require(!s.uniform || !s.m.IsAggregate(part.typ) || part.offset%16 == 0)
 			if part.offset > roundUp(end, part.align) {
-				members[len(members)-1].decorations = [][]uint32{{wgsl.DecorationSize, part.offset - start}}
+				members[len(members)-1].decorations = sized(part.offset - start)
 			}
 		}
-		start, end, free = part.offset, part.offset+part.size, part.offset+part.size
+		start, end = part.offset, part.offset+part.size
+		free = end
 		if s.uniform && s.m.Op(part.typ) == spirv.OpTypeStruct {
 			free = roundUp(end, 16)
 		}
 		members = append(members, member{name: names[part.index], typ: part.typ})
-		part.index, structure.align = uint32(len(members)-1), max(structure.align, part.align)
+		part.index = uint32(len(members) - 1)
+		structure.align = max(structure.align, part.align)
 	}
-	structure.typ, structure.size = s.structure(identifier(s.from.Name(t)), members), roundUp(end, structure.align)
-}
-
-// shaped declares a variable in a buffer or in workgroup memory.
-func (c *converter) shaped(v ir.ID, class uint32) place {
-	m, from := c.m, c.from
-	if class != spirv.StorageClassWorkgroup && from.Op(from.Pointee(v)) != spirv.OpTypeStruct {
-		c.refuseResource(v, "buffers")
-	}
-	s := shaper{
-		converter: c, variable: v, explicit: class != spirv.StorageClassWorkgroup, uniform: class == spirv.StorageClassUniform, fits: true,
-	}
-	p := place{variable: v, shape: s.shape(from.Pointee(v), 0, false)}
-	t := p.shape.typ
-	switch {
-	case !s.explicit && (!s.fits || from.Traits&ir.SharedAliases != 0):
-		refuse("workgroup memory with an explicit layout, or with atomics that are not whole integers")
-	case !s.explicit:
-		p.pointer = c.variable(class, t, m.Null(t), identifier(from.Name(v)))
-		return p
-	case !s.uniform && c.isView(v):
-		p.pointer, p.offset = c.viewedWords(v, p.shape), m.Uint(0)
-		return p
-	case !s.fits:
-		t, p.offset = c.wordsType(v, p.shape, s.uniform), m.Uint(0)
-	}
-	p.pointer = c.resource(v, class, t)
-	if s.uniform {
-		m.At(p.pointer).Flags |= ir.Restrict | ir.ReadOnly
-		return p
-	}
-	c.setAccess(p.pointer, c.isReadOnly(v))
-	if c.isReadOnly(v) && !c.isDeclaredReadOnly(v) {
-		c.changed(ReadOnlyBuffer, p.pointer, "", "is never written, and is declared read-only")
-	}
-	return p
-}
-
-// firstView is the storage buffer that was met first of those that have the binding of v.
-func (c *converter) firstView(v ir.ID) ir.ID {
-	if c.options.Plan.mayShare || c.from.StorageClass(v) == spirv.StorageClassWorkgroup {
-		return v
-	}
-	r := c.moverOf(v)
-	r.namesakes = 0
-	if c.views[r] == ir.None {
-		c.views[r] = v
-	}
-	return c.views[r]
-}
-
-// isView reports whether a storage buffer must share one variable with others. WebGPU cannot bind writable memory twice.
-func (c *converter) isView(v ir.ID) bool {
-	first := c.firstView(v)
-	if first != v && (!c.isReadOnly(v) || !c.isReadOnly(first)) {
-		c.learn(hasViews, first, 0)
-	}
-	return c.knows(hasViews, first)
-}
-
-// viewedWords returns the variable that such buffers share.
-func (c *converter) viewedWords(v ir.ID, s *shape) ir.ID {
-	first := c.firstView(v)
-	if p := c.places[first]; p.offset != ir.None {
-		return p.pointer
-	}
-	r := c.moverOf(v)
-	r.namesakes = 0
-	words := c.resourceAt(r, v, spirv.StorageClassStorageBuffer, c.wordsType(v, s, false))
-	c.setAccess(words, false)
-	return words
-}
-
-// isReadOnly follows a storage buffer's declaration in a compute shader. A vertex shader can have no other kind,
-// and a fragment shader must agree with it.
-func (c *converter) isReadOnly(v ir.ID) bool {
-	return !c.knows(isWritten, v) && (c.isDeclaredReadOnly(v) || c.entry.Stage != wgsl.Compute || c.options.InferReadOnly)
-}
-
-func (c *converter) isDeclaredReadOnly(v ir.ID) bool {
-	isWritable := func(member decorations) bool { return !member.has(spirv.DecorationNonWritable) }
-	return c.from.Decoration(v, spirv.DecorationNonWritable) != ir.None ||
-		!slices.ContainsFunc(c.memberDecorations(c.from.Pointee(v)), isWritable)
+	structure.typ = s.structure(identifier(s.from.Name(structure.source)), members)
+	structure.size = roundUp(end, structure.align)
 }

@@ -21,34 +21,34 @@ type stage struct {
 	discards     bool
 	isPrecise    bool
 	paired       map[ir.ID]bool // the samplers of combined images that are among entry.Uses
-	// touched has the variables and members that are used. Its value says whether one is given anything but 1.0, which
-	// matters for the point size.
-	touched map[[2]ir.ID]bool
+	uses         map[varyingPart]varyingUse
 }
 
 func (c *converter) entryPoint(entry ir.ID, name string) {
 	m, from := c.m, c.from
 	model, f := from.Lit(entry, 0), from.Arg(entry, 0)
-	stage := slices.Index([]uint32{spirv.ExecutionModelVertex, spirv.ExecutionModelFragment, spirv.ExecutionModelGLCompute}, model)
-	if stage < 0 {
-		refuseByName("the stage " + spirv.KindExecutionModel.Name(model))
-	}
+	stage := stageOf(model)
 	made := m.NewFunction(m.Void(), 0)
-	c.entry, c.killed = wgsl.EntryPoint{Name: c.interfaceName(name, "main"), Stage: 1 << stage, Function: made}, nil
-	c.source, c.paired = f, map[ir.ID]bool{}
+	c.entry = wgsl.EntryPoint{Name: c.interfaceName(name, "main"), Stage: stage, Function: made}
+	c.source = f
+	c.killed = nil
+	c.paired = map[ir.ID]bool{}
+
+	// The body comes first, since it shows which inputs and outputs are used.
 	c.b.At = m.Body(made)
 	c.inline(f)
 
 	var inputs, outputs []varying
 	for _, v := range from.Args(entry)[1:] {
-		if class := from.StorageClass(v); class == spirv.StorageClassInput {
+		switch from.StorageClass(v) {
+		case spirv.StorageClassInput:
 			inputs = c.appendVaryings(inputs, v)
-		} else if class == spirv.StorageClassOutput {
+		case spirv.StorageClassOutput:
 			outputs = c.appendVaryings(outputs, v)
 		}
 	}
 	c.returnOutputs(outputs)
-	c.b.At = m.Next(m.Body(made))
+	c.b.At = m.Next(m.Body(made)) // before all that
 	c.takeInputs(c.appendAddedInputs(inputs))
 	c.b.At = ir.None
 	c.applyModes(f, outputs)
@@ -57,6 +57,20 @@ func (c *converter) entryPoint(entry ir.ID, name string) {
 	c.Program.EntryPoints = append(c.Program.EntryPoints, c.entry)
 }
 
+func stageOf(model uint32) wgsl.Stages {
+	switch model {
+	case spirv.ExecutionModelVertex:
+		return wgsl.Vertex
+	case spirv.ExecutionModelFragment:
+		return wgsl.Fragment
+	case spirv.ExecutionModelGLCompute:
+		return wgsl.Compute
+	}
+	refuseByName("the stage " + spirv.KindExecutionModel.Name(model))
+	return 0
+}
+
+// applyModes takes the size of a workgroup from the execution modes, and refuses those that change what WGSL would do.
 func (c *converter) applyModes(f ir.ID, outputs []varying) {
 	from := c.from
 	for _, mode := range c.modes[f] {
@@ -71,7 +85,7 @@ func (c *converter) applyModes(f ir.ID, outputs []varying) {
 			spirv.ExecutionModeDepthLess, spirv.ExecutionModeDepthUnchanged:
 		default:
 			// Testing early shows only in a shader that does more than give colours.
-			setsDepthOrMask := slices.ContainsFunc(outputs, func(v varying) bool { return v.builtIn != notBuiltIn })
+			setsDepthOrMask := slices.ContainsFunc(outputs, isBuiltIn)
 			if kind != spirv.ExecutionModeEarlyFragmentTests || c.writesMemory || c.discards || setsDepthOrMask {
 				refuseByName("the execution mode " + spirv.KindExecutionMode.Name(kind))
 			}
@@ -100,12 +114,13 @@ func (c *converter) pointerTo(v varying) ir.ID {
 	return pointer
 }
 
+// takeInputs declares the parameters, and copies them to the private variables.
 func (c *converter) takeInputs(inputs []varying) {
 	params := make([]ir.ID, len(inputs))
 	for i, input := range inputs {
 		// Two variables may name one built-in.
 		same := slices.IndexFunc(inputs[:i], func(v varying) bool { return v.builtIn == input.builtIn })
-		if same >= 0 && input.builtIn != notBuiltIn {
+		if same >= 0 && isBuiltIn(input) {
 			params[i] = params[same]
 			continue
 		}
@@ -123,24 +138,30 @@ func (c *converter) takeInputs(inputs []varying) {
 	}
 }
 
+// returnOutputs ends the entry point with what the private variables hold: nothing, one value, or a structure.
 func (c *converter) returnOutputs(outputs []varying) {
 	m, f := c.m, c.entry.Function
 	var members []member
 	var values []ir.ID
 	dualSource := slices.ContainsFunc(outputs, func(v varying) bool { return v.decorations.has(spirv.DecorationIndex) })
+	hasPosition := false
 	for _, output := range outputs {
 		v := c.cast(c.loadDirectly(c.pointerTo(output)), output.typ)
-		if c.options.FlipY && output.builtIn == spirv.BuiltInPosition {
-			v = c.emitLits(spirv.OpCompositeInsert, output.typ, []ir.ID{c.op(spirv.OpFNegate, c.extract(v, 1)), v}, 1)
+		isPosition := output.builtIn == spirv.BuiltInPosition
+		hasPosition = hasPosition || isPosition
+		if isPosition && c.options.FlipY {
+			y := c.op(spirv.OpFNegate, c.extract(v, 1))
+			v = c.emitLits(spirv.OpCompositeInsert, output.typ, []ir.ID{y, v}, 1)
 		}
-		if dualSource && output.builtIn == notBuiltIn && !output.decorations.has(spirv.DecorationIndex) {
-			output.decorations = append(output.decorations, []uint32{spirv.DecorationIndex, 0})
+		if dualSource && !isBuiltIn(output) && !output.decorations.has(spirv.DecorationIndex) {
+			output.decorations = append(output.decorations, []uint32{spirv.DecorationIndex, 0}) // WGSL wants both numbered
 		}
-		members, values = append(members, output.member), append(values, v)
+		members = append(members, output.member)
+		values = append(values, v)
 	}
-	if c.entry.Stage == wgsl.Vertex && !slices.ContainsFunc(outputs, func(v varying) bool { return v.builtIn == spirv.BuiltInPosition }) {
+	if c.entry.Stage == wgsl.Vertex && !hasPosition { // WGSL requires one
 		t := m.Vector(m.FloatType(32), 4)
-		members = append(members, member{"position", t, [][]uint32{{spirv.DecorationBuiltIn, spirv.BuiltInPosition}}})
+		members = append(members, member{"position", t, decorations{{spirv.DecorationBuiltIn, spirv.BuiltInPosition}}})
 		values = append(values, m.Null(t))
 	}
 	switch {

@@ -12,16 +12,28 @@ import (
 // subgroup converts a subgroup operation. WGSL has the ballot itself, but nothing that reads one.
 func (c *converter) subgroup(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
 	c.Program.Enables |= wgsl.Subgroups
-	if op == spirv.OpGroupNonUniformAllEqual || op >= spirv.OpGroupNonUniformInverseBallot && op <= spirv.OpGroupNonUniformBallotFindMSB {
+	readsBallot := op >= spirv.OpGroupNonUniformInverseBallot && op <= spirv.OpGroupNonUniformBallotFindMSB
+	if readsBallot || op == spirv.OpGroupNonUniformAllEqual {
 		return c.spellOut(op, t, args, lits)
 	}
-	scans := op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformFMul
-	if len(lits) > 0 && lits[0] != spirv.GroupOperationReduce && (!scans || lits[0] > spirv.GroupOperationExclusiveScan) {
+	if len(lits) > 0 && !hasGroupOperation(op, lits[0]) {
 		panic(wgsl.Lacks(op.String() + " with " + spirv.KindGroupOperation.Name(lits[0])))
 	}
 	return c.emitLits(op, t, args, lits...)
 }
 
+// hasGroupOperation reports whether WGSL can apply an operation to those lanes. It scans only sums and products, and has no clusters.
+func hasGroupOperation(op spirv.Op, groupOperation uint32) bool {
+	switch groupOperation {
+	case spirv.GroupOperationReduce:
+		return true
+	case spirv.GroupOperationInclusiveScan, spirv.GroupOperationExclusiveScan:
+		return op >= spirv.OpGroupNonUniformIAdd && op <= spirv.OpGroupNonUniformFMul
+	}
+	return false
+}
+
+// spellOut builds an operation that WGSL lacks from others. The first operand is the scope.
 func (c *converter) spellOut(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
 	if !build.Full {
 		panic(notInThisModule("ballot arithmetic and subgroupAllEqual"))
@@ -35,7 +47,8 @@ func (c *converter) spellOut(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) 
 		return c.ballotBit(args[1], c.cast(args[2], c.u32()))
 	case spirv.OpGroupNonUniformBallotBitCount:
 		counts := c.op(spirv.OpBitCount, c.op(spirv.OpBitwiseAnd, args[1], c.lanesOf(lits[0])))
-		return c.cast(c.emit(spirv.OpUDot, c.u32(), counts, c.m.Const(c.m.Type(counts), 1)), t)
+		ones := c.m.Const(c.m.Type(counts), 1)
+		return c.cast(c.emit(spirv.OpUDot, c.u32(), counts, ones), t)
 	}
 	return c.cast(c.findInBallot(args[1], op == spirv.OpGroupNonUniformBallotFindLSB), t)
 }
@@ -91,8 +104,11 @@ func (c *converter) lanesOf(groupOperation uint32) ir.ID {
 	default:
 		count = c.addedInput(spirv.BuiltInSubgroupSize, c.u32())
 	}
-	t, starts := m.Vector(c.u32(), 4), c.wordStarts()
-	inWord := c.op(spirv.OpISub, c.op(spirv.GLSLUMax, c.build(t, func(uint32) ir.ID { return count }), starts), starts)
+	// Each word has its lowest max(count - start, 0) bits set. A shift cannot make all 32.
+	t := m.Vector(c.u32(), 4)
+	starts := c.wordStarts()
+	ends := c.op(spirv.GLSLUMax, c.splat(t, count), starts)
+	inWord := c.op(spirv.OpISub, ends, starts)
 	bit := c.op(spirv.OpShiftLeftLogical, m.Const(t, 1), c.op(spirv.OpBitwiseAnd, inWord, m.Const(t, 31)))
 	isFull := c.compare(spirv.OpUGreaterThan, inWord, m.Const(t, 31))
 	return c.emit(spirv.OpSelect, t, isFull, m.Const(t, math.MaxUint32), c.op(spirv.OpISub, bit, m.Const(t, 1)))
@@ -126,5 +142,7 @@ func (c *converter) findInBallot(ballot ir.ID, lowest bool) ir.ID {
 	}
 	ballot = c.op(spirv.OpBitwiseAnd, ballot, c.lanesOf(spirv.GroupOperationReduce))
 	lanes := c.op(spirv.OpBitwiseOr, c.op(find, ballot), c.wordStarts())
-	return c.op(better, c.op(better, c.extract(lanes, 0), c.extract(lanes, 1)), c.op(better, c.extract(lanes, 2), c.extract(lanes, 3)))
+	inLowHalf := c.op(better, c.extract(lanes, 0), c.extract(lanes, 1))
+	inHighHalf := c.op(better, c.extract(lanes, 2), c.extract(lanes, 3))
+	return c.op(better, inLowHalf, inHighHalf)
 }

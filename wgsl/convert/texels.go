@@ -54,11 +54,14 @@ func (c *converter) texelBufferAccess(v, variable ir.ID) ir.ID {
 		panic(notInThisModule("texel buffers"))
 	}
 	m, from, image := c.m, c.from, c.imageTypeOf(variable)
-	buffer, coding := c.texture(variable), codingOf(c.formatOf(variable, image))
+	buffer := c.texture(variable)
+	coding := codingOf(c.formatOf(variable, image))
 	if from.Op(v) == spirv.OpImageQuerySize {
 		return c.cast(c.emit(spirv.OpArrayLength, c.u32(), buffer), c.typeOf(from.Type(v)))
 	}
-	index, channel := c.cast(c.resize(c.value(from.Arg(v, 1)), 1), c.u32()), c.typeOf(image.channel)
+	coordinate := c.resize(c.value(from.Arg(v, 1)), 1)
+	index := c.cast(coordinate, c.u32())
+	channel := c.typeOf(image.channel)
 	if from.Op(v) == spirv.OpImageWrite {
 		c.learn(isWritten, variable, 0)
 		c.writeTexel(buffer, index, c.value(from.Arg(v, 2)), coding)
@@ -81,7 +84,8 @@ func (c *converter) texelBufferAccess(v, variable ir.ID) ir.ID {
 func (c *converter) writeTexel(buffer, index, texel ir.ID, coding texelCoding) {
 	c.writesMemory = true
 	outer := c.b.At
-	construct, then, otherwise := c.b.If(c.compare(spirv.OpULessThan, index, c.emit(spirv.OpArrayLength, c.u32(), buffer)))
+	length := c.emit(spirv.OpArrayLength, c.u32(), buffer)
+	construct, then, otherwise := c.b.If(c.compare(spirv.OpULessThan, index, length))
 	c.b.In(otherwise).Exit(construct)
 	c.b.At = then
 	if coding.pack != 0 {

@@ -14,11 +14,16 @@ import (
 type handle struct{ image, sampler ir.ID }
 
 func (c *converter) isHandle(t ir.ID) bool {
-	op := c.from.Op(t)
-	return op >= spirv.OpTypeImage && op <= spirv.OpTypeSampledImage ||
-		op == spirv.OpTypePointer && c.from.Lit(t, 0) == spirv.StorageClassUniformConstant
+	switch c.from.Op(t) {
+	case spirv.OpTypeImage, spirv.OpTypeSampler, spirv.OpTypeSampledImage:
+		return true
+	case spirv.OpTypePointer:
+		return c.from.Lit(t, 0) == spirv.StorageClassUniformConstant
+	}
+	return false
 }
 
+// handle converts an operand. WGSL has no such values, so each use must lead back to one variable.
 func (c *converter) handle(v ir.ID) handle {
 	if h, ok := c.handles[v]; ok {
 		return h
@@ -26,7 +31,7 @@ func (c *converter) handle(v ir.ID) handle {
 	if c.from.Op(v) != spirv.OpVariable {
 		refuse("choosing a texture or sampler at run time")
 	}
-	switch t := c.from.Pointee(v); c.from.Op(t) {
+	switch c.from.Op(c.from.Pointee(v)) {
 	case spirv.OpTypeImage:
 		return handle{image: v}
 	case spirv.OpTypeSampler:
@@ -49,6 +54,7 @@ func (c *converter) refuseResource(v ir.ID, kind string) {
 	}
 }
 
+// newHandle converts an instruction that makes a handle.
 func (c *converter) newHandle(v ir.ID) handle {
 	switch op := c.from.Op(v); {
 	case op == spirv.OpSampledImage:
@@ -70,8 +76,13 @@ func (c *converter) imageTypeOf(variable ir.ID) imageType {
 	t := c.from.Pointee(variable)
 	lits := c.from.Lits(t)
 	return imageType{
-		channel: c.from.Arg(t, 0), dim: lits[0], format: lits[5],
-		isDepth: lits[1] == 1, arrayed: lits[2] == 1, multisampled: lits[3] == 1, storage: lits[4] == 2 && lits[0] != spirv.DimSubpassData,
+		channel:      c.from.Arg(t, 0),
+		dim:          lits[0],
+		isDepth:      lits[1] == 1,
+		arrayed:      lits[2] == 1,
+		multisampled: lits[3] == 1,
+		storage:      lits[4] == 2 && lits[0] != spirv.DimSubpassData,
+		format:       lits[5],
 	}
 }
 
@@ -82,8 +93,12 @@ func (c *converter) compares(v ir.ID) bool {
 	if c.options.Origins[v].IsSampler {
 		image = c.partners[v]
 	}
-	isDeclaredSo := c.partners[image] != ir.None && c.imageTypeOf(image).isDepth && !c.knows(isFiltered, image)
-	return isDeclaredSo || c.knows(isCompared, v) || c.options.Plan.pipeline.compares(c.moverOf(v))
+	return c.isDeclaredShadow(image) || c.knows(isCompared, v) || c.options.Plan.pipeline.compares(c.moverOf(v))
+}
+
+// isDeclaredShadow reports whether an image comes from a combined shadow sampler, and has not been seen to be used as another kind.
+func (c *converter) isDeclaredShadow(image ir.ID) bool {
+	return c.partners[image] != ir.None && c.imageTypeOf(image).isDepth && !c.knows(isFiltered, image)
 }
 
 func (c *converter) learnCompared(v ir.ID) {
@@ -111,7 +126,9 @@ func (c *converter) texture(v ir.ID) ir.ID {
 }
 
 func (c *converter) newTexture(v ir.ID, image imageType) ir.ID {
-	m, texture, format := c.m, wgsl.Texture(image.dim), wgsl.Format(0)
+	m := c.m
+	texture := wgsl.Texture(image.dim) // the two agree on the numbers of 1D, 2D, 3D and cube
+	var format wgsl.Format
 	if image.dim == spirv.DimSubpassData {
 		texture = wgsl.Dim2D
 	} else if image.dim > spirv.DimCube {
@@ -124,7 +141,8 @@ func (c *converter) newTexture(v ir.ID, image imageType) ir.ID {
 		texture |= wgsl.Multisampled
 	}
 	if image.storage {
-		texture, format = texture|wgsl.StorageTexture, c.formatOf(v, image)
+		texture |= wgsl.StorageTexture
+		format = c.formatOf(v, image)
 	} else if c.compares(v) {
 		texture |= wgsl.Depth
 	}
@@ -147,8 +165,10 @@ func (c *converter) newTexture(v ir.ID, image imageType) ir.ID {
 
 // restrictAccess gives a storage texture the least access that the shader needs.
 func (c *converter) restrictAccess(texture, v ir.ID, format wgsl.Format) {
-	switch reads := c.knows(isRead, v); {
-	case !c.knows(isWritten, v) && (reads || c.from.Decoration(v, spirv.DecorationNonReadable) == ir.None):
+	reads, writes := c.knows(isRead, v), c.knows(isWritten, v)
+	isDeclaredReadable := c.from.Decoration(v, spirv.DecorationNonReadable) == ir.None
+	switch {
+	case !writes && (reads || isDeclaredReadable):
 		c.m.Decorate(texture, spirv.DecorationNonWritable)
 	case !reads:
 		c.m.Decorate(texture, spirv.DecorationNonReadable)
@@ -175,8 +195,10 @@ func (c *converter) formatOf(v ir.ID, image imageType) wgsl.Format {
 			channel = "sint"
 		}
 	}
-	binding, name := bindingOf(c.from, v), c.from.Name(c.originOf(v).Variable)
-	key, formats := strconv.Itoa(int(binding.Group))+":"+strconv.Itoa(int(binding.Number)), c.options.Formats
+	binding := bindingOf(c.from, v)
+	key := strconv.Itoa(int(binding.Group)) + ":" + strconv.Itoa(int(binding.Number))
+	name := c.from.Name(c.originOf(v).Variable)
+	formats := c.options.Formats
 	format := cmp.Or(formats[name], formats[key], formats["*"])
 	switch {
 	case format == 0 && image.dim == spirv.DimBuffer:

@@ -35,11 +35,12 @@ func (c *converter) newType(t ir.ID) ir.ID {
 		}
 		return m.IntType(32, from.Lit(t, 1) != 0)
 	case spirv.OpTypeFloat:
-		if len(from.Lits(t)) > 1 {
+		switch {
+		case len(from.Lits(t)) > 1:
 			refuse("floats in the encoding " + spirv.KindFPEncoding.Name(from.Lit(t, 1)))
-		} else if from.Width(t) == 16 {
+		case from.Width(t) == 16:
 			c.Program.Enables |= wgsl.F16
-		} else if from.Width(t) != 32 {
+		case from.Width(t) != 32:
 			refuse(strconv.Itoa(from.Width(t)) + "-bit floats")
 		}
 		return m.FloatType(from.Lit(t, 0))
@@ -81,10 +82,10 @@ func (c *converter) arrayOf(element, like ir.ID, mayBeOverridden bool) ir.ID {
 	if c.from.Count(like) == 0 {
 		length = c.moduleValue(c.from.Arg(like, 1))
 		if !mayBeOverridden && !c.m.IsConstant(length) {
-			if !c.fix(c.from.Arg(like, 1), map[ir.ID]bool{}) {
+			if !c.requestPins(c.from.Arg(like, 1), map[ir.ID]bool{}) {
 				refuse("an array whose length is an expression that has not been folded")
 			}
-			length = c.m.Uint(1)
+			length = c.m.Uint(1) // this module will be thrown away
 		}
 	}
 	return c.m.Intern(spirv.OpTypeArray, ir.None, []ir.ID{element, length}, nil)
@@ -96,6 +97,7 @@ type member struct {
 	decorations decorations
 }
 
+// structure makes a type whose members have names that WGSL allows, and that differ.
 func (c *converter) structure(name string, members []member) ir.ID {
 	if len(members) == 0 {
 		members = []member{{name: "unused", typ: c.u32()}} // WGSL has no empty structure
@@ -166,7 +168,7 @@ func (c *converter) memberDecorations(t ir.ID) []decorations {
 func identifier(name string) string {
 	name, _, _ = strings.Cut(name, "(") // glslang adds the types of a function's parameters
 	name = strings.Map(func(r rune) rune {
-		if r < 128 && (r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9') {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
 			return r
 		}
 		return '_'

@@ -11,14 +11,17 @@ import (
 // A buffer whose layout no WGSL type has, such as one with a vec3 at offset 4, becomes an array of words.
 // So does one with 8- or 16-bit integers, and one that is written through two declarations.
 
+// wordsType is the type of that array. A uniform array must have a stride of 16 bytes, so there the words come in fours.
 func (c *converter) wordsType(v ir.ID, s *shape, uniform bool) ir.ID {
-	m, word, bytes := c.m, c.u32(), uint32(4)
+	m := c.m
+	word, bytes := c.u32(), uint32(4)
 	if uniform {
 		word, bytes = m.Vector(word, 4), 16
 	} else if c.knows(hasAtomics, c.firstView(v)) {
 		word = wgsl.AtomicType(m, false)
 	}
-	if size, bounded := c.extent(s); bounded && !c.knows(hasViews, c.firstView(v)) {
+	size, bounded := c.extent(s)
+	if bounded && !c.knows(hasViews, c.firstView(v)) { // another view may be longer
 		return m.Intern(spirv.OpTypeArray, ir.None, []ir.ID{word, m.Uint(roundUp(size, bytes) / bytes)}, nil)
 	}
 	return m.Intern(spirv.OpTypeRuntimeArray, ir.None, []ir.ID{word}, nil)
@@ -30,8 +33,9 @@ func (c *converter) extent(s *shape) (size uint32, bounded bool) {
 	case spirv.OpTypeRuntimeArray:
 		return 0, false
 	case spirv.OpTypeArray:
-		size, _ = c.extent(s.parts[0])
-		return s.size - s.stride + size, true
+		lastStart := s.size - s.stride
+		lastSize, _ := c.extent(s.parts[0])
+		return lastStart + lastSize, true
 	case spirv.OpTypeMatrix:
 		return s.stride * uint32(c.m.Count(s.typ)), true
 	case spirv.OpTypeStruct:
@@ -61,16 +65,20 @@ func (c *converter) word(p place) ir.ID {
 	if !m.IsVector(m.Arg(m.Pointee(p.pointer), 0)) {
 		return c.chain(p.pointer, index)
 	}
-	return c.chain(p.pointer, c.uintOp(spirv.OpShiftRightLogical, index, m.Uint(2)), c.uintOp(spirv.OpBitwiseAnd, index, m.Uint(3)))
+	vector := c.uintOp(spirv.OpShiftRightLogical, index, m.Uint(2))
+	lane := c.uintOp(spirv.OpBitwiseAnd, index, m.Uint(3))
+	return c.chain(p.pointer, vector, lane)
 }
 
 // bitOffset is where a scalar starts in its word.
 func (c *converter) bitOffset(p place) ir.ID {
-	return c.uintOp(spirv.OpShiftLeftLogical, c.uintOp(spirv.OpBitwiseAnd, p.offset, c.m.Uint(3)), c.m.Uint(3))
+	byteInWord := c.uintOp(spirv.OpBitwiseAnd, p.offset, c.m.Uint(3))
+	return c.uintOp(spirv.OpShiftLeftLogical, byteInWord, c.m.Uint(3))
 }
 
 func (c *converter) loadWord(p place) ir.ID {
-	word, t := c.loadDirectly(c.word(p)), p.shape.source
+	word := c.loadDirectly(c.word(p))
+	t := p.shape.source
 	if c.from.Width(t) == 32 {
 		return c.fromBits(word, ir.None, t)
 	}
@@ -79,7 +87,9 @@ func (c *converter) loadWord(p place) ir.ID {
 
 // storeWord needs atomics for part of a word, since other invocations may be writing the rest.
 func (c *converter) storeWord(p place, v ir.ID) {
-	word, bits, width := c.word(p), c.toBits(v, p.shape.source), c.from.Width(p.shape.source)
+	word := c.word(p)
+	bits := c.toBits(v, p.shape.source)
+	width := c.from.Width(p.shape.source)
 	if width == 32 {
 		c.storeDirectly(word, bits)
 		return
@@ -88,7 +98,7 @@ func (c *converter) storeWord(p place, v ir.ID) {
 		panic(notInThisModule("a store to part of a word"))
 	}
 	c.learn(hasAtomics, c.firstView(p.variable), 0)
-	if c.holdsAtomic(word) {
+	if c.holdsAtomic(word) { // it will when Convert has started again
 		offset := c.bitOffset(p)
 		mask := c.uintOp(spirv.OpShiftLeftLogical, c.m.Uint(uint32(sem.Mask(width))), offset)
 		c.atomicOp(spirv.OpAtomicAnd, word, c.op(spirv.OpNot, mask))
