@@ -49,11 +49,13 @@ func Users(m *ir.Module) map[ir.ID][]ir.ID {
 // Reached is the set of the functions and module-level variables that the roots use, directly or not.
 // It includes the roots, which are functions or variables.
 func Reached(m *ir.Module, roots ...ir.ID) map[ir.ID]bool {
-	reached, pending := map[ir.ID]bool{}, []ir.ID(nil)
+	reached := map[ir.ID]bool{}
+	var pending []ir.ID
 	reach := func(operands []ir.ID) {
 		for _, v := range operands {
 			if (m.Op(v) == spirv.OpFunction || isGlobalVariable(m, v)) && !reached[v] {
-				reached[v], pending = true, append(pending, v)
+				reached[v] = true
+				pending = append(pending, v)
 			}
 		}
 	}
@@ -81,12 +83,14 @@ func ReplaceGlobals(m *ir.Module, with map[ir.ID][]ir.ID) {
 	var expand func(list, old []ir.ID) []ir.ID
 	expand = func(list, old []ir.ID) []ir.ID {
 		for _, v := range old {
-			if others, replaced := with[v]; replaced && slices.Contains(others, v) {
-				list = append(list, others...)
-			} else if replaced {
-				list = expand(list, others)
-			} else {
+			others, isReplaced := with[v]
+			switch {
+			case !isReplaced:
 				list = append(list, v)
+			case slices.Contains(others, v):
+				list = append(list, others...)
+			default:
+				list = expand(list, others)
 			}
 		}
 		return list
@@ -141,7 +145,17 @@ func Indexed(m *ir.Module, t ir.ID, indices []ir.ID) ir.ID {
 	return t
 }
 
-// Retype gives v a type, which may have been made in the argument list.
+// PointerToPart builds a pointer to the part that an extract takes, given one to the whole.
+func PointerToPart(b ir.Builder, whole, extract ir.ID) ir.ID {
+	m := b.M
+	args := []ir.ID{whole}
+	for _, index := range m.Lits(extract) {
+		args = append(args, m.Uint(index))
+	}
+	return b.Emit(spirv.OpAccessChain, m.Pointer(m.StorageClass(whole), m.Type(extract)), args...)
+}
+
+// Retype gives v a type. Unlike an assignment to m.At(v).Type, it is safe when making that type moves the module's storage.
 func Retype(m *ir.Module, v, t ir.ID) { m.At(v).Type = t }
 
 // Turn makes v another operation, in its place and with its uses, type, flags and notes.

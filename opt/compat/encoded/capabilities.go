@@ -31,46 +31,64 @@ var trimmable = []uint32{
 // TrimCapabilities removes the capabilities that the module is known not to need, and the extensions
 // that were there only for them.
 func TrimCapabilities(m *spirv.Module) []uint32 {
-	n := needs{m: m, declared: map[uint32]bool{}, capabilities: map[uint32]bool{}, extensions: map[string]bool{}, holds16: map[spirv.ID]bool{}}
+	n := needs{
+		m: m, declared: map[uint32]bool{}, capabilities: map[uint32]bool{}, extensions: map[string]bool{}, holds16: map[spirv.ID]bool{},
+	}
 	for i := range m.Insts {
 		n.inst(&m.Insts[i])
 	}
 	kept := n.choose()
-	orphans := map[string]bool{}
+	ofCapabilities := map[string]bool{} // the extensions that a declared capability belongs to
 	for capability := range n.declared {
 		for _, extension := range spirv.KindCapability.Lookup(capability).Extensions() {
 			if kept[capability] {
 				n.extensions[extension.String()] = true
 			}
-			orphans[extension.String()] = true
+			ofCapabilities[extension.String()] = true
 		}
+	}
+	stays := func(in *spirv.Inst) bool {
+		switch in.Op {
+		case spirv.OpCapability:
+			return kept[m.Operands(in)[0]]
+		case spirv.OpExtension:
+			name := spirv.Text(m.Operands(in))
+			return n.extensions[name] || !ofCapabilities[name]
+		}
+		return true
 	}
 	words := slices.Clone(m.Words[:spirv.HeaderWords])
 	for i := range m.Insts {
-		switch in := &m.Insts[i]; {
-		case in.Op == spirv.OpCapability && !kept[m.Operands(in)[0]]:
-		case in.Op == spirv.OpExtension && orphans[spirv.Text(m.Operands(in))] && !n.extensions[spirv.Text(m.Operands(in))]:
-		default:
+		in := &m.Insts[i]
+		if stays(in) {
 			words = append(words, m.Words[in.Offset:][:in.Len]...)
 		}
 	}
 	return words
 }
 
+// needs collects what a module declares, and which capabilities and extensions its instructions need.
 type needs struct {
-	m            *spirv.Module
-	order        []uint32 // of the declared capabilities
-	declared     map[uint32]bool
-	capabilities map[uint32]bool
-	extensions   map[string]bool
-	holds16      map[spirv.ID]bool // the types with a 16-bit number in them
-	executes     bool
+	m             *spirv.Module
+	order         []uint32 // of the declared capabilities
+	declared      map[uint32]bool
+	capabilities  map[uint32]bool
+	extensions    map[string]bool
+	holds16       map[spirv.ID]bool // the types with a 16-bit number in them
+	hasEntryPoint bool
+}
+
+func (n *needs) need(capability uint32, isNeeded bool) {
+	if isNeeded {
+		n.capabilities[capability] = true
+	}
 }
 
 // choose keeps the capabilities that are needed, and then those that imply one that would be missing.
 func (n *needs) choose() (kept map[uint32]bool) {
-	n.capabilities[spirv.CapabilityLinkage] = n.capabilities[spirv.CapabilityLinkage] || !n.executes
-	n.capabilities[spirv.CapabilityShader], n.capabilities[spirv.CapabilityMatrix] = true, true
+	n.need(spirv.CapabilityLinkage, !n.hasEntryPoint)
+	n.need(spirv.CapabilityShader, true)
+	n.need(spirv.CapabilityMatrix, true)
 	kept = map[uint32]bool{}
 	enabled := map[uint32]bool{}
 	keep := func(capability uint32) {
@@ -101,7 +119,8 @@ func closure(capability uint32) []uint32 {
 	return list
 }
 
-// entry needs all the capabilities of which any one would do, as they also enable what the entry can be used with.
+// entry notes the needs of an opcode or an enumerant. Where any one of several capabilities would do, it keeps all,
+// since each may also allow the types that the instruction is used with.
 func (n *needs) entry(e *spirv.Entry) {
 	if e == nil {
 		return
@@ -117,7 +136,8 @@ func (n *needs) entry(e *spirv.Entry) {
 func (n *needs) inst(in *spirv.Inst) {
 	operands := n.m.Operands(in)
 	if in.Op == spirv.OpCapability {
-		n.declared[operands[0]], n.order = true, append(n.order, operands[0])
+		n.declared[operands[0]] = true
+		n.order = append(n.order, operands[0])
 		return
 	}
 	n.entry(in.Op.Entry())
@@ -146,18 +166,15 @@ const (
 
 // special knows the needs that the specification states in words.
 func (n *needs) special(in *spirv.Inst, operands []uint32) {
-	need := func(capability uint32, needed bool) {
-		n.capabilities[capability] = n.capabilities[capability] || needed
-	}
 	switch in.Op {
 	case spirv.OpEntryPoint:
-		n.executes = true
+		n.hasEntryPoint = true
 	case spirv.OpTypeInt:
-		need(spirv.CapabilityInt8, operands[0] == 8)
-		need(spirv.CapabilityInt64, operands[0] == 64)
+		n.need(spirv.CapabilityInt8, operands[0] == 8)
+		n.need(spirv.CapabilityInt64, operands[0] == 64)
 		n.declare16(in, spirv.CapabilityInt16)
 	case spirv.OpTypeFloat:
-		need(spirv.CapabilityFloat64, operands[0] == 64)
+		n.need(spirv.CapabilityFloat64, operands[0] == 64)
 		n.declare16(in, spirv.CapabilityFloat16)
 	case spirv.OpTypeVector, spirv.OpTypeMatrix, spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
 		n.holds16[in.Result] = n.holds16[operands[0]]
@@ -165,19 +182,19 @@ func (n *needs) special(in *spirv.Inst, operands []uint32) {
 		n.holds16[in.Result] = slices.ContainsFunc(operands, func(member spirv.ID) bool { return n.holds16[member] })
 	case spirv.OpTypePointer, spirv.OpTypeUntypedPointerKHR:
 		for _, capability := range storage16(operands[0]) {
-			need(capability, len(operands) == 1 || n.holds16[operands[1]])
+			n.need(capability, len(operands) == 1 || n.holds16[operands[1]])
 		}
 	case spirv.OpTypeImage:
-		need(spirv.CapabilityImageMSArray, operands[imageArrayed] == 1 && operands[imageMS] == 1)
+		n.need(spirv.CapabilityImageMSArray, operands[imageArrayed] == 1 && operands[imageMS] == 1)
 	case spirv.OpImageRead, spirv.OpImageSparseRead:
-		need(spirv.CapabilityStorageImageReadWithoutFormat, n.lacksFormat(operands[0]))
+		n.need(spirv.CapabilityStorageImageReadWithoutFormat, n.lacksFormat(operands[0]))
 	case spirv.OpImageWrite:
-		need(spirv.CapabilityStorageImageWriteWithoutFormat, n.lacksFormat(operands[0]))
+		n.need(spirv.CapabilityStorageImageWriteWithoutFormat, n.lacksFormat(operands[0]))
 	case spirv.OpImageGather, spirv.OpImageDrefGather, spirv.OpImageSparseGather, spirv.OpImageSparseDrefGather:
-		need(spirv.CapabilityImageGatherExtended, true)
+		n.need(spirv.CapabilityImageGatherExtended, true)
 	default:
-		if e := in.Op.Entry(); e.Class == spirv.ClassAtomic {
-			need(spirv.CapabilityInt64Atomics, n.capabilities[spirv.CapabilityInt64])
+		if in.Op.Entry().Class == spirv.ClassAtomic {
+			n.need(spirv.CapabilityInt64Atomics, n.capabilities[spirv.CapabilityInt64])
 		}
 	}
 }
@@ -187,9 +204,10 @@ func (n *needs) declare16(in *spirv.Inst, arithmetic uint32) {
 	if n.m.Operands(in)[0] != 16 {
 		return
 	}
-	n.holds16[in.Result], n.capabilities[arithmetic] = true, true
+	n.holds16[in.Result] = true
+	n.need(arithmetic, true)
 	for capability := uint32(spirv.CapabilityStorageBuffer16BitAccess); capability <= spirv.CapabilityStorageInputOutput16; capability++ {
-		n.capabilities[capability] = n.capabilities[capability] || !n.declared[arithmetic]
+		n.need(capability, !n.declared[arithmetic])
 	}
 }
 

@@ -117,7 +117,8 @@ func place(insts []spirv.Inst, hashes []uint64, to []spirv.ID, first spirv.ID, s
 		for taken[slot] {
 			slot = (slot + 1) % size
 		}
-		taken[slot], to[in.Result] = true, first+spirv.ID(slot)
+		taken[slot] = true
+		to[in.Result] = first + spirv.ID(slot)
 	}
 	return first + spirv.ID(size)
 }
@@ -128,8 +129,8 @@ func FixForwardReferences(m *spirv.Module) []uint32 {
 	words, needed := slices.Clone(m.Words), false
 	for i := range m.Insts {
 		in := &m.Insts[i]
-		if in.Op != spirv.OpExtInst && in.Op != spirv.OpExtInstWithForwardRefsKHR ||
-			!spirv.HasTextPrefix(m.Operands(m.Def(m.Operands(in)[0])), "NonSemantic.") {
+		isExtended := in.Op == spirv.OpExtInst || in.Op == spirv.OpExtInstWithForwardRefsKHR
+		if !isExtended || !spirv.HasTextPrefix(m.Operands(m.Def(m.Operands(in)[0])), "NonSemantic.") {
 			continue
 		}
 		op := spirv.OpExtInst
@@ -140,7 +141,7 @@ func FixForwardReferences(m *spirv.Module) []uint32 {
 		}
 		words[in.Offset] = uint32(in.Len)<<16 | uint32(op)
 	}
-	var at uint32
+	var at uint32 // where extensions start
 	for i := range m.Insts {
 		if in := &m.Insts[i]; in.Op == spirv.OpCapability {
 			at = in.Offset + uint32(in.Len)

@@ -12,10 +12,13 @@ import (
 // Interpolants gives the InterpolateAt instructions a pointer to an input where they have its value.
 func Interpolants(m *ir.Module) {
 	for v := range rewrite.Code(m) {
-		if op := m.Op(v); op >= spirv.GLSLInterpolateAtCentroid && op <= spirv.GLSLInterpolateAtOffset && !m.IsPointer(m.Type(m.Arg(v, 0))) {
-			if value := interpolate(m.Before(v), v, m.Arg(v, 0), map[ir.ID]ir.ID{}); value != ir.None {
-				m.Become(v, value)
-			}
+		interpolates := m.Op(v) >= spirv.GLSLInterpolateAtCentroid && m.Op(v) <= spirv.GLSLInterpolateAtOffset
+		if !interpolates || m.IsPointer(m.Type(m.Arg(v, 0))) {
+			continue
+		}
+		value := interpolate(m.Before(v), v, m.Arg(v, 0), map[ir.ID]ir.ID{})
+		if value != ir.None {
+			m.Become(v, value)
 		}
 	}
 }
@@ -25,7 +28,8 @@ func interpolate(b ir.Builder, like, value ir.ID, done map[ir.ID]ir.ID) ir.ID {
 	m := b.M
 	if pointer := inputOf(b, value); pointer != ir.None {
 		v := b.Insert(m.Copy(like))
-		m.At(v).Type, m.Args(v)[0] = m.Type(value), pointer
+		m.At(v).Type = m.Type(value)
+		m.Args(v)[0] = pointer
 		return v
 	}
 	switch op := m.Op(value); {
@@ -49,17 +53,15 @@ func interpolate(b ir.Builder, like, value ir.ID, done map[ir.ID]ir.ID) ir.ID {
 
 // inputOf is a pointer to the input that a value was read from, or None.
 func inputOf(b ir.Builder, value ir.ID) ir.ID {
-	switch m := b.M; m.Op(value) {
+	m := b.M
+	switch m.Op(value) {
 	case spirv.OpLoad:
 		if m.StorageClass(m.Arg(value, 0)) == spirv.StorageClassInput {
 			return m.Arg(value, 0)
 		}
 	case spirv.OpCompositeExtract:
-		if args := []ir.ID{inputOf(b, m.Arg(value, 0))}; args[0] != ir.None {
-			for _, index := range m.Lits(value) {
-				args = append(args, m.Uint(index))
-			}
-			return b.Emit(spirv.OpAccessChain, m.Pointer(spirv.StorageClassInput, m.Type(value)), args...)
+		if whole := inputOf(b, m.Arg(value, 0)); whole != ir.None {
+			return rewrite.PointerToPart(b, whole, value)
 		}
 	}
 	return ir.None
@@ -72,7 +74,8 @@ func Interlocks(m *ir.Module) {
 	var all []ir.ID
 	for _, f := range m.Functions {
 		for _, v := range rewrite.Collect(m, f, spirv.OpBeginInvocationInterlockEXT, spirv.OpEndInvocationInterlockEXT) {
-			marks[v], marks[f], all = true, true, append(all, v)
+			marks[v], marks[f] = true, true
+			all = append(all, v)
 		}
 	}
 	if len(all) == 0 {
@@ -81,13 +84,15 @@ func Interlocks(m *ir.Module) {
 	var calls analysis.CallGraph
 	calls.Build(m)
 	for _, f := range calls.BottomUp {
-		var first, last ir.ID // at the top level of f
+		var first, last ir.ID // of the instructions at the top level of f that are marks or hold one
 		for v := range m.Inside(f) {
 			if marks[v] || m.Op(v) == spirv.OpFunctionCall && marks[m.Arg(v, 0)] {
-				for last = v; m.Parent(last) != m.Body(f); {
+				last = v
+				for m.Parent(last) != m.Body(f) {
 					last = m.Parent(last)
 				}
-				first, marks[f] = cmp.Or(first, last), true
+				first = cmp.Or(first, last)
+				marks[f] = true
 			}
 		}
 		if first != ir.None && calls.Of(f).Root {
@@ -99,6 +104,7 @@ func Interlocks(m *ir.Module) {
 	}
 }
 
+// enclose puts a section around the code from first to just before end. A return on the way must end it too.
 func enclose(m *ir.Module, f, first, end ir.ID) {
 	for v := first; v != end; v = m.Step(f, v) {
 		if m.IsExitTo(v, f) {

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -36,7 +37,8 @@ func Joins(m *ir.Module) (changed bool) {
 // joins lists the phis of a function that hold a handle.
 func joins(m *ir.Module, f ir.ID) []ir.ID {
 	return slices.DeleteFunc(rewrite.Collect(m, f, ir.OpResult, ir.OpParam), func(v ir.ID) bool {
-		return m.Op(v) == ir.OpParam && m.Parent(v) == m.Body(f) || !holdsHandle(m, m.Type(v))
+		isFunctionParameter := m.Op(v) == ir.OpParam && m.Parent(v) == m.Body(f)
+		return isFunctionParameter || !holdsHandle(m, m.Type(v))
 	})
 }
 
@@ -51,27 +53,24 @@ func holdsHandle(m *ir.Module, t ir.ID) bool {
 	return m.IsPointer(t) && m.Lit(t, 0) != spirv.StorageClassPhysicalStorageBuffer
 }
 
+// mendJoin replaces a phi, which takes the argument of some index from each edge to its label. It reports whether it could.
 func mendJoin(m *ir.Module, join, label ir.ID, index int, edges []ir.ID) bool {
 	var value ir.ID
 	after := rewrite.After(m, label)
-	if t := m.Type(join); m.IsAggregate(t) {
+	t := m.Type(join)
+	if m.IsAggregate(t) {
 		variable := m.Before(m.Owner(label)).Variable(t, ir.None)
 		for _, edge := range edges {
 			m.Before(m.Owner(edge)).Emit(spirv.OpStore, ir.None, variable, m.Arg(edge, index))
 		}
 		value = after.Emit(spirv.OpLoad, t, variable)
 	} else {
-		var sources []ir.ID
-		for _, edge := range edges {
-			if arg := m.Arg(edge, index); arg != join && m.Op(arg) != spirv.OpUndef {
-				sources = append(sources, arg)
-			}
-		}
 		e := expression{m, m.Owner(label)}
-		if len(sources) == 0 || slices.ContainsFunc(sources, func(v ir.ID) bool { return !e.same(v, sources[0]) }) {
+		source := e.commonSource(join, index, edges)
+		if source == ir.None {
 			return false
 		}
-		value = e.repeat(after, sources[0])
+		value = e.repeat(after, source)
 	}
 	for _, edge := range edges {
 		m.SetArgs(edge, slices.Delete(slices.Clone(m.Args(edge)), index, index+1)...)
@@ -89,13 +88,31 @@ type expression struct {
 
 func (e expression) isOutside(v ir.ID) bool { return !e.m.Contains(e.construct, v) }
 
+// commonSource is what the edges pass to a phi, if that is the same expression on all of them, and otherwise None.
+func (e expression) commonSource(join ir.ID, index int, edges []ir.ID) ir.ID {
+	source := ir.None
+	for _, edge := range edges {
+		arg := e.m.Arg(edge, index)
+		if arg == join || e.m.Op(arg) == spirv.OpUndef {
+			continue
+		}
+		source = cmp.Or(source, arg)
+		if !e.same(arg, source) {
+			return ir.None
+		}
+	}
+	return source
+}
+
+// same reports whether two values can be computed again, in the same way.
 func (e expression) same(a, b ir.ID) bool {
 	m := e.m
 	if a == b && e.isOutside(a) {
 		return true
 	}
 	op := m.Op(a)
-	repeatable := op == spirv.OpLoad && m.Effects(a) == ir.Guarded || ir.IsAccessChain(op) || op == spirv.OpSampledImage
+	loadsConstantMemory := op == spirv.OpLoad && m.Effects(a) == ir.Guarded
+	repeatable := loadsConstantMemory || ir.IsAccessChain(op) || op == spirv.OpSampledImage
 	return repeatable && m.Op(b) == op && m.Type(a) == m.Type(b) && slices.EqualFunc(m.Args(a), m.Args(b), e.same)
 }
 
@@ -115,7 +132,7 @@ func (e expression) repeat(b ir.Builder, v ir.ID) ir.ID {
 func Check(m *ir.Module) error {
 	for _, f := range m.Functions {
 		for _, join := range joins(m, f) {
-			if t := m.Type(join); !m.IsPointer(t) && !m.HasCapability(spirv.CapabilityBindlessTextureNV) {
+			if !m.IsPointer(m.Type(join)) && !m.HasCapability(spirv.CapabilityBindlessTextureNV) {
 				return errors.New(rewrite.Describe(m, f) + " chooses an image or sampler by a branch at run time; index an array of them instead")
 			}
 		}

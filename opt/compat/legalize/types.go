@@ -1,5 +1,5 @@
 // Package legalize mends what HLSL compilers emit and Vulkan does not allow. Most of that work is inlining
-// and keeping variables in values, which package scalar does; these passes come before and after it.
+// and keeping variables in values, which the sweep does; these passes come before and after it.
 package legalize
 
 import (
@@ -54,15 +54,24 @@ func (r *retyper) function(f ir.ID) {
 				m.Args(v)[1] = value
 			}
 		case spirv.OpCopyMemory:
-			if to, from := m.Arg(v, 0), m.Arg(v, 1); m.Pointee(to) != m.Pointee(from) && m.Pointee(to) != ir.None && m.Pointee(from) != ir.None {
-				b := m.Before(v)
-				rewrite.Turn(m, v, spirv.OpStore, to, convert(b, b.Emit(spirv.OpLoad, m.Pointee(from), from), m.Pointee(to)))
-			}
+			convertCopy(m, v)
 		case spirv.OpFunctionCall:
 			callee := r.calleeFor(v)
 			m.Args(v)[0] = callee
 		}
 	}
+}
+
+// convertCopy makes a load and a store of a copy between two layouts.
+func convertCopy(m *ir.Module, v ir.ID) {
+	to, from := m.Arg(v, 0), m.Arg(v, 1)
+	toType, fromType := m.Pointee(to), m.Pointee(from)
+	if toType == fromType || toType == ir.None || fromType == ir.None {
+		return
+	}
+	b := m.Before(v)
+	value := b.Emit(spirv.OpLoad, fromType, from)
+	rewrite.Turn(m, v, spirv.OpStore, to, convert(b, value, toType))
 }
 
 func (r *retyper) point(pointer ir.ID, class uint32, pointee ir.ID) {
@@ -74,9 +83,8 @@ func (r *retyper) point(pointer ir.ID, class uint32, pointee ir.ID) {
 // calleeFor is a function that does what a call's callee does, and takes the types of its arguments.
 func (r *retyper) calleeFor(call ir.ID) ir.ID {
 	m, callee := r.m, r.m.Arg(call, 0)
-	fits := func(f ir.ID) bool {
-		return slices.EqualFunc(m.Joins(nil, m.Body(f)), m.Args(call)[1:], func(param, arg ir.ID) bool { return m.Type(param) == m.Type(arg) })
-	}
+	haveOneType := func(param, arg ir.ID) bool { return m.Type(param) == m.Type(arg) }
+	fits := func(f ir.ID) bool { return slices.EqualFunc(m.Joins(nil, m.Body(f)), m.Args(call)[1:], haveOneType) }
 	if fits(callee) || !m.IsStructured(callee) {
 		return callee
 	}
@@ -91,11 +99,14 @@ func (r *retyper) calleeFor(call ir.ID) ir.ID {
 	r.cloner.Reset(m)
 	f := r.cloner.Inst(callee)
 	rewrite.Undecorate(m, f, spirv.DecorationLinkageAttributes)
-	m.SetLits(m.Body(f), m.Control(f)&^spirv.FunctionControlDontInline) // few storage classes may be passed
+	// Vulkan lets few storage classes be passed to a function, so the copy must be free to be inlined.
+	m.SetLits(m.Body(f), m.Control(f)&^spirv.FunctionControlDontInline)
 	for i, param := range m.Joins(nil, m.Body(f)) {
 		rewrite.Retype(m, param, m.Type(m.Arg(call, i+1)))
 	}
-	r.origin[f], r.copies[origin] = origin, append(r.copies[origin], m.Add(f))
+	m.Add(f)
+	r.origin[f] = origin
+	r.copies[origin] = append(r.copies[origin], f)
 	return f
 }
 
@@ -114,7 +125,8 @@ func convert(b ir.Builder, v, to ir.ID) ir.ID {
 	}
 	parts := make([]ir.ID, m.Count(to))
 	for i := range uint32(len(parts)) {
-		parts[i] = convert(b, b.EmitLits(spirv.OpCompositeExtract, m.Part(from, i), []ir.ID{v}, i), m.Part(to, i))
+		part := b.EmitLits(spirv.OpCompositeExtract, m.Part(from, i), []ir.ID{v}, i)
+		parts[i] = convert(b, part, m.Part(to, i))
 	}
 	return b.Emit(spirv.OpCompositeConstruct, to, parts...)
 }

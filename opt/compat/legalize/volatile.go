@@ -45,7 +45,8 @@ func changes(m *ir.Module, builtIn, model uint32) bool {
 	case spirv.BuiltInSMIDNV, spirv.BuiltInWarpIDNV, spirv.BuiltInSubgroupSize, spirv.BuiltInSubgroupLocalInvocationId,
 		spirv.BuiltInSubgroupEqMask, spirv.BuiltInSubgroupGeMask, spirv.BuiltInSubgroupGtMask, spirv.BuiltInSubgroupLeMask,
 		spirv.BuiltInSubgroupLtMask:
-		return model >= spirv.ExecutionModelRayGenerationKHR && model <= spirv.ExecutionModelCallableKHR && model != spirv.ExecutionModelAnyHitKHR
+		tracesRays := model >= spirv.ExecutionModelRayGenerationKHR && model <= spirv.ExecutionModelCallableKHR
+		return tracesRays && model != spirv.ExecutionModelAnyHitKHR
 	}
 	return false
 }

@@ -61,17 +61,19 @@ func (h *halver) function(f ir.ID) {
 	}
 }
 
+// narrows reports whether an instruction is to be done in 16 bits.
 func (h *halver) narrows(v ir.ID) bool {
 	m, op := h.m, h.m.Op(v)
+	holdsNoNumbers := func(arg ir.ID) bool { return m.Width(m.Type(arg)) == 0 }
 	switch {
-	case m.Has(v, ir.Decorated|ir.Total), slices.ContainsFunc(m.Args(v), func(arg ir.ID) bool { return m.Width(m.Type(arg)) == 0 }):
+	case m.Has(v, ir.Decorated|ir.Total), slices.ContainsFunc(m.Args(v), holdsNoNumbers):
 		return false
 	case compares(op):
 		return m.Has(v, ir.Relaxed) && isSingle(m, m.Type(m.Arg(v, 0)))
 	case !isSingle(m, m.Type(v)):
 		return false
 	case m.IsJoin(v):
-		return m.Has(v, ir.Relaxed) && (op == ir.OpResult || m.Op(m.Parent(m.Parent(v))) != spirv.OpFunction)
+		return m.Has(v, ir.Relaxed) && isPhi(m, v)
 	case !moves(op):
 		return m.Has(v, ir.Relaxed) && computes(op)
 	}
@@ -87,6 +89,7 @@ func (h *halver) narrows(v ir.ID) bool {
 	return narrow > 0 && (wide == 0 || m.Has(v, ir.Relaxed))
 }
 
+// narrow puts a 16-bit twin before v. Then v itself becomes the twin's conversion to 32 bits, so its users need no change.
 func (h *halver) narrow(v ir.ID) {
 	m := h.m
 	m.Require(spirv.CapabilityFloat16)
@@ -117,6 +120,7 @@ func (h *halver) halfType(t ir.ID) ir.ID {
 	return h.m.Intern(h.m.Op(t), ir.None, []ir.ID{h.halfType(h.m.Arg(t, 0))}, h.m.Lits(t))
 }
 
+// half is a value in 16 bits.
 func (h *halver) half(b ir.Builder, v ir.ID) ir.ID {
 	m := h.m
 	if half, ok := h.halves[v]; ok {

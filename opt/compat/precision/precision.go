@@ -10,14 +10,29 @@ import (
 // Relax marks every operation on 32-bit floats RelaxedPrecision. Variables stay as they are.
 func Relax(m *ir.Module) {
 	for v := range rewrite.Code(m) {
-		op := m.Op(v)
-		class := op.Entry()
-		other := op == spirv.OpLoad || op == ir.OpResult || op == ir.OpParam && m.Op(m.Parent(m.Parent(v))) != spirv.OpFunction ||
-			class != nil && (class.Class == spirv.ClassImage || class.Class == spirv.ClassDerivative)
-		if isSingle(m, m.Type(v)) && (other || computes(op) || moves(op)) || compares(op) && isSingle(m, m.Type(m.Arg(v, 0))) {
+		if mayRelax(m, v) {
 			m.At(v).Flags |= ir.Relaxed
 		}
 	}
+}
+
+func mayRelax(m *ir.Module, v ir.ID) bool {
+	op := m.Op(v)
+	switch {
+	case compares(op):
+		return isSingle(m, m.Type(m.Arg(v, 0)))
+	case !isSingle(m, m.Type(v)):
+		return false
+	case op == spirv.OpLoad || isPhi(m, v) || computes(op) || moves(op):
+		return true
+	}
+	entry := op.Entry()
+	return entry != nil && (entry.Class == spirv.ClassImage || entry.Class == spirv.ClassDerivative)
+}
+
+// isPhi reports whether v is a construct's result or a loop's parameter. A function's parameter must keep its type.
+func isPhi(m *ir.Module, v ir.ID) bool {
+	return m.Op(v) == ir.OpResult || m.Op(v) == ir.OpParam && m.Op(m.Parent(m.Parent(v))) != spirv.OpFunction
 }
 
 func isSingle(m *ir.Module, t ir.ID) bool {

@@ -16,9 +16,12 @@ import (
 func MergeReturns(m *ir.Module) {
 	for _, f := range m.Functions {
 		returns := m.Exits(nil, f)
-		// No phi can carry an opaque or a storage-only value.
-		if len(returns) < 2 || m.NumArgs(returns[0]) > 0 && m.Has(m.Type(f), ir.Opaque) || joinsStorageOnly(m, f) {
+		if len(returns) < 2 {
 			continue
+		}
+		returnsValue := m.NumArgs(returns[0]) > 0
+		if returnsValue && m.Has(m.Type(f), ir.Opaque) || joinsStorageOnly(m, f) {
+			continue // no phi can carry such a value
 		}
 		body := m.Body(f)
 		first, b := m.AfterJoins(body), ir.Builder{M: m, At: body}
@@ -27,7 +30,7 @@ func MergeReturns(m *ir.Module) {
 		for _, exit := range returns {
 			m.SetTarget(exit, block)
 		}
-		if m.NumArgs(returns[0]) > 0 {
+		if returnsValue {
 			m.AddJoin(block, m.Type(f))
 		}
 		b.Exit(f, m.Joins(nil, block)...)
@@ -46,20 +49,8 @@ func joinsStorageOnly(m *ir.Module, f ir.ID) bool {
 // WrapKills moves each kill that a call from a loop can reach into a function of its own, so that a tool
 // can inline the rest into the loop's continue construct. The IR does not keep where that construct began.
 func WrapKills(m *ir.Module) {
-	var callees []ir.ID
-	for _, f := range m.Functions {
-		for v := m.Body(f); v != ir.None; {
-			if m.Op(v) != ir.OpLoop {
-				v = m.Step(f, v)
-				continue
-			}
-			for _, call := range rewrite.Collect(m, v, spirv.OpFunctionCall) {
-				callees = append(callees, m.Arg(call, 0))
-			}
-			v = m.StepOver(f, v)
-		}
-	}
-	inLoop, wrappers := rewrite.Reached(m, callees...), map[spirv.Op]ir.ID{}
+	inLoop := rewrite.Reached(m, calledInLoops(m)...)
+	wrappers := map[spirv.Op]ir.ID{}
 	for _, f := range m.Functions {
 		if !inLoop[f] || !m.IsStructured(f) {
 			continue
@@ -85,12 +76,29 @@ func WrapKills(m *ir.Module) {
 	}
 }
 
+func calledInLoops(m *ir.Module) (callees []ir.ID) {
+	for _, f := range m.Functions {
+		for v := m.Body(f); v != ir.None; {
+			if m.Op(v) != ir.OpLoop {
+				v = m.Step(f, v)
+				continue
+			}
+			for _, call := range rewrite.Collect(m, v, spirv.OpFunctionCall) {
+				callees = append(callees, m.Arg(call, 0))
+			}
+			v = m.StepOver(f, v)
+		}
+	}
+	return callees
+}
+
 // Multiplications turns those of integers by a power of two into shifts.
 func Multiplications(m *ir.Module) {
 	for v := range rewrite.Code(m) {
 		for i := 0; i < 2 && m.Op(v) == spirv.OpIMul && !m.Has(v, ir.Decorated); i++ {
 			if n, ok := m.SplatBits(m.Arg(v, i)); ok && bits.OnesCount64(n) == 1 {
-				rewrite.Turn(m, v, spirv.OpShiftLeftLogical, m.Arg(v, 1-i), m.Const(m.Type(v), uint64(bits.TrailingZeros64(n))))
+				count := m.Const(m.Type(v), uint64(bits.TrailingZeros64(n)))
+				rewrite.Turn(m, v, spirv.OpShiftLeftLogical, m.Arg(v, 1-i), count)
 			}
 		}
 	}

@@ -16,16 +16,13 @@ func Loads(m *ir.Module, threshold float64) {
 	pending := slices.Collect(rewrite.Code(m))
 	for ; len(pending) > 0; pending = pending[1:] {
 		load := pending[0]
-		if m.Op(load) != spirv.OpLoad || m.Effects(load) != ir.Guarded || len(m.Lits(load)) > 0 || !usesLittle(m, load, users[load], threshold) {
+		loadsConstantMemory := m.Op(load) == spirv.OpLoad && m.Effects(load) == ir.Guarded && len(m.Lits(load)) == 0
+		if !loadsConstantMemory || !usesLittle(m, load, users[load], threshold) {
 			continue
 		}
 		for _, extract := range users[load] {
-			b, pointer := m.Before(extract), m.Arg(load, 0)
-			args := []ir.ID{pointer}
-			for _, index := range m.Lits(extract) {
-				args = append(args, m.Uint(index))
-			}
-			part := b.Emit(spirv.OpAccessChain, m.Pointer(m.StorageClass(pointer), m.Type(extract)), args...)
+			pointer := m.Arg(load, 0)
+			part := rewrite.PointerToPart(m.Before(extract), pointer, extract)
 			rewrite.Turn(m, extract, spirv.OpLoad, part)
 			nonUniform := (m.At(pointer).Flags | m.At(load).Flags) & ir.NonUniform
 			m.At(part).Flags |= nonUniform

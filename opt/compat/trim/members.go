@@ -44,6 +44,7 @@ func Members(m *ir.Module) {
 	}
 }
 
+// members records which members of each structure are needed.
 type members struct {
 	m     *ir.Module
 	live  map[ir.ID][]bool // by structure
@@ -100,6 +101,7 @@ func (s *members) path(v ir.ID, visit func(structure ir.ID, member uint32, at in
 	return true
 }
 
+// mark notes the members that an instruction needs. One that only moves a value needs none, and any unknown use needs all.
 func (s *members) mark(v ir.ID) {
 	m := s.m
 	if s.path(v, func(structure ir.ID, member uint32, _ int) { s.of(structure)[member] = true }) {
@@ -122,7 +124,7 @@ func (s *members) mark(v ir.ID) {
 	case spirv.OpCompositeConstruct, spirv.OpSpecConstantComposite, spirv.OpCopyObject, spirv.OpFunctionCall, spirv.OpSelect:
 		return
 	default:
-		if op >= ir.OpRegion && op <= ir.OpResult {
+		if isControlFlow := op >= ir.OpRegion && op <= ir.OpResult; isControlFlow {
 			return
 		}
 	}
@@ -142,8 +144,9 @@ func (s *members) isUnseen(variable ir.ID) bool {
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassPushConstant:
 		return true
 	case spirv.StorageClassUniform:
-		return s.m.Has(variable, ir.ReadOnly) &&
-			s.m.Note(rewrite.Element(s.m, s.m.Pointee(variable)), spirv.OpMemberDecorate, 0, spirv.DecorationOffset) != ir.None
+		block := rewrite.Element(s.m, s.m.Pointee(variable))
+		hasOffsets := s.m.Note(block, spirv.OpMemberDecorate, 0, spirv.DecorationOffset) != ir.None
+		return hasOffsets && s.m.Has(variable, ir.ReadOnly)
 	case spirv.StorageClassWorkgroup:
 		return s.m.Traits&ir.SharedAliases == 0
 	}
@@ -168,7 +171,8 @@ func (s *members) newIndex(structure ir.ID, member uint32) (index uint32) {
 func (s *members) renumber(v ir.ID) {
 	m := s.m
 	s.path(v, func(structure ir.ID, member uint32, at int) {
-		if index := s.newIndex(structure, member); !ir.IsAccessChain(m.Op(v)) {
+		index := s.newIndex(structure, member)
+		if !ir.IsAccessChain(m.Op(v)) {
 			m.Lits(v)[at] = index
 		} else if index != member {
 			constant := m.Const(m.Type(m.Arg(v, at)), uint64(index))
@@ -190,11 +194,14 @@ func (s *members) dropArgs(v, structure ir.ID) {
 func (s *members) renumberNotes(structure ir.ID) {
 	m := s.m
 	onMember := func(note ir.ID) bool {
-		op := m.Op(note)
-		return op == spirv.OpMemberName || op == spirv.OpMemberDecorate || op == spirv.OpMemberDecorateString || op == spirv.OpMemberDecorateIdEXT
+		switch m.Op(note) {
+		case spirv.OpMemberName, spirv.OpMemberDecorate, spirv.OpMemberDecorateString, spirv.OpMemberDecorateIdEXT:
+			return true
+		}
+		return false
 	}
 	m.KeepNotes(structure, func(note ir.ID) bool { return !onMember(note) || s.stays(structure, int(m.Lit(note, 0))) })
-	for note := m.At(structure).Notes; note != ir.None; note = m.Next(note) { // which are copies now
+	for note := m.At(structure).Notes; note != ir.None; note = m.Next(note) { // KeepNotes has made copies, which no other type shares
 		if onMember(note) {
 			m.Lits(note)[0] = s.newIndex(structure, m.Lit(note, 0))
 		}

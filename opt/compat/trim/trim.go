@@ -15,19 +15,20 @@ import (
 func Interfaces(m *ir.Module, keepStages bool) {
 	for _, entry := range m.EntryPoints {
 		used := rewrite.Reached(m, m.Arg(entry, 0))
-		m.TruncateArgs(entry, len(slices.DeleteFunc(m.Args(entry), func(v ir.ID) bool {
-			if used[v] {
-				return false
-			}
-			switch m.StorageClass(v) {
-			case spirv.StorageClassInput:
-				return !keepStages && !analysis.ActsUnread(m, v)
-			case spirv.StorageClassOutput:
-				return !keepStages && (m.Op(v) != spirv.OpVariable || m.NumArgs(v) == 0) // an initializer writes it
-			}
-			return true
-		})))
+		kept := slices.DeleteFunc(m.Args(entry), func(v ir.ID) bool { return !used[v] && mayGoUnused(m, v, keepStages) })
+		m.TruncateArgs(entry, len(kept))
 	}
+}
+
+func mayGoUnused(m *ir.Module, v ir.ID, keepStages bool) bool {
+	switch m.StorageClass(v) {
+	case spirv.StorageClassInput:
+		return !keepStages && !analysis.ActsUnread(m, v)
+	case spirv.StorageClassOutput:
+		hasInitializer := m.Op(v) == spirv.OpVariable && m.NumArgs(v) > 0
+		return !keepStages && !hasInitializer
+	}
+	return true
 }
 
 // Constants drops the specialization constants that nothing uses and no application can set.
@@ -61,8 +62,8 @@ func Duplicates(m *ir.Module) {
 // NonSemantic drops the instructions of every NonSemantic set, and the decorations that only describe HLSL source.
 func NonSemantic(m *ir.Module) {
 	isNonSemantic := func(v ir.ID) bool {
-		op := m.Op(v)
-		return (op == spirv.OpExtInst || op == spirv.OpExtInstWithForwardRefsKHR) && spirv.HasTextPrefix(m.Lits(m.Arg(v, 0)), "NonSemantic.")
+		isExtended := m.Op(v) == spirv.OpExtInst || m.Op(v) == spirv.OpExtInstWithForwardRefsKHR
+		return isExtended && spirv.HasTextPrefix(m.Lits(m.Arg(v, 0)), "NonSemantic.")
 	}
 	m.Globals = slices.DeleteFunc(m.Globals, isNonSemantic)
 	for _, v := range slices.Collect(rewrite.Code(m)) {
@@ -79,7 +80,9 @@ func NonSemantic(m *ir.Module) {
 		case spirv.DecorationUserSemantic, spirv.DecorationUserTypeGOOGLE, spirv.DecorationCounterBuffer:
 			return false
 		}
-		decoratesWithStrings = decoratesWithStrings || m.Op(note) == spirv.OpDecorateString || m.Op(note) == spirv.OpMemberDecorateString
+		if m.Op(note) == spirv.OpDecorateString || m.Op(note) == spirv.OpMemberDecorateString {
+			decoratesWithStrings = true
+		}
 		return !isNonSemantic(note)
 	}
 	for v := range ir.ID(m.Len()) {
