@@ -28,7 +28,8 @@ func LaneWGSL(op spirv.Op, resultWidth, operandWidth int, a, b, c uint64) (uint6
 	case spirv.GLSLUClamp, spirv.GLSLSClamp:
 		return result, Exact
 	case spirv.GLSLSmoothStep:
-		if low, high := Float(a, operandWidth), Float(b, operandWidth); low > high && IsFinite(c, operandWidth) {
+		fall := Float(a, operandWidth) - Float(b, operandWidth)
+		if fall > 0 && IsFinite(FloatBits(fall, operandWidth), operandWidth) && IsFinite(c, operandWidth) {
 			return result, Approximate
 		}
 	case spirv.OpConvertFToU, spirv.OpConvertFToS:

@@ -96,12 +96,27 @@ func TestADepthTextureAtWholeLevels(t *testing.T) {
 	}
 }
 
+func TestNarrowIntegersInLoopsAndBranches(t *testing.T) {
+	module := compileText(t, "comp", `#extension GL_EXT_shader_explicit_arithmetic_types : require
+		layout(binding = 0) buffer B { uint w[4]; };
+		void main() {
+			for (uint16_t i = uint16_t(65530); i != uint16_t(2) && w[1] < 40; i++, w[1]++) w[2] += i;
+			int8_t a = int8_t(w[0]), b = int8_t(100);
+			if (w[3] > 2) { a += b; b = a * b; w[1] = 0; }
+			w[0] = a + 1000 * b;
+		}`)
+	for _, level := range []core.Level{core.LevelNone, core.LevelSpeed, core.LevelSize} {
+		translate(t, module, core.Options{Level: level})
+	}
+}
+
 // Each of these was once a difference to the interpreter.
 func TestEdgesVerify(t *testing.T) {
 	for _, source := range []string{
 		"layout(binding = 0) buffer B { float v[2]; }; void main() { v[1] = normalize(v[0] * 1e20); }",
 		"layout(push_constant) uniform P { float a[3]; }; layout(binding = 0) buffer B { float o; };" +
 			"void main() { o = a[0] + a[1] + a[2]; }",
+		"layout(binding = 0) buffer B { float v[64]; }; void main() { for (int i = 0; i < 64; i++) v[i] = smoothstep(v[i], 0, 0); }",
 	} {
 		translate(t, compileText(t, "comp", source), core.Options{})
 	}

@@ -65,7 +65,11 @@ func (c *converter) widenCases(values []uint32, t ir.ID) {
 	}
 }
 
+// onlyMoves reports whether an operation passes values on as they are. Nothing may come between the joins of a construct.
 func onlyMoves(op spirv.Op) bool {
+	if op == ir.OpParam || op == ir.OpResult {
+		return true
+	}
 	return op >= spirv.OpVectorExtractDynamic && op <= spirv.OpCopyObject || op == spirv.OpSelect || op == spirv.OpCopyLogical
 }
 
