@@ -51,7 +51,7 @@ func (f *flow) dropBarriers(flag int64) {
 			holder = in.n
 		}
 		out = append(out, in)
-		if endsWith(out, is(opI32Const, flag), is(opI64Load32U, 0)) {
+		if endsWith(out, i32(flag), is(opI64Load32U, 0)) {
 			out = append(out[:len(out)-2], is(opI64Const, 0))
 		}
 	}

@@ -6,12 +6,12 @@ import "slices"
 // the address, negated, in place of the PC at which to enter, which is never negative.
 
 var (
-	directCall = slices.Concat(pushReturn, list(is(opI32Const, 0), is(opCall, anything)))
+	directCall = slices.Concat(pushReturn, list(i32(0), is(opCall, anything)))
 	// pushForCaller follows reloadSP.
 	pushForCaller = slices.Concat(
-		list(is(opLocalGet, localPC), is(opI32Const, 0), bare(opI32LtS), is(opIf, noResult)),
+		list(get(localPC), i32(0), bare(opI32LtS), is(opIf, noResult)),
 		pushReturn[:returnAddressIndex],
-		list(is(opI32Const, 0), is(opLocalGet, localPC), bare(opI32Sub), bare(opExtend), instruction{op: opI64Store, extra: "\x03"}),
+		list(i32(0), get(localPC), bare(opI32Sub), bare(opExtend), instruction{op: opI64Store, extra: "\x03"}),
 		setPC(0), list(bare(opEnd)),
 	)
 )
@@ -41,14 +41,14 @@ func moveReturnAddresses(m *module, functions []function) {
 			code = append(code, in)
 			if calls[in.n] > 0 && endsWith(code, directCall...) {
 				start := len(code) - len(directCall)
-				code = append(code[:start], is(opI32Const, -code[start+returnAddressIndex].n), in)
+				code = append(code[:start], i32(-code[start+returnAddressIndex].n), in)
 			}
 		}
 		functions[i].code = code
 	}
 }
 
-// localAddress holds the address of its function, negated.
+// localAddress holds the address of its function.
 const localAddress = 2
 
 // shareFunctionNumber computes each of a function's return addresses from one local. What is left at a call is a small
@@ -60,10 +60,16 @@ func (f *function) shareFunctionNumber(number int) {
 	for i, in := range f.code {
 		switch {
 		case in.op == opI32Const && -in.n&^pcMask == entry && f.code[i+1].op == opCall:
-			code = append(code, is(opLocalGet, localAddress), is(opI32Const, -in.n-entry), bare(opI32Sub))
+			code = append(code, i32(in.n+entry), get(localAddress), bare(opI32Sub))
+			uses++
+		case in.op == opI32Const && in.n == entry:
+			code = append(code, get(localAddress))
+			uses++
+		case in.op == opI32Const && in.n&^pcMask == entry:
+			code = append(code, get(localAddress), i32(in.n-entry), bare(opI32Add))
 			uses++
 		case in.op == opI64Const && in.n&^pcMask == entry && endsWith(f.code[:i+2], pushReturn...):
-			code = append(code, is(opI32Const, in.n-entry), is(opLocalGet, localAddress), bare(opI32Sub), bare(opExtend))
+			code = append(code, get(localAddress), i32(in.n-entry), bare(opI32Add), bare(opExtend))
 			uses++
 		case in.op >= opLocalGet && in.op <= opLocalTee && in.n >= localAddress:
 			code = append(code, is(in.op, in.n+1))
@@ -74,8 +80,7 @@ func (f *function) shareFunctionNumber(number int) {
 	if uses == 0 {
 		return
 	}
-	// The first group of locals has only the stack pointer, which is also an i32.
 	f.locals = slices.Clone(f.locals)
-	f.locals[1]++
-	f.code = slices.Insert(code, 0, is(opI32Const, -entry), is(opLocalSet, localAddress))
+	f.locals[firstLocalCount]++
+	f.code = slices.Insert(code, 0, i32(entry), set(localAddress))
 }

@@ -11,14 +11,18 @@ type flow struct {
 	// resumeAt is the label at which each value of localPC enters the function, or -1 if it cannot occur.
 	resumeAt []int
 	labels   int
+	unwind   int // the label that answers 1
+	waits    bool
+	// entry runs once, before the first label.
+	entry []instruction
 }
 
 var (
-	reloadSP = []instruction{is(opGlobalGet, globalSP), is(opLocalSet, localSP)}
+	reloadSP = []instruction{is(opGlobalGet, globalSP), set(localSP)}
 	// pushReturn precedes each call. The constant is the function's number above the PC's 16 bits.
 	pushReturn = []instruction{
-		is(opLocalGet, localSP), is(opI32Const, 8), bare(opI32Sub), is(opLocalTee, localSP), is(opGlobalSet, globalSP),
-		is(opLocalGet, localSP), is(opI64Const, anything), is(opI64Store, 0),
+		get(localSP), i32(8), bare(opI32Sub), tee(localSP), is(opGlobalSet, globalSP),
+		get(localSP), is(opI64Const, anything), is(opI64Store, 0),
 	}
 )
 
@@ -38,7 +42,7 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 		return nil, false
 	}
 	code = code[len(reloadSP) : len(code)-1]
-	unwinds := endsWith(code, bare(opUnreachable), bare(opEnd), is(opI32Const, 1))
+	unwinds := endsWith(code, bare(opUnreachable), bare(opEnd), i32(1))
 	if unwinds {
 		code = code[1 : len(code)-2]
 	}
@@ -49,14 +53,14 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 	}
 	segmentOf, last := []int{0}, 0
 	blocks := slices.IndexFunc(code, func(in instruction) bool { return in.op != opBlock })
-	if blocks > 0 && startsWith(code[blocks:], is(opLocalGet, localPC), bare(opBrTable), bare(opEnd)) {
+	if blocks > 0 && startsWith(code[blocks:], get(localPC), bare(opBrTable), bare(opEnd)) {
 		segmentOf, last, code = code[blocks+1].table, blocks-1, code[blocks+3:]
 	} else if dispatches {
 		return nil, false
 	}
 	labelOf := func(pc int64) int64 { return int64(clamped(segmentOf, int(pc))) }
 
-	f := &flow{code: []instruction{is(opLabel, 0)}, labels: last + 2}
+	f := &flow{code: []instruction{is(opLabel, 0)}, labels: last + 2, unwind: last + 1, entry: reloadSP}
 	segment, depth := 0, 0
 	for _, in := range code {
 		outside := int(in.n) - depth - (last - segment) // 0 for the construct around the segments
@@ -69,7 +73,7 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 			return nil, false
 		case in.op != opBr && in.op != opBrIf || int(in.n) < depth:
 			f.code = append(f.code, in)
-		case in.op == opBr && dispatches && outside == 0 && endsWith(f.code, is(opI32Const, anything), is(opLocalSet, localPC)):
+		case in.op == opBr && dispatches && outside == 0 && endsWith(f.code, i32(anything), set(localPC)):
 			at := len(f.code) - 2
 			f.code = append(f.code[:at], is(opJump, labelOf(f.code[at].n)))
 		case in.op == opBrIf && unwinds && (dispatches && outside == 1 || !dispatches && outside == 0):
@@ -79,13 +83,13 @@ func recoverFlow(m *module, code []instruction) (*flow, bool) {
 		}
 		depth += nesting(in.op)
 	}
-	f.code = append(f.code, bare(opUnreachable), is(opLabel, f.unwindLabel()), is(opI32Const, 1), bare(opReturn))
+	f.code = append(f.code, bare(opUnreachable), is(opLabel, f.unwindLabel()), i32(1), bare(opReturn))
 	f.findResumePoints(m, segmentOf)
 	return f, segment == last && depth == 0
 }
 
 // unwindLabel follows those of the segments. A callee answers 1 to unwind WebAssembly's stack, as when goroutines switch.
-func (f *flow) unwindLabel() int64 { return int64(f.labels - 1) }
+func (f *flow) unwindLabel() int64 { return int64(f.unwind) }
 
 // endCall handles the answer of the call that ends the code.
 func (f *flow) endCall(m *module) {

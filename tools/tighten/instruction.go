@@ -6,6 +6,7 @@ const (
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
+	opElse         = 0x05
 	opEnd          = 0x0b
 	opBr           = 0x0c
 	opBrIf         = 0x0d
@@ -22,6 +23,7 @@ const (
 	opGlobalSet    = 0x24
 	opI32Load      = 0x28
 	opI64Load      = 0x29
+	opI32Load8U    = 0x2d
 	opI32Load16U   = 0x2f
 	opI64Load32U   = 0x35
 	opI32Store     = 0x36
@@ -38,6 +40,7 @@ const (
 	opI32Ne        = 0x47
 	opI32LtS       = 0x48
 	opI32GtU       = 0x4b
+	opI32LeU       = 0x4d
 	opI64Eqz       = 0x50
 	opI64Eq        = 0x51
 	opI32Add       = 0x6a
@@ -45,6 +48,7 @@ const (
 	opI32Or        = 0x72
 	opI64Add       = 0x7c
 	opI64And       = 0x83
+	opI64ShrU      = 0x88
 	opWrap         = 0xa7
 	opExtend       = 0xad // unsigned
 	opPrefix       = 0xfc
@@ -60,10 +64,11 @@ const (
 
 // Go keeps the place to resume in its first local, and a copy of the stack pointer in its second.
 const (
-	localPC  = 0
-	localSP  = 1
-	globalSP = 0
-	globalG  = 2 // the running goroutine
+	localPC     = 0
+	localReturn = 0 // a function that waits is given its return address instead
+	localSP     = 1
+	globalSP    = 0
+	globalG     = 2 // the running goroutine
 )
 
 type instruction struct {
@@ -77,6 +82,9 @@ type function struct {
 	locals []byte // their declaration, still encoded
 	code   []instruction
 }
+
+// firstLocalCount is the place in a function's locals of the size of their first group. Go gives that group one i32, the stack pointer.
+const firstLocalCount = 1
 
 func isLoad(op int) bool   { return op >= opI32Load && op <= opI64Load32U }
 func isStore(op int) bool  { return op >= opI32Store && op <= opI64Store32 }
@@ -184,6 +192,13 @@ const anything = -1 << 63
 func is(op int, n int64) instruction { return instruction{op: op, n: n} }
 
 func load32(offset int64) instruction { return instruction{op: opI32Load, n: offset, extra: "\x02"} }
+
+func store64(offset int64) instruction { return instruction{op: opI64Store, n: offset, extra: "\x03"} }
+
+func i32(value int64) instruction { return is(opI32Const, value) }
+func get(local int64) instruction { return is(opLocalGet, local) }
+func set(local int64) instruction { return is(opLocalSet, local) }
+func tee(local int64) instruction { return is(opLocalTee, local) }
 
 // bare is an instruction that has no operand.
 func bare(op int) instruction { return instruction{op: op} }

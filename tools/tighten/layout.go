@@ -37,7 +37,8 @@ type layout struct {
 	// The type findfuncbucket leads from a range of PCs into the index.
 	bucketSize, bucketPCs int
 
-	stackTop int // in the type g
+	stackTop, stackGuard int // in the type g
+	uncheckedStack       int // the bytes below the guard that are kept for functions that do not check
 
 	assemblyFlag  byte
 	unknownArgs   uint32
@@ -119,7 +120,9 @@ func (s *runtimeSource) layout() (*layout, error) {
 		bucketSize: s.size("findfuncbucket"),
 		bucketPCs:  s.constant("FuncTabBucketSize"),
 
-		stackTop: s.offset("g", "stack") + s.offset("stack", "hi"),
+		stackTop:       s.offset("g", "stack") + s.offset("stack", "hi"),
+		stackGuard:     s.offset("g", "stackguard0"),
+		uncheckedStack: s.constant("StackNosplitBase"),
 
 		assemblyFlag:  byte(s.constant("FuncFlagAsm")),
 		unknownArgs:   uint32(s.constant("ArgsSizeUnknown")),

@@ -9,7 +9,8 @@
 // reads as a nil dereference; run the native program to see the real one.
 //
 // A reactor is also started, and saved as it then is, so that engines need not compile the start-up. If its own
-// code runs on one goroutine, that code also loses its write barriers and its ways of being resumed (see waiting.go).
+// code runs on one goroutine, that code also loses its write barriers and its ways of being resumed, and gets cheaper
+// calls (see waiting.go).
 // If it does not use reflection, it loses most of what describes its types (see types.go).
 //
 // The module must have been linked without -s, since functions are known by name. Run this program with the
@@ -63,10 +64,14 @@ func tighten(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := rewriteCode(m, t); err != nil {
+	waiting, err := rewriteCode(m, t)
+	if err != nil {
 		return nil, err
 	}
 	t.shrink()
+	for _, body := range waiting {
+		m.memory[t.marks()+body] = 1
+	}
 	if !m.isReactor() {
 		m.prune(unusedRuntime, m.mayBeMethod)
 		return m.encode(), nil

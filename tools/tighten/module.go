@@ -9,6 +9,7 @@ import (
 
 const (
 	sectionCustom   = 0
+	sectionType     = 1
 	sectionImport   = 2
 	sectionFunction = 3
 	sectionMemory   = 5
@@ -27,13 +28,15 @@ type section struct {
 
 // A module is what Go's linker writes: its imports are all functions, and its data is all active.
 type module struct {
-	release  string    // of Go
-	sections []section // without the custom ones
-	imports  int
-	bodies   [][]byte
-	memory   []byte // its initial contents
-	names    map[int]string
-	indices  map[string]int
+	release    string    // of Go
+	sections   []section // without the custom ones
+	imports    int
+	bodies     [][]byte
+	types      [][]byte // still encoded
+	signatures []int    // by body: the index of its type
+	memory     []byte   // its initial contents
+	names      map[int]string
+	indices    map[string]int
 }
 
 // A reader takes values off the front of its bytes.
@@ -93,6 +96,12 @@ func parseModule(data []byte) *module {
 				m.parseProducers(content)
 			}
 			continue
+		case sectionType:
+			m.parseTypes(content)
+		case sectionFunction:
+			for range content.unsigned() {
+				m.signatures = append(m.signatures, content.unsigned())
+			}
 		case sectionImport:
 			m.imports = content.unsigned()
 		case sectionCode:
@@ -105,6 +114,27 @@ func parseModule(data []byte) *module {
 		m.sections = append(m.sections, s)
 	}
 	return m
+}
+
+func (m *module) parseTypes(r reader) {
+	for range r.unsigned() {
+		start := r
+		r.byte()   // it is a function's
+		r.vector() // the parameters
+		r.vector() // the results
+		m.types = append(m.types, start[:len(start)-len(r)])
+	}
+}
+
+// signature is the index of the type that takes so many i32s, and returns one.
+func (m *module) signature(parameters int) int {
+	const functionType = 0x60
+	wanted := append(appendVector([]byte{functionType}, bytes.Repeat([]byte{typeI32}, parameters)), 1, typeI32)
+	index := slices.IndexFunc(m.types, func(typ []byte) bool { return bytes.Equal(typ, wanted) })
+	if index < 0 {
+		index, m.types = len(m.types), append(m.types, wanted)
+	}
+	return index
 }
 
 func (m *module) parseProducers(r reader) {
@@ -154,12 +184,7 @@ func (m *module) section(id byte) *section {
 	return &m.sections[slices.IndexFunc(m.sections, func(s section) bool { return s.id == id })]
 }
 
-// setFunctions replaces the bodies. Any beyond the old ones become new functions of Go's usual type.
 func (m *module) setFunctions(functions []function) {
-	declarations := reader(m.section(sectionFunction).content)
-	added := len(functions) - declarations.unsigned()
-	m.section(sectionFunction).content = slices.Concat(
-		appendUnsigned(nil, len(functions)), declarations, bytes.Repeat([]byte{goFunctionType}, added))
 	m.bodies = nil
 	for _, f := range functions {
 		m.bodies = append(m.bodies, f.encode())
@@ -170,6 +195,13 @@ func (m *module) encode() []byte {
 	data := []byte(wasmHeader)
 	for _, s := range m.sections {
 		switch s.id {
+		case sectionType:
+			s.content = append(appendUnsigned(nil, len(m.types)), slices.Concat(m.types...)...)
+		case sectionFunction:
+			s.content = appendUnsigned(nil, len(m.signatures))
+			for _, signature := range m.signatures {
+				s.content = appendUnsigned(s.content, signature)
+			}
 		case sectionCode:
 			s.content = appendUnsigned(nil, len(m.bodies))
 			for _, body := range m.bodies {

@@ -28,8 +28,8 @@ func list(code ...instruction) []instruction { return code }
 
 // popFrameAndReturn pops a frame and then its return address.
 var popFrameAndReturn = list(
-	is(opI32Const, anything), bare(opI32Add), is(opLocalTee, localSP), is(opGlobalSet, globalSP), is(opLocalGet, localSP),
-	is(opI32Const, wordBytes), bare(opI32Add), is(opLocalTee, localSP), is(opGlobalSet, globalSP),
+	i32(anything), bare(opI32Add), tee(localSP), is(opGlobalSet, globalSP), get(localSP),
+	i32(wordBytes), bare(opI32Add), tee(localSP), is(opGlobalSet, globalSP),
 )
 
 // rewrite says how many instructions at the end of code to replace, and by what.
@@ -40,30 +40,40 @@ func rewrite(code []instruction) (int, []instruction) {
 	switch {
 	case last.op == opNop:
 		return 1, nil
+	case last.op == opDrop && len(code) > 1 && isPure(back(2).op):
+		return 2, slices.Repeat(list(last), inputs(back(2).op))
+	case ends(get(last.n), set(last.n)):
+		return 2, nil
+	case ends(get(last.n), tee(last.n)):
+		return 1, nil
+	case ends(tee(last.n), set(last.n)):
+		return 2, list(last)
+	case ends(tee(anything), bare(opDrop)):
+		return 2, list(set(back(2).n))
 	case ends(bare(opExtend), bare(opWrap)):
 		return 2, nil
 	case ends(bare(opExtend), bare(opI64Eqz)):
 		return 2, list(eqz)
-	case ends(is(opI64Const, 0), bare(opI64Eqz)), ends(is(opI32Const, 0), eqz):
-		return 2, list(is(opI32Const, 1))
-	case ends(is(opI64Const, 1), bare(opI64Eqz)), ends(is(opI32Const, 1), eqz):
-		return 2, list(is(opI32Const, 0))
-	case ends(is(opI32Const, 0), is(opJumpIf, anything)):
+	case ends(is(opI64Const, 0), bare(opI64Eqz)), ends(i32(0), eqz):
+		return 2, list(i32(1))
+	case ends(is(opI64Const, 1), bare(opI64Eqz)), ends(i32(1), eqz):
+		return 2, list(i32(0))
+	case ends(i32(0), is(opJumpIf, anything)):
 		return 2, nil
-	case ends(is(opI32Const, 1), is(opJumpIf, anything)):
+	case ends(i32(1), is(opJumpIf, anything)):
 		return 2, list(is(opJump, last.n))
 	case ends(is(opI64Const, anything), bare(opWrap)):
-		return 2, list(is(opI32Const, int64(int32(back(2).n))))
+		return 2, list(i32(int64(int32(back(2).n))))
 	case ends(is(opI64Load, anything), bare(opWrap)), ends(is(opI64Load32U, anything), bare(opWrap)):
 		return 2, list(load32(back(2).n))
 	case ends(is(opI64Const, math.MaxUint32), bare(opI64And)):
 		return 2, list(bare(opWrap), bare(opExtend))
 	case ends(bare(opExtend), is(opI64Const, anything), bare(opI64Add), bare(opWrap)):
-		return 4, list(is(opI32Const, int64(int32(back(3).n))), bare(opI32Add))
-	case ends(is(opLocalSet, last.n), is(opLocalGet, last.n)) && last.n != localSP:
-		return 2, list(is(opLocalTee, last.n))
+		return 4, list(i32(int64(int32(back(3).n))), bare(opI32Add))
+	case ends(set(last.n), get(last.n)) && last.n != localSP:
+		return 2, list(tee(last.n))
 	case ends(popFrameAndReturn...):
-		return 9, list(is(opI32Const, back(9).n+wordBytes), back(3), back(2), last)
+		return 9, list(i32(back(9).n+wordBytes), back(3), back(2), last)
 	case last.op == opI32Eqz && len(code) > 1 && opposite(back(2).op) != 0:
 		return 2, list(bare(opposite(back(2).op)))
 	case (last.op == opIf || last.op == opJumpIf || last.op == opSelect) && ends(eqz, eqz, last):
@@ -72,7 +82,7 @@ func rewrite(code []instruction) (int, []instruction) {
 		return 3, list(is(opJumpIf, back(2).n))
 	case last.op == opLabel && ends(is(opJump, last.n), last):
 		return 2, list(last)
-	case last.op == opLabel && ends(is(opJumpIf, last.n), is(opJump, anything), last):
+	case last.op == opLabel && ends(is(opJumpIf, last.n), is(opJump, anything), last) && !endsWith(code[:len(code)-3], reloadSP...):
 		return 3, list(eqz, is(opJumpIf, back(2).n), last)
 	case isLoad(last.op) || isStore(last.op):
 		return foldFrameOffset(code)
@@ -86,7 +96,7 @@ func foldFrameOffset(code []instruction) (int, []instruction) {
 	if isStore(access.op) {
 		addressEnd = operandStart(code, addressEnd)
 	}
-	inFrame := addressEnd >= 0 && endsWith(code[:addressEnd], is(opLocalGet, localSP), is(opI32Const, anything), bare(opI32Add))
+	inFrame := addressEnd >= 0 && endsWith(code[:addressEnd], get(localSP), i32(anything), bare(opI32Add))
 	if !inFrame || code[addressEnd-2].n < 0 {
 		return 0, nil
 	}
@@ -105,3 +115,6 @@ func opposite(op int) int {
 	}
 	return 0
 }
+
+// isPure reports whether an instruction does nothing but give one value. Go has checked what would trap.
+func isPure(op int) bool { return inputs(op) >= 0 && op != opLocalTee }

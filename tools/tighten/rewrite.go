@@ -2,8 +2,8 @@ package main
 
 import "slices"
 
-// rewriteCode rewrites every function whose flow of control can be recovered, and adds the stubs that they need.
-func rewriteCode(m *module, t *tables) error {
+// rewriteCode rewrites every function whose flow of control can be recovered. It returns the bodies of those that wait.
+func rewriteCode(m *module, t *tables) (waiting []int, err error) {
 	functions := make([]function, len(m.bodies))
 	for i, body := range m.bodies {
 		functions[i] = decodeFunction(body)
@@ -11,33 +11,48 @@ func rewriteCode(m *module, t *tables) error {
 	mayWait := m.isReactor() && m.hasOneGoroutine(functions)
 	barrierFlag, err := findBarrierFlag(m, functions)
 	if err != nil && mayWait {
-		return err
+		return nil, err
 	}
 
 	flows := make([]*flow, len(functions))
-	waits := make([]bool, len(functions))
 	for i := range functions {
-		if f, ok := recoverFlow(m, functions[i].code); ok {
-			flows[i] = f
-			waits[i] = mayWait && m.isProgram(m.imports+i) && t.canRenumber(i) && !f.hasTailCall(m)
-		}
-	}
-
-	s := stubs{module: m, tables: t, waits: waits, functions: slices.Clone(functions), indexOf: map[int64]int64{}}
-	for i, f := range flows {
-		if f == nil {
+		f, ok := recoverFlow(m, functions[i].code)
+		if !ok {
 			continue
 		}
-		if waits[i] {
+		flows[i] = f
+		f.waits = mayWait && m.isProgram(m.imports+i) && t.canRenumber(i) && !f.hasTailCall()
+		if f.waits {
+			waiting = append(waiting, i)
 			f.resumeAt = f.resumeAt[:1]
-			s.redirect(f)
 			f.dropBarriers(barrierFlag)
 		}
-		f.simplify(m)
-		t.renumber(f, i, waits[i])
-		functions[i].code = f.structure()
+		f.code = peephole(f.code)
+		f.shareFaults(m)
+		f.simplify()
+		t.renumber(f, i)
 	}
-	functions = append(functions, s.functions[len(functions):]...)
+
+	b := newBridge(m, t, slices.Clone(functions), flows)
+	for _, i := range waiting {
+		if err := b.wait(i); err != nil {
+			return nil, err
+		}
+		functions[i].locals = slices.Clone(functions[i].locals)
+		functions[i].locals[firstLocalCount]-- // the stack pointer has become a parameter
+		m.signatures[i] = m.signature(2)
+	}
+	for i, f := range flows {
+		if f != nil {
+			f.reorder()
+			f.simplify()
+			functions[i].code = f.structure()
+		}
+		if mayWait && (f == nil || !f.waits) {
+			b.adapt(functions[i].code)
+		}
+	}
+	functions = append(functions, b.added...)
 
 	moveReturnAddresses(m, functions)
 	for i, f := range flows {
@@ -46,5 +61,5 @@ func rewriteCode(m *module, t *tables) error {
 		}
 	}
 	m.setFunctions(functions)
-	return nil
+	return waiting, nil
 }

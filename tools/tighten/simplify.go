@@ -2,21 +2,26 @@ package main
 
 import "slices"
 
-func (f *flow) simplify(m *module) {
-	f.code = peephole(f.code)
-	f.shareFaults(m)
+// simplify repeats the small rewrites until they find nothing.
+func (f *flow) simplify() {
 	for size := 0; size != len(f.code); {
 		size = len(f.code)
 		f.threadJumps()
 		f.dropDeadCode()
+		if f.isPlain() {
+			f.dropDeadWrites()
+		}
 		f.code = peephole(f.code)
 	}
 }
 
 // shareFaults sends every failed nil or bounds check to one call of sigpanic. The runtime takes the frame
-// that calls sigpanic for dead, so the return address of any one check will do.
+// that calls sigpanic for dead, so the return address of any one check will do. A function that waits just ends.
 func (f *flow) shareFaults(m *module) {
 	fault, callLength := int64(f.labels), len(pushReturn)+3
+	if f.waits {
+		fault = f.unwindLabel()
+	}
 	var shared, kept []instruction
 	for _, in := range f.code {
 		kept = append(kept, in)
@@ -33,7 +38,8 @@ func (f *flow) shareFaults(m *module) {
 		shared = append(slices.Clone(kept[call:len(kept)-2]), is(opCall, int64(m.indices[sigpanic])), in)
 		kept = append(kept[:start], is(opJump, fault))
 	}
-	if shared != nil {
+	f.code = kept
+	if shared != nil && !f.waits {
 		f.code = slices.Concat(kept, []instruction{is(opLabel, fault)}, shared)
 		f.labels++
 	}
@@ -47,7 +53,7 @@ func skipArguments(code []instruction, at int) int {
 		switch {
 		case start >= 0 && last.op == opLocalSet && last.n != localSP:
 			at = start
-		case start > 0 && isStore(last.op) && last.n < 16 && endsWith(code[:start], is(opLocalGet, localSP)):
+		case start > 0 && isStore(last.op) && last.n < 16 && endsWith(code[:start], get(localSP)):
 			at = start - 1
 		default:
 			return at
@@ -68,6 +74,9 @@ func operandStart(code []instruction, end int) int {
 }
 
 func isJump(op int) bool { return op == opJump || op == opJumpIf }
+
+// leaves reports whether the instruction after this one is never the next to run.
+func leaves(op int) bool { return op == opJump || op == opReturn || op == opUnreachable }
 
 // threadJumps makes a jump to a jump go straight on.
 func (f *flow) threadJumps() {
@@ -105,7 +114,7 @@ func (f *flow) dropDeadCode() {
 			kept = append(kept, in)
 		}
 		depth += nesting(in.op)
-		if depth == 0 && (in.op == opJump || in.op == opReturn || in.op == opUnreachable) {
+		if depth == 0 && leaves(in.op) {
 			reached = false
 		}
 	}

@@ -62,7 +62,10 @@ func (f *flow) structure() []instruction {
 	labels := slices.Sorted(maps.Keys(s.after))
 	root := s.buildRegions(labels)
 	s.findEntries(labels)
-	s.out = slices.Clone(reloadSP)
+	s.out = slices.Clone(f.entry)
+	if f.waits && root.readsPC() {
+		s.out = append(s.out, setPC(0)...) // it held the return address
+	}
 	s.emitRegion(root)
 	return append(s.out, bare(opUnreachable), bare(opEnd))
 }
@@ -176,7 +179,7 @@ func (s *structurer) emitRegion(r *region) {
 // readsPC reports whether entering r at its top meets a dispatch.
 func (r *region) readsPC() bool { return r != nil && (r.dispatches || r.parts[0].loop.readsPC()) }
 
-func setPC(pc int) []instruction { return list(is(opI32Const, int64(pc)), is(opLocalSet, localPC)) }
+func setPC(pc int) []instruction { return list(i32(int64(pc)), set(localPC)) }
 
 func (s *structurer) emitDispatch(r *region) {
 	pcs := slices.Sorted(maps.Keys(r.entries))
@@ -187,9 +190,9 @@ func (s *structurer) emitDispatch(r *region) {
 			table = append(table, depth)
 		}
 	}
-	s.out = append(s.out, is(opLocalGet, localPC), bare(opI32Eqz), is(opBrIf, 0), is(opLocalGet, localPC))
+	s.out = append(s.out, get(localPC), bare(opI32Eqz), is(opBrIf, 0), get(localPC))
 	if pcs[0] > 0 {
-		s.out = append(s.out, is(opI32Const, int64(pcs[0])), bare(opI32Sub))
+		s.out = append(s.out, i32(int64(pcs[0])), bare(opI32Sub))
 	}
 	s.out = append(s.out, instruction{op: opBrTable, table: append(table, 0)})
 }

@@ -67,6 +67,10 @@ func (t *tables) word(field int) int     { return int(little.Uint64(t.memory[t.m
 func (t *tables) length(field int) int   { return t.word(field + wordBytes) }
 func (t *tables) slice(field int) []byte { return t.memory[t.word(field):][:t.length(field)] }
 
+// marks is the address of a byte for each function, which says whether it waits. They take the second half of the table of names,
+// which shrink empties.
+func (t *tables) marks() int { return t.word(t.moduleNames) + t.length(t.moduleNames)/2 }
+
 // recordOf is the index of the record of a function's body.
 func (t *tables) recordOf(body int) (index int, found bool) {
 	return slices.BinarySearchFunc(t.records, firstFunctionNumber+body-t.word(t.moduleText), func(r record, entry int) int {
@@ -83,13 +87,13 @@ func (t *tables) canRenumber(body int) bool {
 
 // renumber makes a function's PCs consecutive, which shortens its dispatches and tables: Go gives a PC to every block
 // and inlined call. A function that waits is never resumed, so its calls share a PC if they have the same pointer map.
-func (t *tables) renumber(f *flow, body int, waits bool) {
+func (t *tables) renumber(f *flow, body int) {
 	if !t.canRenumber(body) {
 		return
 	}
 	index, _ := t.recordOf(body)
 	order := cmp.Compare[int]
-	if waits {
+	if f.waits {
 		order = t.frameOrder(t.records[index])
 	}
 	var addresses []*int64
@@ -109,7 +113,7 @@ func (t *tables) renumber(f *flow, body int, waits bool) {
 		*address = *address&^pcMask | int64(pc)
 	}
 	t.oldPCs[index] = old
-	if waits {
+	if f.waits {
 		return
 	}
 	resumeAt := make([]int, len(old))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,8 +12,17 @@ import (
 //
 // If only one goroutine runs the program's own code, its frames need not unwind, because they always resume in the
 // reverse order of their calls. Such a function waits instead: it calls whatever may unwind through a stub, which runs
-// the other goroutines until the callee has returned. A function that waits is entered only at its top. It answers 1
-// only when a panic has ended it, and then its caller, if that waits too, has no deferred call and has ended as well.
+// the other goroutines until the callee has returned (see bridge.go). A function with a deferred call never waits.
+//
+// Functions that wait call each other in a cheaper way than Go's:
+//
+//	           Go's way                                      Among those that wait
+//	takes      the PC at which to enter                      the return address and the stack pointer
+//	answers    1 to unwind, else 0                           0 if a fault or a panic has ended it, else the stack pointer
+//	the stack  is in a global, stored at each change         is stored only on the way into a stub
+//
+// When a callee has ended, so has its caller, which has no deferred call that could recover. Arguments, results and
+// frames stay where Go puts them, so the collector finds what it expects.
 
 // runtimePackages start the names of functions that the collector's goroutines may run.
 var runtimePackages = []string{"runtime.", "internal_", "sync.", "sync_", "unique.", "weak."}
@@ -42,113 +52,126 @@ func (m *module) hasOneGoroutine(functions []function) bool {
 }
 
 // hasTailCall reports whether a function passes on a callee's answer. It then answers 1 without having ended.
-func (f *flow) hasTailCall(m *module) bool {
-	for i, in := range f.code[1:] {
-		call := f.code[i]
-		if in.op == opReturn && (call.op == opCallIndirect || call.op == opCall && !neverReturns(m.callee(call))) {
+func (f *flow) hasTailCall() bool {
+	for i, in := range f.code {
+		if (in.op == opCall || in.op == opCallIndirect) && startsWith(f.code[i+1:], reloadSP[0], reloadSP[1], bare(opReturn)) {
 			return true
 		}
 	}
 	return false
 }
 
-// anyCallee stands for the callee of an indirect call.
-const anyCallee = -1
+// The shapes of Go's code that wait replaces, as peephole leaves them.
+var (
+	loadGuard    = list(get(localSP), is(opGlobalGet, globalG), bare(opWrap), is(opI32Load, anything))
+	addToGuard   = list(i32(anything), bare(opI32Add)) // for a large frame
+	callGrow     = slices.Concat(list(bare(opI32LeU), is(opIf, noResult)), directCall, list(bare(opReturn), bare(opEnd)))
+	pushFrame    = list(get(localSP), i32(anything), bare(opI32Sub), tee(localSP), is(opGlobalSet, globalSP))
+	popAndReturn = list(tee(localSP), is(opGlobalSet, globalSP), i32(0), bare(opReturn))
+	indirectCall = slices.Concat(pushReturn, takeNumber, list(i32(0), get(localPC), callIndirect))
+	takeNumber   = list(is(opI64Const, pcBits), bare(opI64ShrU), bare(opWrap), set(localPC)) // of the function at an address
+)
 
-// stubs makes the functions through which those that wait call those that may unwind.
-type stubs struct {
-	*module
-	tables    *tables
-	waits     []bool          // by body
-	functions []function      // by body; the stubs are appended
-	indexOf   map[int64]int64 // of each callee's stub
+// A prologue is what a function does before its own code.
+type prologue struct {
+	frame int64 // in bytes, without the return address
+	// grow is the function that makes the stack larger, or 0 if the function does not check. It runs unless the stack
+	// pointer is more than extra bytes above the guard.
+	grow, extra int64
 }
 
-// redirect sends the calls of a waiting function through stubs where they need one.
-func (s *stubs) redirect(f *flow) {
+// cutPrologue takes the check of the stack and the making of the frame off the front of the code.
+func (f *flow) cutPrologue(m *module) (p prologue) {
+	code := f.code[1:] // after the first label
+	if startsWith(code, loadGuard...) {
+		check, extra := code[len(loadGuard):], int64(0)
+		if startsWith(check, addToGuard...) {
+			check, extra = check[len(addToGuard):], check[0].n
+		}
+		if startsWith(check, callGrow...) && growsStack(m.callee(check[len(callGrow)-3])) {
+			code, p.grow, p.extra = check[len(callGrow):], check[len(callGrow)-3].n, extra
+		}
+	}
+	if startsWith(code, pushFrame...) && !startsWith(code, directCall...) {
+		code, p.frame = code[len(pushFrame):], code[1].n
+	}
+	f.code = slices.Concat(f.code[:1], code)
+	return p
+}
+
+// wait rewrites a function, whose prologue has been cut, to call and be called as those that wait do.
+func (b *bridge) wait(body int) error {
+	f := b.flows[body]
 	var out []instruction
-	for i, in := range f.code {
-		resumes := startsWith(f.code[i+1:], reloadSP[0], reloadSP[1], is(opJumpIf, f.unwindLabel()))
-		switch {
-		case in.op == opCallIndirect && resumes:
-			// The operands were the PC at which to enter, which is zero, and the callee. The stub takes only the callee.
-			if !endsWith(out, is(opI32Const, 0), is(opLocalGet, localPC)) {
-				panic("an indirect call has an unknown shape")
+	for code := f.code; len(code) > 0; {
+		length, replacement := b.replace(f, code)
+		if length == 0 {
+			if in := code[0]; in.op == opReturn || (in.op == opGlobalGet || in.op == opGlobalSet) && in.n == globalSP {
+				return fmt.Errorf("%s uses the stack in an unknown way", b.names[b.imports+body])
 			}
-			out = slices.Delete(out, len(out)-2, len(out)-1)
-			in = is(opCall, s.stub(anyCallee))
-		case in.op == opCall && (resumes && s.mayUnwind(in.n) || growsStack(s.callee(in))):
-			in.n = s.stub(in.n)
+			length, replacement = 1, code[:1]
 		}
-		out = append(out, in)
+		out, code = append(out, replacement...), code[length:]
 	}
-	f.code = out
+	f.code, f.entry = out, b.entry(body)
+	return nil
 }
 
-// mayUnwind reports whether a function can answer 1 and expect to be resumed.
-func (s *stubs) mayUnwind(index int64) bool {
-	body := int(index) - s.imports
-	if s.waits[body] {
-		return false
-	}
-	// What has no calls, such as memmove, always answers 0, unless it is assembly that switches stacks.
-	code := s.functions[body].code
-	for i, in := range code {
-		if in.op == opCall || in.op == opCallIndirect || in.op == opReturn && !endsWith(code[:i], is(opI32Const, 0)) {
-			return true
+// replace says how many instructions at the start of code to replace, and by what.
+func (b *bridge) replace(f *flow, code []instruction) (int, []instruction) {
+	afterCall := slices.Concat(reloadSP, list(is(opJumpIf, f.unwindLabel())))
+	checkAnswer := list(tee(localSP), bare(opI32Eqz), is(opJumpIf, f.unwindLabel()))
+	switch {
+	case startsWith(code, directCall...):
+		callee := code[len(directCall)-1].n
+		address := code[returnAddressIndex].n
+		if b.isShallow(callee) {
+			address = 0
 		}
+		call := list(i32(address), get(localSP), is(opCall, b.target(callee)))
+		if startsWith(code[len(directCall):], bare(opReturn)) { // it panics
+			return len(directCall) + 1, append(call, bare(opReturn))
+		}
+		if !b.mayEnd(callee) {
+			checkAnswer = list(set(localSP))
+		}
+		if startsWith(code[len(directCall):], afterCall...) {
+			return len(directCall) + len(afterCall), append(call, checkAnswer...)
+		}
+	case startsWith(code, slices.Concat(indirectCall, afterCall)...):
+		call := list(i32(code[returnAddressIndex].n), get(localSP), get(localPC), is(opCall, b.stub(anyCallee)))
+		return len(indirectCall) + len(afterCall), slices.Concat(takeNumber, call, checkAnswer)
+	case code[0].op == opCall && startsWith(code[1:], reloadSP...): // an import or a helper in assembly, which has no frame
+		return 1 + len(reloadSP), code[:1]
+	case startsWith(code, popAndReturn...):
+		return len(popAndReturn), list(bare(opReturn))
+	case startsWith(code, is(opLabel, f.unwindLabel()), i32(1), bare(opReturn)):
+		return 3, list(code[0], i32(0), bare(opReturn))
 	}
-	return !endsWith(code, bare(opUnreachable), bare(opEnd))
+	return 0, nil
 }
 
-// The stubs' locals, after the two that Go's functions have.
-const (
-	localGoroutine = 2
-	localDepth     = 3
-)
-
-// stub is the index of a function that calls callee and waits for it to return.
-//
-// It knows its caller's frame by the goroutine and the distance from the top of the stack, which stay the same when
-// the stack moves. If that goroutine is about to resume a frame nearer to the top, a panic has ended the caller.
-func (s *stubs) stub(callee int64) int64 {
-	if index, ok := s.indexOf[callee]; ok {
-		return index
+// entry is the new prologue of a function that waits.
+func (b *bridge) entry(body int) (code []instruction) {
+	p := b.prologues[body]
+	makeFrame := list(get(localSP), i32(p.frame+wordBytes), bare(opI32Sub))
+	if b.isShallow(int64(b.imports + body)) {
+		return append(makeFrame, set(localSP))
 	}
-	goroutine := list(is(opGlobalGet, globalG), bare(opWrap))
-	depth := slices.Concat(goroutine, list(load32(int64(s.tables.stackTop)), is(opGlobalGet, globalSP), bare(opI32Sub)))
-
-	prologue, call := reloadSP, list(is(opI32Const, 0), is(opCall, callee))
-	if callee == anyCallee {
-		prologue, call = nil, list(is(opI32Const, 0), is(opLocalGet, 0), callIndirect)
+	if p.grow != 0 {
+		code = slices.Concat(
+			b.isShortOfStack(get(localSP), p.extra), list(is(opIf, noResult)),
+			list(get(localReturn), get(localSP), i32(int64(firstFunctionNumber+body)<<pcBits), i32(p.extra)),
+			list(is(opCall, b.grower(p.grow)), set(localSP), bare(opEnd)),
+		)
 	}
-	answer := slices.Concat(depth, list(is(opLocalGet, localDepth), bare(opI32Ne)))
-	if growsStack(s.callee(is(opCall, callee))) {
-		answer = resumeNext // the caller starts again from its top
-	}
-	code := slices.Concat(
-		prologue,
-		goroutine, list(is(opLocalSet, localGoroutine)),
-		depth, list(is(opI32Const, wordBytes), bare(opI32Sub), is(opLocalSet, localDepth)), // without the return address
-		call, list(bare(opI32Eqz), is(opIf, noResult), is(opI32Const, 0), bare(opReturn), bare(opEnd)),
-
-		list(is(opLoop, noResult)),
-		goroutine, list(is(opLocalGet, localGoroutine), bare(opI32Ne)),
-		depth, list(is(opLocalGet, localDepth), bare(opI32GtU), bare(opI32Or), is(opIf, noResult)),
-		resumeNext, list(bare(opDrop), is(opBr, 1), bare(opEnd), bare(opEnd)),
-
-		answer, list(bare(opEnd)),
-	)
-	s.indexOf[callee] = int64(s.imports + len(s.functions))
-	s.functions = append(s.functions, function{locals: []byte{1, 3, typeI32}, code: code})
-	return s.indexOf[callee]
+	return slices.Concat(code, makeFrame, list(tee(localSP), get(localReturn), bare(opExtend), store64(p.frame)))
 }
 
-var callIndirect = instruction{op: opCallIndirect, n: goFunctionType, extra: "\x00"}
-
-// resumeNext does one step of the runtime's wasm_pc_f_loop: it enters the function whose address is below the stack pointer.
-var resumeNext = list(
-	is(opGlobalGet, globalSP), is(opI32Const, wordBytes), bare(opI32Sub), instruction{op: opI32Load16U, extra: "\x01"},
-	is(opGlobalGet, globalSP), is(opI32Const, wordBytes), bare(opI32Sub), instruction{op: opI32Load, n: pcBits / 8, extra: "\x01"},
-	callIndirect,
-)
+func (b *bridge) isShortOfStack(sp instruction, extra int64) []instruction {
+	code := list(sp, is(opGlobalGet, globalG), bare(opWrap), load32(int64(b.tables.stackGuard)))
+	if extra != 0 {
+		code = append(code, i32(extra), bare(opI32Add))
+	}
+	return append(code, bare(opI32LeU))
+}

@@ -91,6 +91,30 @@ func inlineDefer(items []int) (recovered any) {
 	return items[5]
 }
 
+// faultInDeferred has a deferred call fault during another panic, after the stack has moved. The runtime is that call's caller.
+func faultInDeferred(items []int) (result *node) {
+	kept := node{value: 7}
+	defer func() {
+		var total int
+		grow(2000, &total)
+		if _, ok := recover().(runtime.Error); ok {
+			result = &node{value: kept.value}
+		}
+	}()
+	defer func() { kept.value += descend(1000, items) }()
+	panic("first")
+}
+
+// descend ends in a function that is too small to check the stack, at every depth of the stack in turn.
+func descend(depth int, items []int) int {
+	if depth == 0 {
+		return pick(items, len(items))
+	}
+	return pick(items, 0) + descend(depth-1, items)
+}
+
+var pick = func(items []int, i int) int { return check(4, items[i:], nil) }
+
 type stepper interface{ step(depth int) int }
 
 // A wrapped gets its method by a tail call.
@@ -175,6 +199,7 @@ func run() {
 	for which := range 5 {
 		println("fault", faults(which, []int{1, 2, 3}, nil).value)
 	}
+	println("deferred", faultInDeferred([]int{1, 2}).value)
 	println("inline", inlineDefer(nil).(bool))
 
 	table := map[string]float64{}
