@@ -36,9 +36,11 @@ test("what WESL's plugin has linked is optimized, and its other modules are left
     resolveId: (id) => (id.includes('.wesl') ? `^^/${id}` : undefined),
     load: (id) => (id.includes('.wesl') ? `export const wgsl = \`${WHITE}\`; export default wgsl;` : undefined),
   };
-  const main = "export { default, wgsl } from 'a.wesl FAST=true ?static'; export { default as linked } from 'a.wesl?link';";
-  const module = await bundle(t, { 'main.js': main }, [shaderopt(), wesl]);
-  assert.deepEqual([module.default, module.wgsl, module.linked], [MINIFIED, MINIFIED, WHITE]);
+  for (const query of ['?static', '?FAST=true&static', '?static&FAST', ' FAST=true ?static', '%3FFAST%3Dtrue%26static']) {
+    const main = `export { default, wgsl } from 'a.wesl${query}'; export { default as linked } from 'a.wesl?static_mesh&link';`;
+    const module = await bundle(t, { 'main.js': main }, [shaderopt(), wesl]);
+    assert.deepEqual([module.default, module.wgsl, module.linked], [MINIFIED, MINIFIED, WHITE], query);
+  }
 });
 
 test('templates are minified in the scripts of components, and not in their markup', async (t) => {

@@ -9,11 +9,17 @@ import { literal, readContent } from './script.js';
 import { Shaders, type Request } from './shaders.js';
 import { minifyTemplates } from './templates.js';
 
+const SHADER_FILE = /(?:\^\^)?([^\0?]+\.(?:wgsl|wesl|spv))/;
+/** Vite adds `import`. Other queries, such as `url`, are the bundler's. */
+const OWN_QUERY = /\?(?:import&?)?(raw|reflect|wgsl)?=?(?:&import)?/;
 /**
- * A shader's file and query. Vite adds `import`, and other queries, such as `url`, are the bundler's.
- * WESL's plugin spells a linked shader as `^^/app.wesl MOBILE=true ?static`.
+ * WESL's plugin spells a linked shader as `^^/app.wesl?MOBILE=true&static`, or as `^^/app.wesl MOBILE=true ?static`.
+ * For webpack and Rspack it escapes that as a URL's component.
  */
-export const SHADER = /^(?:\^\^)?([^\0?]+\.(?:wgsl|wesl|spv))(?:[ \w=]*\?static|\?(?:import&?)?(raw|reflect|wgsl)?=?(?:&import)?)?$/i;
+const WESL_QUERY = /[ \w=]*\?(?:.*&)?static(?:&.*)?|%3F(?:.*%26)?static(?:%26.*)?/;
+
+/** A shader's id, from which it captures the file and our own query. */
+export const SHADER = new RegExp(`^${SHADER_FILE.source}(?:${WESL_QUERY.source}|${OWN_QUERY.source})?$`, 'i');
 
 /** The file of a script or a component. Vite makes a module of each script in a page, which it calls a proxy. */
 export const SCRIPT = /^[^\0?]+\.(?:(?:[cm]?[jt]sx?|vue|svelte)(?=\?|$)|html(?=\?html-proxy.*\.js$))/i;
