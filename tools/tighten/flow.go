@@ -9,10 +9,10 @@ import (
 type flow struct {
 	code []instruction
 	// resumeAt is the label at which each value of localPC enters the function, or -1 if it cannot occur.
-	resumeAt []int
-	labels   int
-	unwind   int // the label that answers 1
-	waits    bool
+	resumeAt         []int
+	labels           int
+	unwind           int // the label that answers 1
+	waits, isShallow bool
 	// entry runs once, before the first label.
 	entry []instruction
 }

@@ -39,13 +39,16 @@ const (
 	opI32Eq        = 0x46
 	opI32Ne        = 0x47
 	opI32LtS       = 0x48
+	opI32LtU       = 0x49
 	opI32GtU       = 0x4b
 	opI32LeU       = 0x4d
 	opI64Eqz       = 0x50
 	opI64Eq        = 0x51
 	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
+	opI32Mul       = 0x6c
 	opI32Or        = 0x72
+	opI32ShrU      = 0x76
 	opI64Add       = 0x7c
 	opI64And       = 0x83
 	opI64ShrU      = 0x88
@@ -193,6 +196,7 @@ func is(op int, n int64) instruction { return instruction{op: op, n: n} }
 
 func load32(offset int64) instruction { return instruction{op: opI32Load, n: offset, extra: "\x02"} }
 
+func store32(offset int64) instruction { return instruction{op: opI32Store, n: offset, extra: "\x02"} }
 func store64(offset int64) instruction { return instruction{op: opI64Store, n: offset, extra: "\x03"} }
 
 func i32(value int64) instruction { return is(opI32Const, value) }

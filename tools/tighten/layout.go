@@ -43,6 +43,7 @@ type layout struct {
 	assemblyFlag  byte
 	unknownArgs   uint32
 	stackMapTable int   // which PC table chooses the pointer map
+	lastData      int   // the last kind of a function's data that the runtime needs
 	traceData     []int // the kinds of a function's data that only stack traces read
 
 	types typeLayout
@@ -127,6 +128,7 @@ func (s *runtimeSource) layout() (*layout, error) {
 		assemblyFlag:  byte(s.constant("FuncFlagAsm")),
 		unknownArgs:   uint32(s.constant("ArgsSizeUnknown")),
 		stackMapTable: s.constant("PCDATA_StackMapIndex"),
+		lastData:      s.constant("FUNCDATA_OpenCodedDeferInfo"),
 
 		types: s.typeLayout(),
 	}

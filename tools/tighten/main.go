@@ -64,29 +64,52 @@ func tighten(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	waiting, err := rewriteCode(m, t)
+	messages := m.messages()
+	flows, err := rewriteCode(m, t)
 	if err != nil {
 		return nil, err
 	}
-	t.shrink()
-	for _, body := range waiting {
-		m.memory[t.marks()+body] = 1
+	m.prune(unusedRuntime, m.mayBeMethod)
+	isShallow := func(body int) bool { return flows[body] != nil && flows[body].isShallow }
+	if err := t.shrink(func(body int) bool { return !m.isEmpty(body) && !isShallow(body) }); err != nil {
+		return nil, err
 	}
-	if !m.isReactor() {
-		m.prune(unusedRuntime, m.mayBeMethod)
-		return m.encode(), nil
+	for body, f := range flows {
+		if f != nil && f.waits {
+			m.memory[t.marks()+body] = 1
+		}
 	}
+	if m.isReactor() {
+		if err := startAndTrim(m, t); err != nil {
+			return nil, err
+		}
+	}
+	m.eraseUnmentioned(messages)
+	return m.encode(), nil
+}
 
+// startAndTrim starts a reactor, and drops what it no longer needs.
+func startAndTrim(m *module, t *tables) error {
 	m.start()
 	t.memory = m.memory
+	t.forgetIndex()
 	unused := slices.Concat(unusedRuntime, startUp)
 	m.prune(unused, m.mayBeMethod)
 	methods, err := m.trimTypes(t)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m.prune(unused, func(index int) bool {
+	addressed := m.prune(unused, func(index int) bool {
 		return slices.Contains(methods, firstFunctionNumber+index-m.imports-t.word(t.moduleText))
 	})
-	return m.encode(), nil
+	for body := range t.length(t.moduleIndex) - 1 {
+		if m.isEmpty(body) {
+			clear(t.slot(body))
+		}
+	}
+	// A function that does not wait is also entered through the table when it resumes.
+	m.thinTable(func(body int) bool {
+		return addressed[m.imports+body] || !m.isEmpty(body) && m.memory[t.marks()+body] == 0
+	})
+	return nil
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 )
 
-// unusedRuntime starts the names of functions that run only for the execution tracer, for metrics, for
-// debugging settings, or to print stacks after the message of a fatal error.
+// unusedRuntime starts the names of functions that run only for the execution tracer, for metrics and profiles, for
+// debugging settings and tests, for threads and C, or to print stacks after the message of a fatal error.
 var unusedRuntime = []string{
 	"runtime.__trace", "runtime.traceAdvance", "runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.",
 	"runtime.traceStack", "runtime.initMetrics", "runtime.schedtrace", "runtime.__statAggregate", "runtime.__heapStatsAggregate",
@@ -14,17 +16,26 @@ var unusedRuntime = []string{
 	"runtime.printAncestor", "runtime.printcreatedby", "runtime.printCgo", "runtime.printOneCgo", "runtime.hexdump",
 	"runtime.__hexdumper", "runtime.gcDumpObject", "runtime.__mspan_.reportZombies", "runtime.checkFinalizersAndCleanups",
 	"runtime.findGoroutineLeaks", "runtime.doRecordGoroutineProfile", "runtime.runCheckmark", "runtime.printScavTrace",
+	"runtime.dumpScanStats", "runtime.dumpgstatus", "runtime.fmtNSAsMS", "runtime.setCheckmark",
+	"runtime.saveblockevent", "runtime.__synctestBubble_", "runtime.__mspan_.setUserArenaChunkToFault",
+	"runtime.newm", "runtime.newextram", "runtime.mexit", "runtime.cgocall",
 }
 
 // startUp likewise names those that have done their work once a reactor has started.
-var startUp = []string{"runtime.rt0_go", "runtime.schedinit", "runtime.doInit"}
+var startUp = []string{"runtime.rt0_go", "runtime.schedinit", "runtime.doInit", "runtime.mProf_Malloc"}
 
 // prune empties the functions that are listed as unused, and those that nothing else leads to. Types name their methods
-// by offsets, which cannot be told from other data, so isMethod must say which functions those are.
-func (m *module) prune(unused []string, isMethod func(index int) bool) {
+// by offsets, which cannot be told from other data, so isMethod must say which functions those are. It returns the
+// functions that may be called by their addresses.
+func (m *module) prune(unused []string, isMethod func(index int) bool) (addressed map[int]bool) {
+	addressed = map[int]bool{}
 	live := map[int]bool{}
 	var reach func(index int)
-	reachAddress := func(address int64) { reach(int(address>>pcBits) - firstFunctionNumber + m.imports) }
+	reachAddress := func(address int64) {
+		index := int(address>>pcBits) - firstFunctionNumber + m.imports
+		addressed[index] = true
+		reach(index)
+	}
 	reach = func(index int) {
 		name := m.names[index]
 		if index < m.imports || index >= m.imports+len(m.bodies) || live[index] || hasAnyPrefix(name, unused) {
@@ -42,6 +53,7 @@ func (m *module) prune(unused []string, isMethod func(index int) bool) {
 	for index, name := range m.names {
 		isLinkers := !strings.Contains(name, ".") // such as the exports
 		if isLinkers || isMethod(index) {
+			addressed[index] = true
 			reach(index)
 		}
 	}
@@ -53,6 +65,33 @@ func (m *module) prune(unused []string, isMethod func(index int) bool) {
 			m.setBody(m.imports+i, bare(opUnreachable))
 		}
 	}
+	return addressed
+}
+
+func (m *module) isEmpty(body int) bool {
+	return bytes.Equal(m.bodies[body], []byte{0, opUnreachable, opEnd})
+}
+
+// thinTable puts an empty function in the place of each that is never called through the table. Runs of one index compress well.
+func (m *module) thinTable(isNeeded func(body int) bool) {
+	elements := m.section(sectionElement)
+	r := reader(elements.content)
+	r.take(2)       // one segment, for table 0
+	r.instruction() // its offset
+	r.byte()        // end
+	count := r.unsigned()
+	content := slices.Clone(elements.content[:len(elements.content)-len(r)])
+	empty := 0
+	for !m.isEmpty(empty) {
+		empty++
+	}
+	for body := range count {
+		if !isNeeded(body) {
+			body = empty
+		}
+		content = appendUnsigned(content, m.imports+body)
+	}
+	elements.content = content
 }
 
 // mayBeMethod holds for all functions but the runtime's unexported ones.
@@ -64,8 +103,8 @@ func (m *module) mayBeMethod(index int) bool {
 
 // hasCode reports whether prune has left a function whose name starts with one of the prefixes.
 func (m *module) hasCode(prefixes []string) bool {
-	for i, body := range m.bodies {
-		if hasAnyPrefix(m.names[m.imports+i], prefixes) && decodeFunction(body).code[0].op != opUnreachable {
+	for body := range m.bodies {
+		if hasAnyPrefix(m.names[m.imports+body], prefixes) && !m.isEmpty(body) {
 			return true
 		}
 	}

@@ -2,18 +2,20 @@ package main
 
 import "slices"
 
-// rewriteCode rewrites every function whose flow of control can be recovered. It returns the bodies of those that wait.
-func rewriteCode(m *module, t *tables) (waiting []int, err error) {
+// rewriteCode rewrites every function whose flow of control can be recovered. It returns their flows, by body.
+func rewriteCode(m *module, t *tables) ([]*flow, error) {
 	functions := make([]function, len(m.bodies))
 	for i, body := range m.bodies {
 		functions[i] = decodeFunction(body)
 	}
+	functions[m.indices["runtime.findfunc"]-m.imports] = t.findFunction(len(functions))
 	mayWait := m.isReactor() && m.hasOneGoroutine(functions)
 	barrierFlag, err := findBarrierFlag(m, functions)
 	if err != nil && mayWait {
 		return nil, err
 	}
 
+	var waiting []int
 	flows := make([]*flow, len(functions))
 	for i := range functions {
 		f, ok := recoverFlow(m, functions[i].code)
@@ -28,6 +30,9 @@ func rewriteCode(m *module, t *tables) (waiting []int, err error) {
 			f.dropBarriers(barrierFlag)
 		}
 		f.code = peephole(f.code)
+		if m.printsDetails(m.imports + i) {
+			f.dropPrints(m, t)
+		}
 		f.shareFaults(m)
 		f.simplify()
 		t.renumber(f, i)
@@ -61,5 +66,5 @@ func rewriteCode(m *module, t *tables) (waiting []int, err error) {
 		}
 	}
 	m.setFunctions(functions)
-	return waiting, nil
+	return flows, nil
 }

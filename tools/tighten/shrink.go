@@ -2,23 +2,31 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"slices"
 )
 
 // shrink drops the names, files, lines and inlining records of functions, and packs what the collector and the
-// unwinder need: frame sizes and pointer maps.
-func (t *tables) shrink() {
-	t.thinBuckets()
+// unwinder need: frame sizes and pointer maps. It keeps nothing about a function whose frame is never seen.
+func (t *tables) shrink(isSeen func(body int) bool) error {
+	first := firstFunctionNumber - t.word(t.moduleText)
+	bodyOf := func(r record) int { return int(r.get(t.recordEntry)) - first }
+	isNeeded := func(r record) bool { return isSeen(bodyOf(r)) }
+	t.clearBuckets()
 	names, pcTables := newPool(t.slice(t.moduleNames)), newPool(t.slice(t.modulePCTables))
-	dataOffsets := t.packFunctionData()
-	var packed []byte
+	dataOffsets := t.packFunctionData(isNeeded)
 	for i, old := range t.records {
+		t.indexEntry(i).set(t.indexRecord, 0)
+		if !isNeeded(old) {
+			continue
+		}
 		r := record(bytes.Clone(old[:t.recordSize]))
 		r.set(t.recordName, names.add(t.shortName(names.old[r.get(t.recordName):], r.get(t.recordArgs))))
 		for _, field := range t.recordSource {
 			r.set(field, 0)
 		}
+		r.set(t.recordEntry, 0) // see findFunction
 
 		rewriteTable := func(offset uint32, before bool) uint32 {
 			return pcTables.add(encodePCTable(renumbered(decodePCTable(pcTables.old, offset), t.oldPCs[i], before)))
@@ -36,16 +44,16 @@ func (t *tables) shrink() {
 		for _, offset := range data {
 			r = little.AppendUint32(r, dataOffsets[offset])
 		}
-		t.indexEntry(i).set(t.indexRecord, t.firstRecord+uint32(len(packed)))
-		packed = append(packed, r...)
+		if copy(t.slot(bodyOf(old)), r) < len(r) {
+			return errors.New("a function has data of an unknown kind")
+		}
 	}
-	records := t.slice(t.moduleRecords)[t.firstRecord:]
-	clear(records)
-	copy(records, packed)
+	clear(t.slice(t.moduleRecords)[t.firstRecord:])
 	t.records = nil // they have moved
 
 	clear(t.slice(t.moduleFiles))
 	clear(t.memory[t.word(t.moduleUnits):t.word(t.moduleFiles)])
+	return nil
 }
 
 // functionData lists the offsets of each kind of a function's data.
@@ -72,7 +80,7 @@ func (t *tables) neededData(r record) []uint32 {
 }
 
 // packFunctionData moves the needed data to the front of its table, and returns its new offsets by the old ones.
-func (t *tables) packFunctionData() map[uint32]uint32 {
+func (t *tables) packFunctionData(isNeeded func(record) bool) map[uint32]uint32 {
 	needed := map[uint32]bool{}
 	for _, r := range t.records {
 		for _, offset := range t.functionData(r) {
@@ -81,7 +89,7 @@ func (t *tables) packFunctionData() map[uint32]uint32 {
 	}
 	for _, r := range t.records {
 		for _, offset := range t.neededData(r) {
-			needed[offset] = true
+			needed[offset] = needed[offset] || isNeeded(r)
 		}
 	}
 	delete(needed, absent)
@@ -107,15 +115,11 @@ func (t *tables) packFunctionData() map[uint32]uint32 {
 	return moved
 }
 
-// thinBuckets empties a megabyte of the index from PCs to records. It has many buckets for each function,
-// of which findfunc reads one.
-func (t *tables) thinBuckets() {
-	buckets, unread := t.memory[t.word(t.moduleBuckets):], 0
-	for _, r := range t.records {
-		read := (int(r.get(t.recordEntry))<<pcBits + t.word(t.moduleText) - t.word(t.moduleMinPC)) / t.bucketPCs
-		clear(buckets[unread*t.bucketSize : read*t.bucketSize])
-		unread = read + 1
-	}
+// clearBuckets empties the larger index, which has a megabyte.
+func (t *tables) clearBuckets() {
+	last := t.records[len(t.records)-1]
+	count := (int(last.get(t.recordEntry))<<pcBits+t.word(t.moduleText)-t.word(t.moduleMinPC))/t.bucketPCs + 1
+	clear(t.memory[t.word(t.moduleBuckets):][:count*t.bucketSize])
 }
 
 // renumbered is a table's values by new PC. A pointer map is looked up just before a return address.

@@ -31,7 +31,7 @@ func (f *flow) shareFaults(m *module) {
 		}
 		start := call
 		if callee := m.callee(kept[len(kept)-2]); failsBounds(callee) {
-			start = skipArguments(kept, call)
+			start = skipArguments(kept, call, 2*wordBytes)
 		} else if callee != sigpanic {
 			continue
 		}
@@ -45,15 +45,15 @@ func (f *flow) shareFaults(m *module) {
 	}
 }
 
-// skipArguments steps back from a call over the stores of its arguments and the values that they need.
-func skipArguments(code []instruction, at int) int {
+// skipArguments steps back from a call over the stores of its arguments, which take size bytes, and the values that they need.
+func skipArguments(code []instruction, at int, size int64) int {
 	for {
 		last := code[at-1]
 		start := operandStart(code, at-1)
 		switch {
 		case start >= 0 && last.op == opLocalSet && last.n != localSP:
 			at = start
-		case start > 0 && isStore(last.op) && last.n < 16 && endsWith(code[:start], get(localSP)):
+		case start > 0 && isStore(last.op) && last.n < size && endsWith(code[:start], get(localSP)):
 			at = start - 1
 		default:
 			return at

@@ -40,7 +40,7 @@ func (m *module) trimTypes(t *tables) (methods []int, err error) {
 			r.erase(r.nameExtent(name))
 		}
 	}
-	mentioned := m.mentionedAddresses(area.end)
+	mentioned := m.mentionedAddresses()
 	isMentioned := func(s span) bool { return slices.Contains(mentioned[s.start:s.end], true) }
 	for _, typ := range all {
 		if isMentioned(r.extent(typ)) {
@@ -138,11 +138,11 @@ func (d *descriptors) methodCodes(types []int) (codes []int) {
 	return codes
 }
 
-// mentionedAddresses marks the numbers under limit that stand in the code or in the memory.
-func (m *module) mentionedAddresses(limit int) []bool {
-	mentioned := make([]bool, limit)
+// mentionedAddresses marks the numbers that stand in the code or in the memory.
+func (m *module) mentionedAddresses() []bool {
+	mentioned := make([]bool, len(m.memory))
 	mention := func(address int64) {
-		if 0 <= address && address < int64(limit) {
+		if 0 <= address && address < int64(len(mentioned)) {
 			mentioned[address] = true
 		}
 	}

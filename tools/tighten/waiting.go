@@ -113,7 +113,7 @@ func (b *bridge) wait(body int) error {
 		}
 		out, code = append(out, replacement...), code[length:]
 	}
-	f.code, f.entry = out, b.entry(body)
+	f.code, f.entry, f.isShallow = out, b.entry(body), b.isShallow(int64(b.imports+body))
 	return nil
 }
 
