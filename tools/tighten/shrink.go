@@ -115,10 +115,10 @@ func (t *tables) packFunctionData(isNeeded func(record) bool) map[uint32]uint32 
 	return moved
 }
 
-// clearBuckets empties the larger index, which has a megabyte.
+// clearBuckets empties the larger index, which has a megabyte. It leaves the last bucket, which is shorter than the others.
 func (t *tables) clearBuckets() {
 	last := t.records[len(t.records)-1]
-	count := (int(last.get(t.recordEntry))<<pcBits+t.word(t.moduleText)-t.word(t.moduleMinPC))/t.bucketPCs + 1
+	count := (int(last.get(t.recordEntry))<<pcBits + t.word(t.moduleText) - t.word(t.moduleMinPC)) / t.bucketPCs
 	clear(t.memory[t.word(t.moduleBuckets):][:count*t.bucketSize])
 }
 
