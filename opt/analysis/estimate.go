@@ -181,10 +181,10 @@ func (e *Estimator) chargeBranch(v ir.ID, times float64) float64 {
 		return e.chargeKnownBranch(v, times)
 	case e.divergence.Uniform(m.Arg(v, 0)):
 		e.charge(v, target.Control, target.UniformBranch*times)
-		each /= float64(len(m.Regions(v)))
+		each *= target.ArmShare(true, len(m.Regions(v)))
 	default:
 		e.charge(v, target.Control, target.DivergentBranch*times)
-		each *= target.DivergentArmShare
+		each *= target.ArmShare(false, len(m.Regions(v)))
 		e.estimate.DivergentBranches++
 	}
 	for _, region := range m.Regions(v) {
@@ -217,11 +217,7 @@ func (e *Estimator) chargeKnownBranch(v ir.ID, times float64) float64 {
 func (e *Estimator) chargeLoop(v ir.ID, times float64) {
 	l := &e.loop
 	l.Analyze(v)
-	trips := float64(min(l.TripCount(), target.UnknownTrips))
-	if l.Min == l.Max {
-		trips = float64(l.TripCount())
-	}
-	times = min(times*max(1, trips), mostRuns)
+	times = min(times*l.ExpectedTrips(), mostRuns)
 	e.estimate.Loops++
 	if e.IsGuarded != nil && e.IsGuarded(v) {
 		e.estimate.GuardedLoops++

@@ -278,6 +278,15 @@ func (l *Loop) isTest(v ir.ID) bool {
 	return slices.ContainsFunc(l.Tests, func(t Test) bool { return t.If == v })
 }
 
+// ExpectedTrips is how many trips the cost model assumes. It is at least one.
+func (l *Loop) ExpectedTrips() float64 {
+	trips := l.TripCount()
+	if l.Min != l.Max {
+		trips = min(trips, target.UnknownTrips)
+	}
+	return float64(max(trips, 1))
+}
+
 // TripCount is Max as people count: the trip that leaves counts too, if it has done any work by then.
 func (l *Loop) TripCount() uint64 {
 	if l.Max == Unbounded || l.TestsFirst() {

@@ -44,7 +44,7 @@ func (e *estimate) trip() {
 	for again := true; again; {
 		e.instructions, e.words, e.branches, e.loads = 0, 0, 0, false
 		e.cycles, e.foldedCycles = 0, target.UniformBranch
-		e.code(l.Body, 1)
+		e.code(l.Body, weight{copies: 1, runs: 1})
 		again = false
 		for i, param := range l.Params {
 			if e.outlooks.Get(param) == willBeConstant && !e.staysConstant(i) {
@@ -95,38 +95,43 @@ func (e *estimate) isLocalArray(pointer ir.ID) bool {
 	return class == spirv.StorageClassFunction || class == spirv.StorageClassPrivate
 }
 
-// code adds up a region, of which there will be some copies for each trip.
-func (e *estimate) code(region ir.ID, copies int) {
+// A weight says how much a place counts in one trip.
+type weight struct {
+	copies int     // in the code, since inner loops may be unrolled too
+	runs   float64 // whether they are or not
+}
+
+func (e *estimate) code(region ir.ID, w weight) {
 	for v := e.m.AfterJoins(region); v != region; v = e.m.Next(v) {
-		e.outlooks.Set(v, e.instruction(v, copies))
+		e.outlooks.Set(v, e.instruction(v, w))
 	}
 }
 
-func (e *estimate) instruction(v ir.ID, copies int) outlook {
+func (e *estimate) instruction(v ir.ID, w weight) outlook {
 	m := e.m
 	switch op := m.Op(v); {
 	case ir.IsConstruct(op):
-		e.construct(v, copies)
+		e.construct(v, w)
 	case op == ir.OpResult:
-		e.add(copies, 1, target.PhiWords)
+		e.add(w.copies, 1, target.PhiWords)
 	case op == ir.OpExit:
 	case ir.IsAccessChain(op) && e.allConstant(m.Args(v)[1:]) && e.isLocalArray(m.Arg(v, 0)):
 		return willBeElement
 	case op == spirv.OpLoad && e.isElement(m.Arg(v, 0)):
 		if m.Has(m.Root(m.Arg(v, 0)), ir.ReadOnly) {
-			e.foldedCycles += float64(copies) * target.TableLoad
+			e.foldedCycles += float64(w.copies) * target.TableLoad
 			return willBeConstant
 		}
 	case op == spirv.OpStore && e.isElement(m.Arg(v, 0)):
 	case m.NumArgs(v) > 0 && m.Effects(v)&^ir.Guarded == 0 && e.allConstant(m.Args(v)):
 		_, cycles := target.UniformCycles(m, v)
-		e.foldedCycles += float64(copies) * cycles
+		e.foldedCycles += float64(w.copies) * cycles
 		return willBeConstant
 	default:
 		unit, cycles := target.Cycles(m, v)
-		e.cycles += float64(copies) * cycles
+		e.cycles += w.runs * cycles
 		e.loads = e.loads || unit == target.Sampler || unit == target.Memory && op == spirv.OpLoad && e.l.Contains(m.Arg(v, 0))
-		e.add(copies, 1, m.Words(v)+e.newConstantWords(v))
+		e.add(w.copies, 1, m.Words(v)+e.newConstantWords(v))
 	}
 	return willVary
 }
@@ -147,44 +152,54 @@ func (e *estimate) newConstantWords(v ir.ID) (words int) {
 	return words
 }
 
-func (e *estimate) construct(v ir.ID, copies int) {
+func (e *estimate) construct(v ir.ID, w weight) {
 	m := e.m
 	isLoop, branches := m.Op(v) == ir.OpLoop, m.NumArgs(v) == 1
 	if isLoop {
-		copies = min(copies*e.innerTrips(v), target.LargestLoopCopy)
+		inner := e.weighInnerLoop(v)
+		w = weight{min(w.copies*inner.copies, target.LargestLoopCopy), w.runs * inner.runs}
 	}
 	if decided := branches && e.isConstant(m.Arg(v, 0)); !decided {
-		e.add(copies, 2, target.ConstructWords+3)
+		e.add(w.copies, 2, target.ConstructWords+3)
 		exit, _, _ := m.ExitIf(v)
 		testsInnerLoop := m.Op(m.Target(exit)) == ir.OpLoop && m.Target(exit) != e.l.ID
 		if branches && !testsInnerLoop {
-			e.branches += copies
+			e.branches += w.copies
 		}
 	}
 	for _, region := range m.Regions(v) {
 		param := m.Next(region)
 		for _, initial := range m.Args(region) {
 			outlook := willVary
-			if isLoop && copies > 1 && analysis.IsInt(m, param) && e.isConstant(initial) {
+			if isLoop && w.copies > 1 && analysis.IsInt(m, param) && e.isConstant(initial) {
 				outlook = willBeConstant // a counter of an inner loop that will be unrolled too
 			}
 			e.outlooks.Set(param, outlook)
 			param = m.Next(param)
 		}
-		e.code(region, copies)
+		e.code(region, w)
 	}
 }
 
-// innerTrips guesses how often an inner loop will be copied once the outer one is unrolled.
-func (e *estimate) innerTrips(loop ir.ID) int {
-	const typicalTrips = 3
-	m, inner := e.m, &e.other
-	if forbidsUnrolling(m, loop) || e.c.Goal == pass.Size {
-		return 1
+func (e *estimate) weighInnerLoop(loop ir.ID) weight {
+	if e.c.Goal == pass.Size {
+		return weight{copies: 1, runs: 1}
 	}
+	inner := &e.other
 	inner.SimulateUpTo = target.MostInnerTrips
 	inner.Analyze(loop)
+	if copies := e.innerCopies(inner); copies > 1 {
+		return weight{copies, float64(copies)}
+	}
+	return weight{copies: 1, runs: inner.ExpectedTrips()}
+}
+
+// innerCopies guesses how often an inner loop will be copied once the outer one is unrolled.
+func (e *estimate) innerCopies(inner *analysis.Loop) int {
+	const typicalTrips = 3
+	m := e.m
 	switch {
+	case forbidsUnrolling(m, inner.ID):
 	case inner.Min == inner.Max && inner.Max <= target.MostInnerTrips:
 		return int(max(1, inner.TripCount()))
 	case inner.Min != inner.Max && len(inner.Tests) > 0:

@@ -41,7 +41,7 @@ func (h *hoister) apply() (string, reason) {
 	}
 	h.hoisted, h.guardedInvariants, h.taken, h.spare = 0, 0, 0, -1
 	h.holding.Clear(h.m)
-	h.hoistFrom(h.l.Body, true)
+	h.hoistFrom(h.l.Body, true, h.l.ExpectedTrips())
 	promoted := h.promoteStores()
 	switch {
 	case promoted > 0:
@@ -55,8 +55,8 @@ func (h *hoister) apply() (string, reason) {
 }
 
 // hoistFrom hoists out of a region. certain says that the loop, once entered, always comes to the region. Only then may
-// an instruction move that is not safe to run anywhere.
-func (h *hoister) hoistFrom(region ir.ID, certain bool) {
+// an instruction move that is not safe to run anywhere. runs is how often the whole loop is expected to come there.
+func (h *hoister) hoistFrom(region ir.ID, certain bool, runs float64) {
 	m := h.m
 	behindLimitOnly := false // nothing but the limiting test keeps this place from being certain
 	for v := m.Next(region); v != region; {
@@ -65,7 +65,7 @@ func (h *hoister) hoistFrom(region ir.ID, certain bool) {
 		case ir.IsConstruct(op):
 			if op != ir.OpLoop { // an inner loop has already given up what it could
 				for _, inner := range m.Regions(v) {
-					h.hoistFrom(inner, certain && op == ir.OpBlock)
+					h.hoistFrom(inner, certain && op == ir.OpBlock, runs*h.armShare(v))
 				}
 			}
 			if (certain || behindLimitOnly) && !h.alwaysPasses(v) {
@@ -75,7 +75,7 @@ func (h *hoister) hoistFrom(region ir.ID, certain bool) {
 		case op >= ir.OpRegion || !h.operandsOutside(v) || !h.sameOnEveryTrip(v):
 			certain = certain && !mayStop(m, v)
 		case certain || analysis.CanSpeculate(m, v):
-			if h.takeRegisters(v) {
+			if h.runsOftenEnough(v, region, runs) && h.takeRegisters(v) {
 				m.Move(v, next, h.l.ID)
 				h.hoisted++
 			}
@@ -84,6 +84,19 @@ func (h *hoister) hoistFrom(region ir.ID, certain bool) {
 		}
 		v = next
 	}
+}
+
+// armShare is how often a wave that comes to a construct runs one of its regions.
+func (h *hoister) armShare(construct ir.ID) float64 {
+	if !h.policy.asksCostModel || h.m.Op(construct) == ir.OpBlock {
+		return 1
+	}
+	return target.ArmShare(h.uniform(h.m.Arg(construct, 0)), len(h.m.Regions(construct)))
+}
+
+// runsOftenEnough keeps dear work in an arm that a short loop may never take. Once hoisted, it would always be done.
+func (h *hoister) runsOftenEnough(v, region ir.ID, runs float64) bool {
+	return !h.policy.asksCostModel || region == h.l.Body || runs >= target.FewestRunsToHoist || !target.IsDear(h.m, v)
 }
 
 // takeRegisters reports whether a value is worth keeping through the loop. A dear one always is, and a cheap one only

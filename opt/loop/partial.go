@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/shaderopt/shaderopt/opt/analysis"
 	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
@@ -32,7 +31,7 @@ func (s *site) roundsPay() reason {
 	switch {
 	case s.askedFactor() > 0:
 		return ""
-	case l.HasBound && l.Min != l.Max && analysis.IsSpecialized(s.m, l.Bound.End):
+	case l.HasBound && l.Min != l.Max && s.isSpecialized(l.Bound.End):
 		return leftToDriver
 	case s.m.Control(l.ID)&spirv.LoopControlUnroll != 0:
 		return "the loop is marked to be unrolled fully, which is left to the driver"

@@ -112,6 +112,11 @@ func (s *site) noLargerThan(largest int) reason {
 	return ""
 }
 
+// isSpecialized reports whether the driver will know a value that we do not.
+func (s *site) isSpecialized(v ir.ID) bool {
+	return !s.m.IsConstant(s.l.Origin(v)) && analysis.IsSpecialized(s.m, v)
+}
+
 // findAccesses fills s.accesses.
 func (s *site) findAccesses() { s.accesses = s.l.Accesses(s.accesses[:0]) }
 

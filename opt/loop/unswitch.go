@@ -29,7 +29,7 @@ func (u *unswitcher) next() bool {
 			continue
 		}
 		selector := u.selector()
-		if m.IsConstant(selector) || m.Op(selector) == spirv.OpUndef || u.neverRuns() {
+		if m.IsConstant(l.Origin(selector)) || m.Op(selector) == spirv.OpUndef || u.neverRuns() {
 			continue
 		}
 		// A level has just hoisted all that it could, so it need not look inside the loop again.
@@ -57,7 +57,7 @@ func (u *unswitcher) pays() reason {
 	m := u.m
 	around := m.Parent(m.Parent(u.test))
 	switch {
-	case analysis.IsSpecialized(m, u.selector()):
+	case u.isSpecialized(u.selector()):
 		return leftToDriver
 	case !u.uniform(u.selector()):
 		return "invocations may disagree on the invariant test, and would run both loops in turn"

@@ -80,6 +80,9 @@ const (
 	// FreelyHoisted is the number of registers that hoisting may take without asking whether as many waves will still fit.
 	FreelyHoisted = 8
 
+	// FewestRunsToHoist is how often a loop must be expected to come to a dear instruction in a branch, for that to be hoisted.
+	FewestRunsToHoist = 2
+
 	LargestPeeled   = 60
 	MostPeeledTrips = 2
 	LargestSplit    = 100

@@ -62,6 +62,14 @@ const (
 	UnknownTrips = 8
 )
 
+// ArmShare is how often a wave that comes to a branch runs one of its arms.
+func ArmShare(isUniform bool, arms int) float64 {
+	if isUniform {
+		return 1 / float64(arms)
+	}
+	return DivergentArmShare
+}
+
 // Cycles is what an operation costs if its operands differ between invocations.
 func Cycles(m *ir.Module, v ir.ID) (Unit, float64) {
 	op := m.Op(v)
