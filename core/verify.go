@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shaderopt/shaderopt/reflect"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/verify"
 )
@@ -44,6 +45,8 @@ type side struct {
 	module   *spirv.Module // nil for WGSL that has no form in SPIR-V
 	refusal  string        // the reason for that
 	declared verify.Declarations
+	// reflection is that of WGSL, which its form in SPIR-V would not give.
+	reflection *Reflection
 }
 
 // newOriginal takes the tolerance that holds unless the options ask for another.
@@ -83,7 +86,7 @@ func newSide(input []byte, options Options) (side, error) {
 		if err := w.checkWGSL(); err != nil {
 			return s, err
 		}
-		s.declared = verify.Declared(&w.wgsl.checked)
+		s.declared, s.reflection = verify.Declared(&w.wgsl.checked), unlessTooLarge(reflect.WGSL(&w.wgsl.checked))
 	} else if len(plain.Constants)+len(plain.Passes) == 0 {
 		err = w.loadSPIRV(!options.SkipValidation)
 		*s.module, w.binary = w.binary, *s.module
@@ -98,6 +101,21 @@ func newSide(input []byte, options Options) (side, error) {
 		return s, nil
 	}
 	return s, err
+}
+
+// describe returns the side's interface, or nil if it is too large to describe.
+func (s *side) describe() *Reflection {
+	if s.language == WGSL {
+		return s.reflection
+	}
+	return unlessTooLarge(reflect.SPIRV(s.module))
+}
+
+func unlessTooLarge(reflection Reflection, err error) *Reflection {
+	if err != nil {
+		return nil
+	}
+	return &reflection
 }
 
 func tryTransform(input []byte, options *Options) (result Result, err error) {
@@ -172,10 +190,29 @@ func (o *original) prepare(candidate *Result, pins map[string]string, entryPoint
 		}
 		how.SpecIDs = b.declared.SpecIDsIn(&o.declared, renamedOverrides(candidate))
 	}
+	if difference := o.interfaceDifference(&b, how); difference != "" {
+		return b, how, &Comparison{Verdict: Different, Detail: difference}
+	}
 	if o.module == nil || b.module == nil || gap != "" {
 		return b, how, &Comparison{Verdict: Skipped, Detail: cmp.Or(o.refusal, b.refusal, gap)}
 	}
 	return b, how, nil
+}
+
+// interfaceDifference compares what two shaders of one language ask of the host. A translation changes that on purpose.
+func (o *original) interfaceDifference(b *side, how verify.Options) string {
+	if (o.language == WGSL) != (b.language == WGSL) {
+		return ""
+	}
+	first, second := o.describe(), b.describe()
+	if first == nil || second == nil {
+		return ""
+	}
+	difference := verify.InterfaceDifference(first, second, how)
+	if difference == "" && !o.options.isStage { // a linked module also has the other stage's features
+		difference = verify.FeatureDifference(first, second)
+	}
+	return difference
 }
 
 func (o *original) verifyOptions(language Language) verify.Options {

@@ -69,3 +69,57 @@ func TestVerdictsOnWGSL(t *testing.T) {
 		t.Errorf("--verify gives %v, %v", result.Warnings, err)
 	}
 }
+
+// No run shows these differences, but a pipeline or its bind groups would.
+func TestInterfacesAreCompared(t *testing.T) {
+	const a = `@group(0) @binding(0) var<uniform> u: array<vec4f, 2>;
+		@group(0) @binding(1) var<storage, read> r: f32;
+		@group(1) @binding(0) var t: texture_2d<f32>;
+		@group(1) @binding(1) var w: texture_storage_2d<rgba8unorm, write>;
+		@group(2) @binding(0) var<uniform> idle: f32;
+		@group(2) @binding(1) var<uniform> unused: f32;
+		struct Out { @location(0) c: vec4f, }
+		@fragment fn main() -> Out {
+			_ = idle;
+			var out: Out;
+			out.c = u[0] * r + f32(textureNumLevels(t));
+			textureStore(w, vec2u(), u[1]);
+			return out;
+		}`
+	for _, c := range []struct {
+		old, new, detail string
+		inVulkanToo      bool
+	}{
+		{"<uniform> u:", "<storage> u:", "binding 0 is a uniform buffer in A", true},
+		{"texture_2d<", "texture_3d<", "group 1, binding 0 is", true},
+		{"rgba8unorm", "rgba16float", "rgba16float", true},
+		{"vec4f, }", "vec4f, @builtin(frag_depth) d: f32 }", "only B has the output", true},
+		{"vec4f, }", "vec4f, @location(1) d: f32 }", "only B has the output at location 1", true},
+		{"storage, read>", "storage, read_write>", "read-only-storage buffer in A", false},
+		{"vec4f, 2>", "vec4f, 3>", "B needs a larger buffer", false},
+		{"_ = idle;", "", "only A uses group 2, binding 0", false},
+		{"_ = idle;", "_ = idle; _ = unused;", "only B uses group 2, binding 1", false},
+		{"main()", "main(@builtin(sample_index) i: u32)", "sample_index", false},
+		{"@group(0)", "enable f16; @group(0)", "only B needs the feature shader-f16", false},
+	} {
+		pairs := [][2][]byte{{[]byte(a), []byte(strings.Replace(a, c.old, c.new, 1))}}
+		if c.inVulkanToo {
+			pairs = append(pairs, [2][]byte{asSPIRV(t, pairs[0][0]), asSPIRV(t, pairs[0][1])})
+		}
+		for _, pair := range pairs {
+			got, err := core.Verify(pair[0], pair[1], core.Options{})
+			if err != nil || got.Verdict != core.Different || !strings.Contains(got.Detail, c.detail) {
+				t.Errorf("%q to %q: %s: %s (%v); want %s", c.old, c.new, got.Verdict, got.Detail, err, c.detail)
+			}
+		}
+	}
+}
+
+func asSPIRV(t *testing.T, source []byte) []byte {
+	t.Helper()
+	result, err := core.Optimize(source, core.Options{Level: core.LevelNone, To: core.SPIRV})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Code
+}
