@@ -3,6 +3,9 @@
 package barriers
 
 import (
+	"slices"
+
+	"github.com/shaderopt/shaderopt/opt/rewrite"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -38,11 +41,29 @@ func UniformLoads(m *ir.Module) {
 			}
 			seen[v] = true
 			if m.Op(v) == spirv.OpLoad && m.StorageClass(m.Arg(v, 0)) == spirv.StorageClassWorkgroup && around[m.Parent(v)] {
-				m.At(v).Op = wgsl.OpUniformLoad
+				loadUniformly(m, v)
 			}
 			pending = appendSources(m, pending, v)
 		}
 	}
+}
+
+// loadUniformly changes one load. A component of a vector has no address in WGSL, so it is taken from a load of the whole.
+func loadUniformly(m *ir.Module, load ir.ID) {
+	pointer := m.Arg(load, 0)
+	if ir.IsAccessChain(m.Op(pointer)) {
+		last := m.NumArgs(pointer) - 1
+		base, indices, component := m.Arg(pointer, 0), slices.Clone(m.Args(pointer)[1:last]), m.Arg(pointer, last)
+		if whole := rewrite.Indexed(m, m.Pointee(base), indices); m.IsVector(whole) {
+			b := m.Before(load)
+			if len(indices) > 0 {
+				base = b.Emit(spirv.OpAccessChain, m.Pointer(spirv.StorageClassWorkgroup, whole), append([]ir.ID{base}, indices...)...)
+			}
+			rewrite.Turn(m, load, spirv.OpVectorExtractDynamic, b.Emit(wgsl.OpUniformLoad, whole, base), component)
+			return
+		}
+	}
+	m.At(load).Op = wgsl.OpUniformLoad
 }
 
 // decidingValues lists the selectors of the branches that hold a barrier, or that leave a construct which holds one.

@@ -75,6 +75,9 @@ func branchOnIndices(m *ir.Module) {
 	b := brancher{m}
 	code := slices.Collect(rewrite.Code(m))
 	for _, v := range code {
+		if ir.IsAccessChain(m.Op(v)) && isResourceArray(m, m.Root(v)) {
+			b.clampConstants(v)
+		}
 		if ir.IsOperation(m.Op(v)) && !b.isCarrier(v) {
 			b.branch(v, 1)
 		}
@@ -106,6 +109,31 @@ func (b brancher) isCarrier(v ir.ID) bool {
 	return false
 }
 
+// resourceIndices yields the operands of an access chain that choose among resources, each with the length of its array.
+func (b brancher) resourceIndices(chain ir.ID) func(yield func(operand, count int) bool) {
+	m := b.m
+	return func(yield func(operand, count int) bool) {
+		t, element := m.Pointee(m.Arg(chain, 0)), rewrite.Element(m, m.Pointee(m.Root(chain)))
+		for operand := 1; operand < m.NumArgs(chain); operand++ {
+			if !rewrite.IsArray(m, t) || rewrite.Element(m, t) != element || !yield(operand, m.Count(t)) {
+				return
+			}
+			t = m.Arg(t, 0)
+		}
+	}
+}
+
+// clampConstants brings constant indices into range. Unrolling and pinning make others, in code that never runs.
+func (b brancher) clampConstants(chain ir.ID) {
+	m := b.m
+	for operand, count := range b.resourceIndices(chain) {
+		if index, ok := m.Bits(m.Arg(chain, operand)); ok && count > 0 && index >= uint64(count) {
+			first := m.Uint(0)
+			m.Args(chain)[operand] = first
+		}
+	}
+}
+
 // A choice is an index into an array of resources that is not constant.
 type choice struct {
 	index      ir.ID
@@ -128,15 +156,10 @@ func (b brancher) choiceOf(v ir.ID) choice {
 	if !ir.IsAccessChain(m.Op(v)) || !isResourceArray(m, m.Root(v)) {
 		return choice{}
 	}
-	t, element := m.Pointee(m.Arg(v, 0)), rewrite.Element(m, m.Pointee(m.Root(v)))
-	for _, index := range m.Args(v)[1:] {
-		if !rewrite.IsArray(m, t) || rewrite.Element(m, t) != element {
-			break
+	for operand, count := range b.resourceIndices(v) {
+		if index := m.Arg(v, operand); !m.IsConstant(index) {
+			return choice{index, count, m.Has(index, ir.NonUniform)}
 		}
-		if !m.IsConstant(index) {
-			return choice{index, m.Count(t), m.Has(index, ir.NonUniform)}
-		}
-		t = m.Arg(t, 0)
 	}
 	return choice{}
 }

@@ -110,6 +110,44 @@ func TestNarrowIntegersInLoopsAndBranches(t *testing.T) {
 	}
 }
 
+func TestBarriersUnderAComponentOfASharedVector(t *testing.T) {
+	module := compileText(t, "comp", `layout(local_size_x = 4) in; layout(binding = 0) buffer B { uint o[8]; };
+		shared uvec2 one, many[2];
+		void main() {
+			uint i = gl_LocalInvocationIndex;
+			if (i == 0) one = many[1] = uvec2(o[0] & 3, o[1] & 3);
+			barrier();
+			for (uint j = 0; j < one.x + many[1].y; j++) { o[4 + i] += j; barrier(); }
+		}`)
+	for _, level := range []core.Level{core.LevelNone, core.LevelSpeed} {
+		if code := string(translate(t, module, core.Options{Level: level}).Code); !strings.Contains(code, "workgroupUniformLoad(&many[1])") {
+			t.Errorf("level %d:\n%s", level, code)
+		}
+	}
+}
+
+func TestSubgroupOperationsThatWGSLSpellsOtherwise(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "shader.comp")
+	const source = `#version 460
+		#extension GL_KHR_shader_subgroup_ballot : require
+		#extension GL_KHR_shader_subgroup_arithmetic : require
+		layout(local_size_x = 8) in; layout(binding = 0) buffer B { uint o[24]; };
+		void main() {
+			uint i = gl_LocalInvocationIndex;
+			o[8 + i] = subgroupBroadcast(o[i], o[0] & 7) + (subgroupAnd(o[i] > 0) ? 100 : 0) + (subgroupOr(o[i] > 6) ? 1000 : 0);
+			o[16 + i] = uint(subgroupBroadcastFirst(o[i] > 3)) + 2 * uint(subgroupBroadcast(bvec2(true, o[i] > 2), 5).y);
+		}`
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	translate(t, glsl.Compile(t, path, "vulkan1.2"), core.Options{}) // a lane need not be constant since then
+}
+
+func TestUnrollingMayIndexPastAnArrayOfResources(t *testing.T) {
+	translate(t, compileText(t, "comp", `layout(binding = 0) buffer O { uint o[2]; }; layout(binding = 1) buffer A { uint a; } parts[2];
+		void main() { uint n = o[0] % 3; for (uint i = 0; i < 4; i++) { if (i < n) o[1] += parts[i].a; } }`), core.Options{})
+}
+
 // Each of these was once a difference to the interpreter.
 func TestEdgesVerify(t *testing.T) {
 	for _, source := range []string{

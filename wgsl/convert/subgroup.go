@@ -19,7 +19,35 @@ func (c *converter) subgroup(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) 
 	if len(lits) > 0 && !hasGroupOperation(op, lits[0]) {
 		panic(wgsl.Lacks(op.String() + " with " + spirv.KindGroupOperation.Name(lits[0])))
 	}
+	switch {
+	case op == spirv.OpGroupNonUniformBroadcast && !c.m.IsConstant(args[2]): // WGSL broadcasts only from a constant lane
+		op = spirv.OpGroupNonUniformShuffle
+	case op == spirv.OpGroupNonUniformLogicalAnd && c.m.IsScalar(t):
+		op, lits = spirv.OpGroupNonUniformAll, nil
+	case op == spirv.OpGroupNonUniformLogicalOr && c.m.IsScalar(t):
+		op, lits = spirv.OpGroupNonUniformAny, nil
+	}
+	if movesBetweenLanes(op) && c.m.Op(c.m.Scalar(t)) == spirv.OpTypeBool { // WGSL moves only numbers
+		args[1] = c.asNumbers(args[1])
+		numbers := c.m.Type(args[1])
+		return c.compare(spirv.OpINotEqual, c.emit(op, numbers, args...), c.m.Null(numbers))
+	}
 	return c.emitLits(op, t, args, lits...)
+}
+
+// asNumbers is 1 for each component that is true, and 0 for the others.
+func (c *converter) asNumbers(booleans ir.ID) ir.ID {
+	t := c.like(booleans, c.u32())
+	return c.emit(spirv.OpSelect, t, booleans, c.m.Const(t, 1), c.m.Null(t))
+}
+
+func movesBetweenLanes(op spirv.Op) bool {
+	switch op {
+	case spirv.OpGroupNonUniformBroadcast, spirv.OpGroupNonUniformBroadcastFirst, spirv.OpGroupNonUniformQuadBroadcast,
+		spirv.OpGroupNonUniformQuadSwap:
+		return true
+	}
+	return op >= spirv.OpGroupNonUniformShuffle && op <= spirv.OpGroupNonUniformShuffleDown
 }
 
 // hasGroupOperation reports whether WGSL can apply an operation to those lanes. It scans only sums and products, and has no clusters.
@@ -59,8 +87,7 @@ func (c *converter) allEqual(scope, v ir.ID) ir.ID {
 	case spirv.OpTypeFloat:
 		test = spirv.OpFOrdEqual
 	case spirv.OpTypeBool: // WGSL broadcasts only numbers
-		t := c.like(v, c.u32())
-		v = c.emit(spirv.OpSelect, t, v, m.Const(t, 1), m.Null(t))
+		v = c.asNumbers(v)
 	}
 	isAsFirst := func(x ir.ID) ir.ID {
 		return c.compare(test, x, c.emit(spirv.OpGroupNonUniformBroadcastFirst, m.Type(x), scope, x))
