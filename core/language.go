@@ -21,6 +21,12 @@ func (l Language) String() string { return string(l) }
 // Known reports whether l is one of the three languages.
 func (l Language) Known() bool { return l == SPIRV || l == Assembly || l == WGSL }
 
+// translates reports whether an input is SPIR-V, in either form, that the options want as WGSL.
+func (o *Options) translates(input []byte) bool {
+	_, from, _ := detect(input, o.From) // the operation reports a bad input
+	return from != WGSL && o.To == WGSL
+}
+
 // MaxInputBytes is the size of the largest shader that is read, in any language.
 const MaxInputBytes = spirv.MaxBytes
 

@@ -24,7 +24,6 @@ func (p *pipeline) planRoutes() error {
 		return nil
 	}
 	var outputs []link.Output
-	var inputs []link.Input
 	options := link.Options{KeepOutputs: p.options.PreserveInterface, Requalify: p.Language == WGSL}
 	err := p.examine(p.vertex, spirv.StorageClassOutput, func(m *ir.Module, _ []link.Varying) {
 		outputs = link.Outputs(m)
@@ -33,22 +32,31 @@ func (p *pipeline) planRoutes() error {
 	if err != nil {
 		return err
 	}
-	// A constant may leave the fragment shader with fewer inputs to read, so it is looked at again with those in place.
-	var routes link.Routes
-	for round := 0; round == 0 || round == 1 && routes.HasConstants(); round++ {
-		p.routes = routes
-		err = p.examine(p.fragment, spirv.StorageClassInput, func(m *ir.Module, declared []link.Varying) { inputs = link.Inputs(m, declared) })
-		if err != nil {
-			return err
-		}
-		next, misfit := link.Plan(outputs, inputs, options)
-		if misfit != nil {
-			return mismatch(p.vertex, p.fragment, describeMismatch(misfit))
-		}
-		routes = routes.Refined(next)
+	err = p.refineRoutes(outputs, options)
+	if err == nil && p.routes.HasConstants() {
+		// With those in place, the fragment shader may have fewer inputs to read.
+		err = p.refineRoutes(outputs, options)
 	}
-	p.routes = routes
-	p.noteRoutes(outputs)
+	if err == nil {
+		p.noteRoutes(outputs)
+	}
+	return err
+}
+
+// refineRoutes looks at what the fragment shader reads under the routes so far.
+func (p *pipeline) refineRoutes(outputs []link.Output, options link.Options) error {
+	var inputs []link.Input
+	err := p.examine(p.fragment, spirv.StorageClassInput, func(m *ir.Module, declared []link.Varying) {
+		inputs = link.Inputs(m, declared)
+	})
+	if err != nil {
+		return err
+	}
+	next, misfit := link.Plan(outputs, inputs, options)
+	if misfit != nil {
+		return mismatch(p.vertex, p.fragment, describeMismatch(misfit))
+	}
+	p.routes = p.routes.Refined(next)
 	return nil
 }
 
@@ -65,7 +73,8 @@ func (p *pipeline) examine(s *stage, class uint32, use func(m *ir.Module, declar
 	}()
 	defer guard(&err)
 	options := p.stageOptions(s)
-	options.isExamining, options.PrintAll, options.TimeReport, options.ValidateAfterAll = true, false, false, false
+	options.isExamining = true
+	options.PrintAll, options.TimeReport, options.ValidateAfterAll = false, false, false
 	w, err := acquire(s.input, &options)
 	if err != nil {
 		return err

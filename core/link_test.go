@@ -31,11 +31,7 @@ func compilePair(t *testing.T, vertex, fragment string) [][]byte {
 // linked also demands that the interpreter finds the two pipelines the same.
 func linked(t *testing.T, stages [][]byte, flags string) core.Linked {
 	t.Helper()
-	options, err := core.ParseFlags(strings.Fields(flags + " --verify --validate-after-all"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := core.Link(stages, options)
+	result, err := core.Link(stages, checkedOptions(t, flags))
 	if err != nil || len(result.Warnings) > 0 {
 		t.Fatalf("%s: %v %v", flags, err, result.Warnings)
 	}

@@ -32,29 +32,38 @@ func (p *pipeline) mergeWGSL() error {
 	}
 	var shortened []wgsl.Rename
 	if p.options.Minify {
-		code, shortened = new(minify.Minifier).Append([]byte(strings.Join(merged.Licences, "")), &merged, p.options.KeepNames)
+		header := []byte(strings.Join(merged.Licences, ""))
+		code, shortened = new(minify.Minifier).Append(header, &merged, p.options.KeepNames)
 	}
 	p.Code = code
 	for i, s := range p.stages {
-		var renames, apart []wgsl.Rename
-		for _, rename := range s.result.Renames {
-			renames = append(renames, wgsl.Rename(rename))
-		}
-		for _, change := range changes {
-			if change.Module == i && change.From != change.To {
-				apart = append(apart, wgsl.Rename{From: change.From, To: change.To})
-			}
-			if change.Module == i && change.IsOverride {
-				s.noteOverride(change)
-			}
-		}
-		s.result.Renames = nil
-		own := ownRenames(shortened, modules[i], apart)
-		for _, rename := range wgsl.Compose(wgsl.Compose(renames, apart), own) {
-			s.result.Renames = append(s.result.Renames, Rename(rename))
-		}
+		own := slices.DeleteFunc(slices.Clone(changes), func(c merge.Change) bool { return c.Module != i })
+		s.followMerge(modules[i], own, shortened)
 	}
 	return nil
+}
+
+// followMerge takes a stage's renames through two more steps: the changes that kept its module's names apart from those of
+// the other stages, and the minifying of the merged module.
+func (s *stage) followMerge(module *check.Module, changes []merge.Change, shortened []wgsl.Rename) {
+	var renames, apart []wgsl.Rename
+	for _, rename := range s.result.Renames {
+		renames = append(renames, wgsl.Rename(rename))
+	}
+	for _, change := range changes {
+		if change.From != change.To {
+			apart = append(apart, wgsl.Rename{From: change.From, To: change.To})
+		}
+		if change.IsOverride {
+			s.noteOverride(change)
+		}
+	}
+	renames = wgsl.Compose(renames, apart)
+	renames = wgsl.Compose(renames, ownRenames(shortened, module, apart))
+	s.result.Renames = nil
+	for _, rename := range renames {
+		s.result.Renames = append(s.result.Renames, Rename(rename))
+	}
 }
 
 // ownRenames picks the renames of a merged module that concern one of its parts, whose own names changed as apart says.

@@ -8,7 +8,7 @@ type Reflection = reflect.Shader
 // Reflect validates a shader and describes its interface. With options.To set to WGSL, it describes the translation of SPIR-V.
 func Reflect(input []byte, options Options) (reflection Reflection, err error) {
 	defer guard(&err)
-	if _, from, _ := detect(input, options.From); from != WGSL && options.To == WGSL {
+	if options.translates(input) {
 		translation, err := translate(input, &options)
 		if err != nil {
 			return reflection, err

@@ -11,14 +11,20 @@ import (
 	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 )
 
-// specialized optimizes a shader, and fails unless the result is valid, verified and written at the first try.
-func specialized(t *testing.T, shader []byte, flags string) core.Result {
+// checkedOptions adds to some flags the checks after every pass, and the comparison of the result with the input.
+func checkedOptions(t *testing.T, flags string) core.Options {
 	t.Helper()
 	options, err := core.ParseFlags(strings.Fields(flags + " --verify --validate-after-all"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := core.Optimize(shader, options)
+	return options
+}
+
+// specialized optimizes a shader, and fails unless the result is valid, verified and written at the first try.
+func specialized(t *testing.T, shader []byte, flags string) core.Result {
+	t.Helper()
+	result, err := core.Optimize(shader, checkedOptions(t, flags))
 	if err != nil || len(result.Warnings) > 0 {
 		t.Fatalf("%s: %v %v", flags, err, result.Warnings)
 	}

@@ -18,9 +18,8 @@ import (
 func Verify(a, b []byte, options Options) (comparison Comparison, err error) {
 	defer guard(&err)
 	candidate := Result{Code: b, Language: options.From}
-	_, from, _ := detect(a, options.From)
 	_, options.To, _ = detect(b, options.From)
-	if from != WGSL && options.To == WGSL {
+	if options.translates(a) {
 		guessChanges(a, &candidate, &options)
 	}
 	original, err := newOriginal(a, options, verify.Rounding)

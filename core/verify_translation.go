@@ -23,7 +23,8 @@ func guessChanges(a []byte, candidate *Result, options *Options) {
 		plain.Level = LevelSpeed
 		translation, _ = Optimize(a, plain) // without one, nothing is taken to have changed
 	}
-	candidate.MovedBindings, candidate.Renames = translation.MovedBindings, translation.Renames
+	candidate.MovedBindings = translation.MovedBindings
+	candidate.Renames = translation.Renames
 	candidate.InterfaceChanges = translation.InterfaceChanges
 
 	// The passes may have removed the array that a constant was fixed for.
@@ -38,7 +39,7 @@ func guessChanges(a []byte, candidate *Result, options *Options) {
 // drawValues has the value that each draw parameter has in a comparison, by built-in. pins gives them to a candidate's overrides.
 func (o *original) drawValues(candidate *Result) (values map[uint32]uint64, pins map[string]string) {
 	values, pins = map[uint32]uint64{}, map[string]string{}
-	if o.language == WGSL || o.options.To != WGSL {
+	if !o.options.translates(o.input) {
 		return nil, pins
 	}
 	pinned, _ := drawParameters(o.options.Constants) // reading the original has checked them
@@ -75,22 +76,24 @@ func followChanges(how *verify.Options, candidate *Result) (gap string) {
 		}
 	}
 	for _, change := range candidate.InterfaceChanges {
-		if id, err := strconv.Atoi(change.Value); change.Kind == ChangeRenamedOverride && err == nil {
-			how.SpecIDs[uint32(id)], how.SpecIDs[*change.ID] = *change.ID, verify.Unpaired
-		}
-		if change.Kind == ChangeMergedConstant {
+		switch change.Kind {
+		case ChangeRenamedOverride:
+			if newID, err := strconv.Atoi(change.Value); err == nil { // otherwise it has a new name, and no id
+				how.SpecIDs[uint32(newID)] = *change.ID
+				how.SpecIDs[*change.ID] = verify.Unpaired
+			}
+		case ChangeMergedConstant:
 			how.Merged = append(how.Merged, *change.ID)
-		}
-		if change.Kind != ChangeImageFormat && change.Kind != ChangeTexelBuffer {
-			continue
-		}
-		binding := change.Binding.forVerify()
-		if original, moved := how.Moved[binding]; moved {
-			binding = original
-		}
-		how.Channels[binding] = wgsl.FormatNamed(change.Value).Channels()
-		if change.Kind == ChangeTexelBuffer && !strings.Contains(change.Value, "32") {
-			gap = "the interpreter does not support texel buffers of the format " + change.Value
+		case ChangeImageFormat, ChangeTexelBuffer:
+			binding := change.Binding.forVerify()
+			if original, moved := how.Moved[binding]; moved {
+				binding = original
+			}
+			how.Channels[binding] = wgsl.FormatNamed(change.Value).Channels()
+			if change.Kind == ChangeTexelBuffer && !strings.Contains(change.Value, "32") {
+				gap = "the interpreter does not support texel buffers of the format " + change.Value
+			}
+		default: // the others change nothing that the interpreter sees
 		}
 	}
 	return gap

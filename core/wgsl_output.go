@@ -76,7 +76,7 @@ func (w *workspace) writeWGSL(result *Result) error {
 		result.SourceMap = newSourceMap(w.wgsl.checked.Source, string(result.Code), out.marks)
 	}
 	if isCrowded && !w.options.isRetry {
-		return &crowdedOutput{from: w.from}
+		return &crowdedOutput{isTranslation: input == nil}
 	}
 	return nil
 }
@@ -97,7 +97,8 @@ func (w *workspace) print(program *wgsl.Program, result *Result) {
 
 	out.writer.Compact = w.options.Minify
 	out.code = out.writer.Write(out.code[:0], m, program)
-	out.renames, out.marks = wgsl.Compose(out.renames, out.writer.Renames), out.writer.Marks
+	out.renames = wgsl.Compose(out.renames, out.writer.Renames)
+	out.marks = out.writer.Marks
 	for _, kept := range out.writer.Unchanged {
 		result.Remarks = slices.DeleteFunc(result.Remarks, func(r Remark) bool { return r.Function == kept.Function })
 		result.warn(NotOptimized + "the function " + kept.Function + " would need '" + kept.Needs +
@@ -112,7 +113,8 @@ func (w *workspace) mayCopyInput() bool {
 
 // copyInput makes the input the output. What the passes did is then not in the result.
 func (w *workspace) copyInput(result *Result) {
-	w.text.code, w.text.renames = append(w.text.code[:0], w.source...), nil
+	w.text.code = append(w.text.code[:0], w.source...)
+	w.text.renames = nil
 	w.text.marks = w.inputMarks()
 	result.forgetPasses()
 }
@@ -142,25 +144,35 @@ func (w *workspace) minify(result *Result) error {
 	out, keep := &w.text, w.options.KeepNames
 	var renames []wgsl.Rename
 	out.code, renames = out.minifier.Append(out.code[:0], &out.checked, keep)
-	out.renames, out.marks = wgsl.Compose(out.renames, renames), wgsl.ComposeMarks(out.marks, out.minifier.Marks)
+	out.renames = wgsl.Compose(out.renames, renames)
+	out.marks = wgsl.ComposeMarks(out.marks, out.minifier.Marks)
 	if err := out.check(wgsl.Filters{}, result); err != nil {
 		return err
 	}
-	if !w.mayCopyInput() || !w.asksForSizeAlone() || w.specializesUniforms() {
-		return nil
+	if w.mayCopyInput() && w.asksForSizeAlone() && !w.specializesUniforms() {
+		w.preferShorterInput(result)
 	}
+	return nil
+}
 
-	tokens, renames := out.minifier.Append(nil, &w.wgsl.checked, keep)
-	length, marks := len(w.withHeader(tokens)), out.minifier.Marks
-	if length > len(w.source) || len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil {
-		tokens, renames, length, marks = w.source, nil, len(w.source), w.inputMarks()
+// preferShorterInput makes the input's own tokens the output if they are shorter: minified, or else as they stand.
+func (w *workspace) preferShorterInput(result *Result) {
+	out := &w.text
+	tokens, renames := out.minifier.Append(nil, &w.wgsl.checked, w.options.KeepNames)
+	marks := out.minifier.Marks
+	length := len(w.withHeader(tokens))
+	isRefused := len(tokens) < len(out.code) && out.checked.Check(string(tokens)) != nil
+	if length > len(w.source) || isRefused {
+		tokens, renames = w.source, nil
+		marks = w.inputMarks()
+		length = len(w.source)
 	}
 	if length < len(w.withHeader(out.code)) {
-		out.code, out.renames, out.marks = append(out.code[:0], tokens...), renames, marks
+		out.code = append(out.code[:0], tokens...)
+		out.renames, out.marks = renames, marks
 		result.Stats.TokensOnly = true
 		result.forgetPasses()
 	}
-	return nil
 }
 
 // withHeader returns a copy of some code that starts with the input's licence comments, unless it has them already.
@@ -169,10 +181,11 @@ func (w *workspace) withHeader(code []byte) (text []byte) {
 		return slices.Clone(code)
 	}
 	// The text before this one may end in a line comment. Where the input survives that, so must the output.
-	if input := &w.wgsl.checked; input.IsJoined && syntax.EndOfLine(input.Source, 0) < int(input.Tokens[0].Start) {
+	input := &w.wgsl.checked
+	if input.IsJoined && syntax.EndOfLine(input.Source, 0) < int(input.Tokens[0].Start) {
 		text = append(text, '\n')
 	}
-	for _, licence := range w.wgsl.checked.Licences {
+	for _, licence := range input.Licences {
 		text = append(text, strings.ReplaceAll(licence, "\r\n", "\n")...)
 		if !w.options.Minify {
 			text = append(text, '\n')

@@ -15,7 +15,7 @@ func (r rejectedOutput) Error() string { return "a browser would reject the resu
 
 // transformWithRetries is transform, with as many tries as it takes.
 func transformWithRetries(input []byte, options *Options) (Result, error) {
-	if _, from, _ := detect(input, options.From); from != WGSL && options.To == WGSL {
+	if options.translates(input) {
 		return translate(input, options)
 	}
 	result, err := transformUncrowded(input, options)
@@ -28,7 +28,8 @@ func transformWithRetries(input []byte, options *Options) (Result, error) {
 // retry writes WGSL without any pass, and with a warning. Inlining can go past the limits on nesting, and a name
 // that must stay can hide a built-in that the passes or the writer need.
 func (r rejectedOutput) retry(input []byte, options Options) (Result, error) {
-	options.Level, options.Passes, options.isRetry = LevelNone, specializing(options.Passes), true
+	options.Level, options.Passes = LevelNone, specializing(options.Passes)
+	options.isRetry = true
 	result, err := transform(input, &options)
 	result.Stats.Retries++
 	result.warn(NotOptimized + r.Error())
@@ -45,7 +46,7 @@ func transformUncrowded(input []byte, options *Options) (Result, error) {
 
 // crowdedOutput says that the variables of a function pass WGSL's limit, although the writer has shared
 // those that it could. It comes with a complete result, which Chromium and Firefox would accept.
-type crowdedOutput struct{ from Language }
+type crowdedOutput struct{ isTranslation bool }
 
 func (*crowdedOutput) Error() string { return "a function has more than 8,192 bytes of variables" }
 
@@ -58,13 +59,14 @@ func (w *workspace) isCrowded() bool {
 // retry runs the same passes again, but lets them bring fewer variables together: first no large ones, then none.
 func (c *crowdedOutput) retry(first Result, input []byte, options Options) (Result, error) {
 	const large = 64
-	for _, options.keepApart = range [...]int{large, 1} {
+	for _, scalars := range [...]int{large, 1} {
+		options.keepApart = scalars
 		result, err := transform(input, &options)
 		if _, isCrowded := errors.AsType[*crowdedOutput](err); !isCrowded {
 			return result, err
 		}
 	}
-	if c.from != WGSL {
+	if c.isTranslation {
 		return first, nil // its own functions are past the limit
 	}
 	return Result{}, rejectedOutput(c.Error())

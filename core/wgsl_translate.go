@@ -38,19 +38,22 @@ func translate(input []byte, options *Options) (Result, error) {
 		rejection, isRejected := errors.AsType[rejectedOutput](err)
 		switch {
 		case err == nil:
-			result.InterfaceChanges, result.Stats.Retries = append(fixed, result.InterfaceChanges...), retries
+			result.InterfaceChanges = append(fixed, result.InterfaceChanges...)
+			result.Stats.Retries = retries
 			if options.barriers == readOnlyBuffers {
 				result.warn("storage buffers that are never written are declared read-only; otherwise " + firstRejection.Error())
 			}
 			return result, nil
 		case errors.Is(err, errNeedsConstants):
 			needed := slices.DeleteFunc(result.InterfaceChanges, func(c InterfaceChange) bool { return !isFixedConstant(c) })
-			fixed, options.Constants = append(fixed, needed...), withFixedConstants(options.Constants, needed)
+			fixed = append(fixed, needed...)
+			options.Constants = withFixedConstants(options.Constants, needed)
 		case isRejected && options.barriers < lockstep && strings.Contains(string(rejection), "must be called uniformly"):
 			firstRejection = cmp.Or(firstRejection, rejection)
 			options.barriers++
 			retries++
-		case (isRejected || isUnsupported(err)) && options.preferSpeed():
+		case (isRejected || isUnsupported(err)) && slices.Contains(options.AppendPipeline(nil), PassSize):
+			options.preferSpeed()
 			options.barriers = noRemedy
 		default:
 			return Result{}, withModuleHint(err)
@@ -64,7 +67,8 @@ func withModuleHint(err error) error {
 		return err
 	}
 	e := AsError(err)
-	if message := &e.Diagnostics[0].Message; strings.Contains(*message, "uniformly") || strings.Contains(*message, "an array of") {
+	message := &e.Diagnostics[0].Message
+	if strings.Contains(*message, "uniformly") || strings.Contains(*message, "an array of") {
 		*message += "; the full WebAssembly module translates more such shaders"
 	}
 	return e
@@ -99,18 +103,14 @@ func withFixedConstants(constants map[string]string, fixed []InterfaceChange) ma
 	return all
 }
 
-// preferSpeed puts -O in the place of -Os, and reports whether there was one. Inlining and unrolling make constants of
-// what WGSL takes only as a constant, such as a texel offset.
-func (o *Options) preferSpeed() bool {
+// preferSpeed puts -O in the place of -Os. Inlining and unrolling make constants of what WGSL takes only as a constant,
+// such as a texel offset.
+func (o *Options) preferSpeed() {
 	pipeline := o.AppendPipeline(nil)
-	if !slices.Contains(pipeline, PassSize) {
-		return false
-	}
 	for i, pass := range pipeline {
 		if pass == PassSize {
 			pipeline[i] = PassSpeed
 		}
 	}
 	o.Level, o.Passes = LevelNone, pipeline
-	return true
 }
