@@ -31,12 +31,12 @@ type Varying struct {
 
 // Numbers is the type of a varying, apart from any module.
 type Numbers struct {
-	Kind         byte // 'f', 'i' or 'u'
+	Kind         string // "f", "i" or "u"
 	Width, Lanes int
 }
 
 func (n Numbers) String() string {
-	scalar := string(rune(n.Kind)) + strconv.Itoa(n.Width)
+	scalar := n.Kind + strconv.Itoa(n.Width)
 	if n.Lanes == 1 {
 		return scalar
 	}
@@ -79,11 +79,14 @@ type Routes map[Place]Route
 // An Output is a varying as the vertex shader writes it.
 type Output struct {
 	Varying
-	stores []ir.ID // the region and the value of each store, in pairs
+	stores []store
 	// isConstant says that it always has these bits. One that is never written counts as zero.
 	isConstant bool
 	bits       [4]uint64
 }
+
+// A store is a place where an output is written. Two outputs with the same stores always hold the same value.
+type store struct{ region, value ir.ID }
 
 // An Input is a varying as the fragment shader reads it.
 type Input struct {
@@ -114,15 +117,16 @@ func Plan(outputs []Output, inputs []Input, options Options) (Routes, *Mismatch)
 			routes[output.Place] = Route{Fate: Kept, Lanes: output.Type.Lanes}
 		}
 	}
-	var passing []*Output
+	var passing []*Output // those that a later one may be a duplicate of
 	for _, input := range inputs {
 		i := slices.IndexFunc(outputs, func(o Output) bool { return o.Place == input.Place })
-		fits := i >= 0 && supplies(outputs[i].Type, input.Type)
-		stays := input.isRead || options.KeepOutputs && i >= 0 || input.isFixed && fits
+		isWritten := i >= 0
+		fits := isWritten && supplies(outputs[i].Type, input.Type)
+		stays := input.isRead || options.KeepOutputs && isWritten || input.isFixed && fits
 		switch {
 		case !stays:
 			continue
-		case i < 0:
+		case !isWritten:
 			return nil, &Mismatch{Input: input.Varying}
 		case !fits:
 			return nil, &Mismatch{input.Varying, &outputs[i].Varying}
@@ -135,7 +139,7 @@ func Plan(outputs []Output, inputs []Input, options Options) (Routes, *Mismatch)
 			return r.Lanes == route.Lanes && r.Interpolation == route.Interpolation && slices.Equal(other.stores, output.stores)
 		})
 		switch {
-		case options.KeepOutputs || input.isFixed:
+		case options.KeepOutputs || input.isFixed: // it passes as it is
 		case output.isConstant:
 			route.Fate, route.bits = Constant, output.bits
 		case twin >= 0:
@@ -158,7 +162,7 @@ func supplies(output, input Numbers) bool {
 
 // Outputs describes those of a vertex shader that has been flattened and optimized.
 func Outputs(m *ir.Module) (outputs []Output) {
-	stores := map[ir.ID][]ir.ID{}
+	stores := map[ir.ID][]store{}
 	for v := range rewrite.Code(m) {
 		for i, arg := range m.Args(v) {
 			if m.Op(arg) != spirv.OpVariable || m.StorageClass(arg) != spirv.StorageClassOutput {
@@ -168,7 +172,7 @@ func Outputs(m *ir.Module) (outputs []Output) {
 			if m.Op(v) == spirv.OpStore && i == 0 {
 				value = m.Arg(v, 1)
 			}
-			stores[arg] = append(stores[arg], m.Parent(v), value)
+			stores[arg] = append(stores[arg], store{m.Parent(v), value})
 		}
 	}
 	for _, varying := range Varyings(m, spirv.StorageClassOutput) {
@@ -180,16 +184,16 @@ func Outputs(m *ir.Module) (outputs []Output) {
 }
 
 // commonConstant finds the one finite constant that all stores write, where they write anything defined.
-func commonConstant(m *ir.Module, stores []ir.ID) (bits [4]uint64, ok bool) {
+func commonConstant(m *ir.Module, stores []store) (bits [4]uint64, ok bool) {
 	constant := ir.None
-	for i := 1; i < len(stores); i += 2 {
-		switch value := stores[i]; {
-		case m.Op(value) == spirv.OpUndef:
-		case !m.IsConstant(value) || constant != ir.None && value != constant:
-			return bits, false
-		default:
-			constant = value
+	for _, s := range stores {
+		if m.Op(s.value) == spirv.OpUndef {
+			continue
 		}
+		if !m.IsConstant(s.value) || constant != ir.None && s.value != constant {
+			return bits, false
+		}
+		constant = s.value
 	}
 	if constant == ir.None || m.IsNull(constant) {
 		return bits, true
@@ -209,7 +213,8 @@ func commonConstant(m *ir.Module, stores []ir.ID) (bits [4]uint64, ok bool) {
 
 // Inputs describes those of a fragment shader that has been flattened and optimized. declared are those that it had at first.
 func Inputs(m *ir.Module, declared []Varying) (inputs []Input) {
-	used, fixed := rewrite.Reached(m, m.Functions...), fixedInputs(m)
+	used := rewrite.Reached(m, m.Functions...)
+	fixed := fixedInputs(m)
 	read := map[Place]ir.ID{}
 	for _, varying := range Varyings(m, spirv.StorageClassInput) {
 		if used[varying.variable] {

@@ -24,7 +24,8 @@ func fieldsOf(m *ir.Module, structure ir.ID) []field {
 		fields[i].typ = m.Arg(structure, i)
 	}
 	for note := m.At(structure).Notes; note != ir.None; note = m.Next(note) {
-		switch lits := slices.Clone(m.Lits(note)); {
+		lits := slices.Clone(m.Lits(note))
+		switch {
 		case m.Op(note) == spirv.OpMemberName:
 			fields[lits[0]].name = spirv.Text(lits[1:])
 		case m.Op(note) == spirv.OpMemberDecorate && lits[1] != wgsl.DecorationSize && lits[1] != wgsl.DecorationAlign:
@@ -67,8 +68,9 @@ func (routes Routes) rewriteResult(m *ir.Module, function ir.ID) {
 	if m.Op(old) != spirv.OpTypeStruct {
 		return // it has only the position
 	}
-	fields, changed := fieldsOf(m, old), false
-	var kept []uint32
+	fields := fieldsOf(m, old)
+	changed := false
+	var kept []uint32 // the old index of each new member
 	var types []ir.ID
 	for i := range fields {
 		f := &fields[i]
@@ -80,7 +82,8 @@ func (routes Routes) rewriteResult(m *ir.Module, function ir.ID) {
 		if route.Lanes != m.Lanes(f.typ) {
 			f.typ = m.Vector(m.Scalar(f.typ), route.Lanes)
 		}
-		kept, types = append(kept, uint32(i)), append(types, f.typ)
+		kept = append(kept, uint32(i))
+		types = append(types, f.typ)
 	}
 	if !changed {
 		return
@@ -96,7 +99,8 @@ func (routes Routes) rewriteResult(m *ir.Module, function ir.ID) {
 	result = m.Unique(result)
 	rewrite.Retype(m, function, result)
 	for _, exit := range m.Exits(nil, function) {
-		b, members := m.Before(exit), make([]ir.ID, len(kept))
+		b := m.Before(exit)
+		members := make([]ir.ID, len(kept))
 		for index, i := range kept {
 			members[index] = b.EmitLits(spirv.OpCompositeExtract, m.Arg(old, int(i)), []ir.ID{m.Arg(exit, 0)}, i)
 			if m.IsVector(m.Arg(old, int(i))) {
@@ -111,7 +115,8 @@ func (routes Routes) rewriteResult(m *ir.Module, function ir.ID) {
 func (routes Routes) rewriteParameters(m *ir.Module, function ir.ID) {
 	body := m.Body(function)
 	params, start := m.Joins(nil, body), m.AfterJoins(body)
-	fields, changed := make([][]field, len(params)), false
+	fields := make([][]field, len(params))
+	changed := false
 	for i, param := range params {
 		fields[i] = []field{parameterField(m, param)}
 		if m.Op(m.Type(param)) == spirv.OpTypeStruct {
@@ -125,7 +130,10 @@ func (routes Routes) rewriteParameters(m *ir.Module, function ir.ID) {
 	if !changed {
 		return
 	}
-	b, passing, values := m.Before(params[0]), map[Place]ir.ID{}, make([][]ir.ID, len(params))
+	// All new parameters come first, since a duplicate may stand before its twin.
+	b := m.Before(params[0])
+	passing := map[Place]ir.ID{}
+	values := make([][]ir.ID, len(params))
 	for i := range params {
 		values[i] = make([]ir.ID, len(fields[i]))
 		for j, f := range fields[i] {
@@ -138,7 +146,8 @@ func (routes Routes) rewriteParameters(m *ir.Module, function ir.ID) {
 	}
 	for i, param := range params {
 		for j, f := range fields[i] {
-			if _, route := f.route(m, routes); route.Fate == Duplicate {
+			_, route := f.route(m, routes)
+			if route.Fate == Duplicate {
 				values[i][j] = passing[route.Twin]
 			} else if route.Fate != Kept {
 				values[i][j] = route.replacement(m, f.typ)

@@ -32,6 +32,7 @@ func Varyings(m *ir.Module, class uint32) []Varying {
 	return l.list
 }
 
+// A lister walks the type of one variable after another, and gives each scalar or vector its location.
 type lister struct {
 	m           *ir.Module
 	list        []Varying
@@ -69,7 +70,8 @@ func (l *lister) visit(t ir.ID, v Varying) {
 	}
 	for i := range uint32(m.Count(t)) {
 		part := v
-		part.path, part.Name = append(slices.Clip(v.path), i), v.Name+"_"+strconv.Itoa(int(i))
+		part.path = append(slices.Clip(v.path), i)
+		part.Name = v.Name + "_" + strconv.Itoa(int(i))
 		if m.Op(t) == spirv.OpTypeStruct {
 			note := func(decoration uint32) (ir.ID, int) { return m.Note(t, spirv.OpMemberDecorate, i, decoration), 2 }
 			part = l.decorated(part, note)
@@ -89,15 +91,26 @@ func (l *lister) add(t ir.ID, v Varying) {
 	if len(l.list) == maxVaryings || m.Lanes(t) > 4 {
 		panic(ir.LimitError("more passes between the stages than the limit of " + strconv.Itoa(maxVaryings) + " short vectors"))
 	}
-	v.Location, v.typ, v.Type = l.next, t, Numbers{'f', m.Width(t), m.Lanes(t)}
-	if m.Op(m.Scalar(t)) == spirv.OpTypeInt {
-		v.Type.Kind = "ui"[m.Lit(m.Scalar(t), 1)]
+	v.Location = l.next
+	v.typ = t
+	v.Type = numbersOf(m, t)
+	if v.Type.Kind != "f" || v.Interpolation&flat != 0 {
+		v.Interpolation = flat // and then the other qualifiers mean nothing
 	}
-	if v.Type.Kind != 'f' || v.Interpolation&flat != 0 {
-		v.Interpolation = flat
-	}
-	l.next += uint32(v.Type.Width*v.Type.Lanes+127) / 128
+	const bitsPerLocation = 128
+	l.next += uint32(v.Type.Width*v.Type.Lanes+bitsPerLocation-1) / bitsPerLocation
 	l.list = append(l.list, v)
+}
+
+func numbersOf(m *ir.Module, t ir.ID) Numbers {
+	n := Numbers{Kind: "f", Width: m.Width(t), Lanes: m.Lanes(t)}
+	if scalar := m.Scalar(t); m.Op(scalar) == spirv.OpTypeInt {
+		n.Kind = "u"
+		if isSigned := m.Lit(scalar, 1) != 0; isSigned {
+			n.Kind = "i"
+		}
+	}
+	return n
 }
 
 // fixedInputs is the set of the variables that cannot become private.
@@ -109,8 +122,9 @@ func fixedInputs(m *ir.Module) map[ir.ID]bool {
 		}
 	}
 	for v := range rewrite.Code(m) {
-		if op := m.Op(v); op == spirv.OpLoad || op == spirv.OpCopyObject || op == spirv.OpCopyMemory || ir.IsAccessChain(op) {
-			continue
+		op := m.Op(v)
+		if op == spirv.OpLoad || op == spirv.OpCopyObject || op == spirv.OpCopyMemory || ir.IsAccessChain(op) {
+			continue // these work on any variable, which InterpolateAtOffset and its like do not
 		}
 		for _, arg := range m.Args(v) {
 			if m.IsPointer(m.Type(arg)) && m.StorageClass(arg) == spirv.StorageClassInput {
@@ -129,7 +143,8 @@ func Flatten(m *ir.Module, class uint32) { rewriteVariables(m, class, nil) }
 // theirs that still passes gets a new variable, which is copied to or from the private one.
 func rewriteVariables(m *ir.Module, class uint32, routes Routes) {
 	r := rewriter{m: m, class: class, routes: routes, variables: map[Place]Varying{}, replaced: map[ir.ID][]ir.ID{}}
-	varyings, fixed := Varyings(m, class), fixedInputs(m)
+	varyings := Varyings(m, class)
+	fixed := fixedInputs(m)
 	var moved []Varying
 	for _, v := range varyings {
 		r.variables[v.Place] = v
@@ -169,13 +184,17 @@ func (r *rewriter) routeOf(v Varying) Route {
 	return r.routes[v.Place]
 }
 
-// changes is true of every block, so that the two stages agree on which are left.
+// changes reports whether a varying needs a new variable or none. That is true of every block, so that the two stages agree
+// on which are left.
 func (r *rewriter) changes(v Varying) bool {
-	route, isBlock := r.routeOf(v), r.m.Decoration(rewrite.Element(r.m, r.m.Pointee(v.variable)), spirv.DecorationBlock) != ir.None
+	route := r.routeOf(v)
+	element := rewrite.Element(r.m, r.m.Pointee(v.variable))
+	isBlock := r.m.Decoration(element, spirv.DecorationBlock) != ir.None
 	isImposed := route.Imposed && route.Interpolation != v.Interpolation
 	return r.routes == nil || route.Fate != Kept || route.Lanes != v.Type.Lanes || isImposed || isBlock
 }
 
+// declare makes the new variable of a varying that still passes.
 func (r *rewriter) declare(v Varying) {
 	m, route := r.m, r.routeOf(v)
 	if route.Fate != Kept {
@@ -263,7 +282,8 @@ func (r *rewriter) copyIn(b ir.Builder, inputs []Varying) {
 func (r *rewriter) copyOut(b ir.Builder, outputs []Varying) {
 	for _, output := range outputs {
 		if route := r.routeOf(output); route.Fate == Kept {
-			b.Emit(spirv.OpStore, ir.None, r.variables[output.Place].variable, narrowed(b, r.load(b, output), route.Lanes))
+			value := narrowed(b, r.load(b, output), route.Lanes)
+			b.Emit(spirv.OpStore, ir.None, r.variables[output.Place].variable, value)
 		}
 	}
 }
