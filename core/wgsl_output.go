@@ -89,6 +89,7 @@ func (r *Result) warn(message string) {
 func (w *workspace) print(program *wgsl.Program, result *Result) {
 	out, m := &w.text, &w.module
 	lower.Fallthroughs(m)
+	lower.NestedMatrices(m)
 	// Counting trips takes more text, and built-ins that a library may not be able to mention.
 	out.counted.CountTrips, out.counted.PreferOwn = !w.asksForSizeAlone(), program.Library
 	out.counted.Run(m, wgsl.OpCounter)

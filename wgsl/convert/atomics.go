@@ -66,7 +66,7 @@ func (c *converter) atomic(v ir.ID) ir.ID {
 		isSigned := c.plainType(pointer) != c.u32()
 		comparesSigned := op == spirv.OpAtomicSMin || op == spirv.OpAtomicSMax
 		if isSigned != comparesSigned {
-			refuse(op.String() + " on an integer of the other signedness")
+			return c.extremeByExchange(op, pointer, values[0])
 		}
 	}
 	return c.cast(c.atomicOp(op, pointer, values...), t)
@@ -94,6 +94,32 @@ func (c *converter) makeAtomic(p place) {
 	for _, part := range p.shape.parts {
 		c.makeAtomic(place{pointer: p.pointer, variable: p.variable, shape: part})
 	}
+}
+
+// extremeByExchange is an atomic minimum or maximum with the comparison that the integer's declaration does not have.
+//
+//	loop { old = atomicLoad(p); if atomicCompareExchangeWeak(p, old, max(old, value)).exchanged { break old } }
+func (c *converter) extremeByExchange(op spirv.Op, pointer, value ir.ID) ir.ID {
+	var extreme spirv.Op
+	switch op {
+	case spirv.OpAtomicSMin:
+		extreme = spirv.GLSLSMin
+	case spirv.OpAtomicUMin:
+		extreme = spirv.GLSLUMin
+	case spirv.OpAtomicSMax:
+		extreme = spirv.GLSLSMax
+	default:
+		extreme = spirv.GLSLUMax
+	}
+	outer := c.b.At
+	loop := c.b.Loop()
+	c.b.At = c.m.Body(loop)
+	old := c.cast(c.atomicOp(spirv.OpAtomicLoad, pointer), c.m.Type(value))
+	result := c.atomicOp(spirv.OpAtomicCompareExchangeWeak, pointer, c.op(extreme, old, value), old)
+	c.b.ExitIf(c.extract(result, 1), true, loop, old)
+	c.b.Exit(c.m.Body(loop))
+	c.b.At = outer
+	return c.emit(ir.OpResult, c.m.Type(old))
 }
 
 // compareExchange tries again when WGSL's weak exchange fails for no reason.

@@ -143,6 +143,13 @@ func TestSubgroupOperationsThatWGSLSpellsOtherwise(t *testing.T) {
 	translate(t, glsl.Compile(t, path, "vulkan1.2"), core.Options{}) // a lane need not be constant since then
 }
 
+// The vec3 at offset 4 makes the buffer an array of unsigned words.
+func TestSignedAtomicsInABufferOfWords(t *testing.T) {
+	translate(t, compileText(t, "comp", `#extension GL_EXT_scalar_block_layout : require
+		layout(local_size_x = 4) in; layout(binding = 0, scalar) buffer B { int least; vec3 v; int most; int a[4]; };
+		void main() { uint i = gl_LocalInvocationIndex; a[i] = atomicMin(least, a[i] - 5) + atomicMax(most, -a[i]); }`), core.Options{})
+}
+
 func TestUnrollingMayIndexPastAnArrayOfResources(t *testing.T) {
 	translate(t, compileText(t, "comp", `layout(binding = 0) buffer O { uint o[2]; }; layout(binding = 1) buffer A { uint a; } parts[2];
 		void main() { uint n = o[0] % 3; for (uint i = 0; i < 4; i++) { if (i < n) o[1] += parts[i].a; } }`), core.Options{})
