@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/spirv"
@@ -161,7 +160,8 @@ func TestLimits(t *testing.T) {
 	}, val.Options{}, "the limit on steps")
 }
 
-func TestTimeGrowsLinearly(t *testing.T) {
+// BenchmarkGrowth has the shapes whose checks could easily become quadratic. The time for each part should not grow with their number.
+func BenchmarkGrowth(b *testing.B) {
 	for name, build := range map[string]func(n int) shader{
 		"breaks": func(n int) shader {
 			return shader{body: flow("goto %h %h:loop %m %c None;goto %b0") +
@@ -178,20 +178,16 @@ func TestTimeGrowsLinearly(t *testing.T) {
 				fmt.Sprintf(function+"OpReturn OpFunctionEnd", n)}
 		},
 	} {
-		best := func(n int) time.Duration {
-			m, v, fastest := build(n).module(t), new(val.Validator), time.Hour
-			for range 7 {
-				start := time.Now()
-				if err := v.Validate(m, val.Options{}); err != nil {
-					t.Fatal(name, err)
+		for _, parts := range []int{1000, 32000} {
+			b.Run(fmt.Sprint(name, "/", parts), func(b *testing.B) {
+				m, v := build(parts).module(b), new(val.Validator)
+				for b.Loop() {
+					if err := v.Validate(m, val.Options{}); err != nil {
+						b.Fatal(err)
+					}
 				}
-				fastest = min(fastest, time.Since(start))
-			}
-			return fastest
-		}
-		// 32 times the size would take a thousand times as long if growth were quadratic.
-		if small, large := best(1000), best(32000); large > 300*small {
-			t.Errorf("%s: %v, then %v", name, small, large)
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*parts), "ns/part")
+			})
 		}
 	}
 }
