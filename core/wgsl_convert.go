@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/opt"
 	"github.com/shaderopt/shaderopt/opt/barriers"
 	"github.com/shaderopt/shaderopt/opt/lower"
@@ -88,9 +87,7 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 		return nil, nil, err
 	}
 	parts := map[ir.ID]resource.Origin{}
-	if build.Full {
-		resource.SeparateArrays(&w.module, parts)
-	}
+	resource.SeparateArrays(&w.module, parts)
 	if err := resource.SeparateSamplers(&w.module, parts); err != nil {
 		return nil, nil, NewError(BadInput, wgsl.Unsupported("choosing a texture or sampler at run time").Error())
 	}
@@ -121,16 +118,17 @@ func (w *workspace) tidyConverted(hasBarriers bool, result *Result) error {
 	m, options := &w.module, w.passOptions()
 	options.PreserveBindings, options.PreserveInterface, options.PreserveSpecConstants = true, true, true
 	err := w.optimizer.Run(m, passes, options)
-	if build.Full && err == nil {
-		switch w.options.barriers {
-		case uniformLoads, readOnlyBuffers:
-			barriers.UniformLoads(m)
-		case lockstep:
-			if barriers.Lockstep(m) > 0 {
-				result.warn("WGSL cannot see that all invocations leave a loop with a barrier together, so they vote on each trip")
-			}
-			err = w.optimizer.Run(m, opt.AfterTranslation, options)
+	if err != nil {
+		return err
+	}
+	switch w.options.barriers {
+	case uniformLoads, readOnlyBuffers:
+		barriers.UniformLoads(m)
+	case lockstep:
+		if barriers.Lockstep(m) > 0 {
+			result.warn("WGSL cannot see that all invocations leave a loop with a barrier together, so they vote on each trip")
 		}
+		err = w.optimizer.Run(m, opt.AfterTranslation, options)
 	}
 	lower.SplitConstructors(m, wgsl.MaxConstructorParts)
 	return err

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/wgsl"
 )
 
@@ -56,22 +55,9 @@ func translate(input []byte, options *Options) (Result, error) {
 			options.preferSpeed()
 			options.barriers = noRemedy
 		default:
-			return Result{}, withModuleHint(err)
+			return Result{}, err
 		}
 	}
-}
-
-// withModuleHint adds to a refusal that the full WebAssembly module could do better, if it could.
-func withModuleHint(err error) error {
-	if build.Full {
-		return err
-	}
-	e := AsError(err)
-	message := &e.Diagnostics[0].Message
-	if strings.Contains(*message, "uniformly") || strings.Contains(*message, "an array of") {
-		*message += "; the full WebAssembly module translates more such shaders"
-	}
-	return e
 }
 
 func tryTranslation(input []byte, options *Options) (result Result, err error) {

@@ -9,7 +9,7 @@ type Answer<T, Async extends boolean> = Async extends true ? Promise<T> : T;
 export interface Operations<Async extends boolean, Extra> {
   /** Optimizes, minifies or translates a shader. */
   optimize<I extends Input, To extends Language | undefined = undefined>(input: I, options?: Options<To> & Extra): Answer<Result<Code<I, To>>, Async>;
-  /** Optimizes a pipeline's stages together: into one WGSL module, or into code for each stage. Needs the full module. */
+  /** Optimizes a pipeline's stages together: into one WGSL module, or into code for each stage. */
   link<I extends Input, To extends Language | undefined = undefined>(
     stages: readonly I[], options?: Options<To> & Extra): Answer<Linked<Code<I, To>>, Async>;
   /** Checks SPIR-V as spirv-val does, or WGSL as a browser does. It throws for an invalid shader, and otherwise returns its warnings. */

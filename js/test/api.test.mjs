@@ -135,6 +135,11 @@ test('the default module says which operations need the full one', async () => {
   assert.throws(() => lean.verify(RAYMARCH, RAYMARCH), /load the full one/);
 });
 
+test('the default module links and translates as the full one does', async () => {
+  const [lean, full] = await Promise.all([load({ full: false }), load({ full: true })]);
+  assert.deepEqual(lean.link([RAYMARCH], { to: 'wgsl' }), full.link([RAYMARCH], { to: 'wgsl' }));
+});
+
 test('aborting one call of a worker spares the others', async () => {
   const worker = await loadWorker();
   const [running, waiting] = [new AbortController(), new AbortController()];

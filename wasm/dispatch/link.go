@@ -1,5 +1,3 @@
-//go:build !lean
-
 package dispatch
 
 import "github.com/shaderopt/shaderopt/core"

@@ -33,6 +33,7 @@ var operations = []operation{
 		jsonw.List(&d.JSON, costs)
 		return err
 	}},
+	{"link", link},
 	{"assemble", convert(core.Assemble)},
 	{"disassemble", convert(core.Disassemble)},
 	{"passes", func(d *Dispatcher, _, _ []byte) error {

@@ -15,7 +15,6 @@ var tools = []operation{
 		comparison.WriteJSON(&d.JSON)
 		return err
 	}},
-	{"link", link},
 	{"verify-pipelines", verifyPipelines},
 	{"reduce", reduce},
 }

@@ -22,7 +22,7 @@ func (h *Host) Verify(ctx context.Context, a, b []byte, options core.Options) (c
 	return comparison, err
 }
 
-// Link is [core.Link]. It needs the full module.
+// Link is [core.Link].
 func (h *Host) Link(ctx context.Context, inputs [][]byte, options core.Options) (core.Linked, error) {
 	var linked core.Linked
 	code, err := h.call(ctx, "link", options, dispatch.Pack(inputs), nil, &linked)

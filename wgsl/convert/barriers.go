@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -71,9 +70,6 @@ func (c *converter) postponedTo(barrier ir.ID) (memory uint32) {
 //	if i < k { s[i] += s[i+k]; memoryBarrierShared() }; barrier()
 func (c *converter) postpone(fence ir.ID, memory uint32) {
 	const refusal = "a memory barrier, unless a barrier() follows before its memory is used again"
-	if !build.Full {
-		panic(notInThisModule("a memory barrier that is not next to a control barrier"))
-	}
 	from := c.from
 	var ordered ir.Effects
 	if memory&spirv.MemorySemanticsWorkgroupMemory != 0 {

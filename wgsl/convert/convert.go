@@ -125,11 +125,6 @@ func (c *converter) knows(kind factKind, variable ir.ID) bool {
 //go:noinline
 func refuseByName(name string) { panic(wgsl.Lacks(name)) }
 
-// notInThisModule is the panic for a feature that the default WebAssembly module leaves out.
-func notInThisModule(feature string) error {
-	return ir.LimitError("translating " + feature + " is not in this WebAssembly module; load the full one")
-}
-
 //go:noinline
 func refuse(feature string) { panic(wgsl.Unsupported(feature)) }
 

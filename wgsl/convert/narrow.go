@@ -3,7 +3,6 @@ package convert
 import (
 	"slices"
 
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -32,7 +31,7 @@ func (c *converter) operation(op spirv.Op, t ir.ID, operands []ir.ID, lits []uin
 	from, resultType, args := c.from, c.typeOf(t), c.valuesOf(operands)
 	hasNarrow := c.isNarrow(t) || slices.ContainsFunc(operands, func(v ir.ID) bool { return c.isNarrow(from.Type(v)) })
 	changesWidth := op == spirv.OpBitcast && from.Width(t) != from.Width(from.Type(operands[0]))
-	if !build.Full || !hasNarrow && !changesWidth || onlyMoves(op) {
+	if !hasNarrow && !changesWidth || onlyMoves(op) {
 		return c.compute(op, resultType, args, lits)
 	}
 	switch {

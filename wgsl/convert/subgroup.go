@@ -3,7 +3,6 @@ package convert
 import (
 	"math"
 
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -63,9 +62,6 @@ func hasGroupOperation(op spirv.Op, groupOperation uint32) bool {
 
 // spellOut builds an operation that WGSL lacks from others. The first operand is the scope.
 func (c *converter) spellOut(op spirv.Op, t ir.ID, args []ir.ID, lits []uint32) ir.ID {
-	if !build.Full {
-		panic(notInThisModule("ballot arithmetic and subgroupAllEqual"))
-	}
 	switch op {
 	case spirv.OpGroupNonUniformAllEqual:
 		return c.allEqual(args[0], args[1])
@@ -143,9 +139,6 @@ func (c *converter) lanesOf(groupOperation uint32) ir.ID {
 
 // subgroupMask computes one of the built-ins from SubgroupEqMask to SubgroupLtMask.
 func (c *converter) subgroupMask(builtIn uint32) ir.ID {
-	if !build.Full {
-		panic(notInThisModule("subgroup masks"))
-	}
 	const below, through, all = spirv.GroupOperationExclusiveScan, spirv.GroupOperationInclusiveScan, spirv.GroupOperationReduce
 	switch builtIn {
 	case spirv.BuiltInSubgroupLtMask:

@@ -3,7 +3,6 @@ package convert
 import (
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -31,9 +30,6 @@ func codingOf(format wgsl.Format) texelCoding {
 }
 
 func (c *converter) texelBuffer(v ir.ID, image imageType) ir.ID {
-	if !build.Full {
-		panic(notInThisModule("texel buffers"))
-	}
 	m, format := c.m, c.formatOf(v, image)
 	if first := c.firstView(v); first != v && (c.knows(isWritten, v) || c.knows(isWritten, first)) {
 		refuse("two views of one writable texel buffer")
@@ -50,9 +46,6 @@ func (c *converter) texelBuffer(v ir.ID, image imageType) ir.ID {
 
 // texelBufferAccess converts an image instruction on a texel buffer.
 func (c *converter) texelBufferAccess(v, variable ir.ID) ir.ID {
-	if !build.Full {
-		panic(notInThisModule("texel buffers"))
-	}
 	m, from, image := c.m, c.from, c.imageTypeOf(variable)
 	buffer := c.texture(variable)
 	coding := codingOf(c.formatOf(variable, image))

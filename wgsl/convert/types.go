@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/wgsl"
@@ -29,9 +28,6 @@ func (c *converter) newType(t ir.ID) ir.ID {
 	case spirv.OpTypeInt:
 		if from.Width(t) > 32 {
 			refuse(strconv.Itoa(from.Width(t)) + "-bit integers")
-		}
-		if !build.Full && c.isNarrow(t) {
-			panic(notInThisModule("8- and 16-bit integers"))
 		}
 		return m.IntType(32, from.Lit(t, 1) != 0)
 	case spirv.OpTypeFloat:

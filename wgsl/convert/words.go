@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"github.com/shaderopt/shaderopt/internal/base/build"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 	"github.com/shaderopt/shaderopt/spirv/sem"
@@ -93,9 +92,6 @@ func (c *converter) storeWord(p place, v ir.ID) {
 	if width == 32 {
 		c.storeDirectly(word, bits)
 		return
-	}
-	if !build.Full {
-		panic(notInThisModule("a store to part of a word"))
 	}
 	c.learn(hasAtomics, c.firstView(p.variable), 0)
 	if c.holdsAtomic(word) { // it will when Convert has started again

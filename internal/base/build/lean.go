@@ -1,6 +1,0 @@
-//go:build lean
-
-package build
-
-// Full is false here; see full.go.
-const Full = false
