@@ -40,7 +40,7 @@ func (m *Module) DecodeWords(words []uint32) error {
 }
 
 func (m *Module) decode() error {
-	m.Insts, m.imports = m.Insts[:0], m.imports[:0]
+	m.Insts, m.imports, m.glsl = m.Insts[:0], m.imports[:0], 0
 	if err := m.decodeHeader(); err != nil {
 		return err
 	}
@@ -127,6 +127,7 @@ func (m *Module) decodeInst(at int) string {
 		m.defs[in.Result] = uint32(len(m.Insts))
 		i++
 	}
+	in.operands = uint32(at + i)
 
 	// Most instructions have only ids and plain numbers, which need no pattern.
 	operands := entry.Operands()
@@ -183,10 +184,10 @@ func (m *Module) decodeOperands(in *Inst, operands []Operand, i int) string {
 			}
 		default:
 			if kind == KindLiteralExtInstInteger {
-				if def := m.Def(words[i-1]); def == nil || def.Op != OpExtInstImport {
+				m.pattern.Set = m.SetOf(words[i-1])
+				if m.pattern.Set == SetUnknown && !m.isImport(words[i-1]) {
 					return "%" + number(words[i-1]) + " is not an imported instruction set"
 				}
-				m.pattern.Set = m.SetOf(words[i-1])
 			}
 			if !m.pattern.Accept(kind, words[i]) {
 				return number(words[i]) + " is not a known " + kind.String()
@@ -210,6 +211,9 @@ func (m *Module) recordImport(in *Inst) {
 	var buffer [64]byte
 	if set := SetNamed(string(AppendText(buffer[:0], m.Operands(in)))); set != SetUnknown {
 		m.imports = append(m.imports, importedSet{in.Offset, set})
+		if set == SetGLSL {
+			m.glsl = in.Result
+		}
 	}
 }
 

@@ -39,6 +39,7 @@ type Module struct {
 
 	defs    []uint32 // by id: one more than the index of its instruction
 	imports []importedSet
+	glsl    ID // of the latest import of GLSL.std.450, which nearly every extended instruction names
 	pattern Pattern
 }
 
@@ -53,18 +54,10 @@ type Inst struct {
 	Len          uint16 // in words
 	Offset       uint32 // of its first word
 	Type, Result ID     // zero where it has none
+	operands     uint32 // the offset of the first word after those
 }
 
-func (in *Inst) operandRange() (start, end uint32) {
-	start = in.Offset + 1
-	if in.Type != 0 {
-		start++
-	}
-	if in.Result != 0 {
-		start++
-	}
-	return start, in.Offset + uint32(in.Len)
-}
+func (in *Inst) operandRange() (start, end uint32) { return in.operands, in.Offset + uint32(in.Len) }
 
 // Operands returns the words after the instruction's result type and result.
 func (m *Module) Operands(in *Inst) []uint32 {
@@ -94,11 +87,20 @@ func (m *Module) Def(id ID) *Inst {
 	return nil
 }
 
+func (m *Module) isImport(id ID) bool {
+	def := m.Def(id)
+	return def != nil && def.Op == OpExtInstImport
+}
+
 // SetOf is the set that an OpExtInstImport's result names.
 func (m *Module) SetOf(id ID) Set {
-	if def := m.Def(id); def != nil && def.Op == OpExtInstImport {
-		i, _ := slices.BinarySearchFunc(m.imports, def.Offset, func(s importedSet, offset uint32) int { return cmp.Compare(s.offset, offset) })
-		if i < len(m.imports) && m.imports[i].offset == def.Offset {
+	if id == m.glsl && id != 0 {
+		return SetGLSL
+	}
+	if m.isImport(id) {
+		offset := m.Def(id).Offset
+		i, found := slices.BinarySearchFunc(m.imports, offset, func(s importedSet, offset uint32) int { return cmp.Compare(s.offset, offset) })
+		if found {
 			return m.imports[i].set
 		}
 	}

@@ -109,14 +109,7 @@ func (e *evaluation) bindJoins(label, edge ir.ID) {
 }
 
 // copy makes an instruction like a source one, with evaluated operands. It is in no region yet.
-func (e *evaluation) copy(v ir.ID) ir.ID {
-	c := e.m.Copy(v)
-	args := e.m.Args(c)
-	for i, arg := range args {
-		args[i] = e.value(arg)
-	}
-	return c
-}
+func (e *evaluation) copy(v ir.ID) ir.ID { return e.m.CopyWith(v, &e.values) }
 
 // read is the value in one of the state's slots.
 func (e *evaluation) read(index uint32) ir.ID {

@@ -24,6 +24,7 @@ type survey struct {
 	copiedLeaves int     // of all locals that are to be split
 
 	// Where the walk is:
+	firstLocal       int // of the function
 	depth, loopDepth int
 	nestHeight       int // of the tallest nest so far in the innermost loop
 	inlinedCalls     int
@@ -63,7 +64,7 @@ func (s *survey) function(f ir.ID) {
 	m, body := s.m, s.m.Body(f)
 	s.summary = summary{}
 	s.depth, s.loopDepth, s.nestHeight, s.inlinedCalls = 0, 0, 0, 0
-	firstLocal := len(s.locals)
+	s.firstLocal = len(s.locals)
 	for param := m.Next(body); m.Op(param) == ir.OpParam; param = m.Next(param) {
 		s.summary.params++
 		if m.Op(m.Type(param)) == spirv.OpTypePointer && m.StorageClass(param) == spirv.StorageClassFunction {
@@ -74,7 +75,7 @@ func (s *survey) function(f ir.ID) {
 	}
 	s.code(body, m.AfterJoins(body))
 	if s.Promote {
-		for i := firstLocal; i < len(s.locals); i++ {
+		for i := s.firstLocal; i < len(s.locals); i++ {
 			s.chooseFate(&s.locals[i])
 		}
 	}
@@ -115,7 +116,9 @@ func (s *survey) code(region, v ir.ID) {
 			total.effects |= m.Effects(v)
 			total.words += m.Words(v)
 		}
-		s.operands(v)
+		if len(s.locals) > s.firstLocal {
+			s.operands(v)
+		}
 	}
 	m.At(region).Flags &^= ir.Open
 }

@@ -93,19 +93,44 @@ func (m *Module) MemoryOf(pointer ID) (mem Memory, volatile bool) {
 
 // Effects are those of one instruction. A call has the worst until SetCallEffects; a construct and an exit have none of their own.
 func (m *Module) Effects(v ID) Effects {
-	op := m.Op(v)
-	switch {
-	case op >= spirv.OpSNegate && op <= spirv.OpBitCount:
-		if op >= spirv.OpUDiv && op <= spirv.OpSMod && op != spirv.OpFDiv && !m.dividesSafely(v) {
-			return Guarded
-		}
+	if alwaysPure[m.insts[v].Op] {
 		return 0
-	case op > spirv.OpGLSL:
-		return m.extendedEffects(v)
+	}
+	return m.effects(v)
+}
+
+// alwaysPure marks the common opcodes that have no effects, whatever their operands.
+var alwaysPure [1 << 16]bool
+
+func init() {
+	for _, ops := range [...]struct{ first, last spirv.Op }{
+		{spirv.OpAccessChain, spirv.OpInBoundsAccessChain},
+		{spirv.OpVectorShuffle, spirv.OpTranspose},
+		{spirv.OpConvertFToU, spirv.OpBitcast},
+		{spirv.OpSNegate, spirv.OpFMul},
+		{spirv.OpFDiv, spirv.OpFDiv},
+		{spirv.OpFRem, spirv.OpBitCount},
+		{spirv.GLSLRound, spirv.GLSLMatrixInverse},
+		{spirv.GLSLFMin, spirv.GLSLFma},
+		{spirv.GLSLLength, spirv.GLSLFindUMsb},
+	} {
+		for op := ops.first; op <= ops.last; op++ {
+			alwaysPure[op] = true
+		}
+	}
+}
+
+func (m *Module) effects(v ID) Effects {
+	switch op := m.Op(v); {
 	case op == spirv.OpLoad || op == spirv.OpStore:
 		return m.accessEffects(v)
-	case op >= spirv.OpVectorShuffle && op <= spirv.OpTranspose, op >= spirv.OpConvertFToU && op <= spirv.OpBitcast, IsAccessChain(op):
-		return 0
+	case op >= spirv.OpUDiv && op <= spirv.OpSMod:
+		if m.dividesSafely(v) {
+			return 0
+		}
+		return Guarded
+	case op > spirv.OpGLSL:
+		return m.extendedEffects(v)
 	}
 	return m.otherEffects(v)
 }

@@ -214,27 +214,36 @@ func (m *Module) New(op spirv.Op, typ ID, args []ID, lits []uint32) ID {
 	if len(args)|len(lits) > spirv.MaxInstWords {
 		panic(tooManyOperands)
 	}
-	v, start := ID(len(m.insts)), len(m.pool)
-	in, operands := m.extend(len(args) + len(lits))
+	if !m.hasRoom(len(args) + len(lits)) {
+		m.grow(len(args) + len(lits))
+	}
+	v, in, start := m.extend(len(args) + len(lits))
 	*in = Inst{}
 	in.Op, in.Type, in.operands, in.numArgs, in.numLits = op, typ, uint32(start), uint16(len(args)), uint16(len(lits))
-	copyFew(operands, asWords(args))
-	copyFew(operands[len(args):], lits)
+	// The lists are so short that loops beat calls to memmove.
+	pool := m.pool
+	for i, arg := range args {
+		pool[start+i] = uint32(arg)
+	}
+	for i, word := range lits {
+		pool[start+len(args)+i] = word
+	}
 	return v
 }
 
 const tooManyOperands = LimitError("an instruction has too many operands")
 
-// extend makes room for one more Inst and its operands. While there is capacity it writes only lengths,
-// which spares the garbage collector's barrier.
-func (m *Module) extend(operands int) (*Inst, []uint32) {
+// hasRoom reports whether one more Inst and its operands fit.
+func (m *Module) hasRoom(operands int) bool {
+	return len(m.insts) < cap(m.insts) && len(m.pool)+operands <= cap(m.pool)
+}
+
+// extend takes that room, and says where the operands start. It writes only lengths, which spares the garbage collector's barrier.
+func (m *Module) extend(operands int) (v ID, in *Inst, start int) {
 	n, start := len(m.insts), len(m.pool)
-	if n == cap(m.insts) || start+operands > cap(m.pool) {
-		m.grow(operands)
-	}
 	m.insts = m.insts[:n+1]
 	m.pool = m.pool[:start+operands]
-	return &m.insts[n], m.pool[start:]
+	return ID(n), &m.insts[n], start
 }
 
 func (m *Module) grow(operands int) {
@@ -279,23 +288,31 @@ func withRoom[T any](list []T, capacity int) []T {
 }
 
 // Copy makes an Inst like v, with its flags, place and notes, that is in no region.
-func (m *Module) Copy(v ID) ID {
-	c, start := ID(len(m.insts)), len(m.pool)
-	in, operands := m.extend(int(m.insts[v].numArgs) + int(m.insts[v].numLits))
-	from := &m.insts[v]
-	in.Op, in.Flags, in.Type = from.Op, from.Flags&^hasSpareRoom, from.Type
-	in.operands, in.numArgs, in.numLits = uint32(start), from.numArgs, from.numLits
-	in.Parent, in.Next, in.Prev, in.Loc, in.Notes = None, None, None, from.Loc, from.Notes
-	copyFew(operands, m.pool[from.operands:][:len(operands)])
-	return c
-}
+func (m *Module) Copy(v ID) ID { return m.CopyWith(v, &noReplacements) }
 
-// copyFew is copy for lists so short that a loop beats a call to memmove.
-func copyFew(to, from []uint32) {
-	to = to[:len(from)]
-	for i, w := range from { //nolint:staticcheck // see above
-		to[i] = w
+var noReplacements Table[ID]
+
+// CopyWith is Copy, except that each id operand that has an entry in a table is replaced by it.
+func (m *Module) CopyWith(v ID, replacements *Table[ID]) ID {
+	numArgs := int(m.insts[v].numArgs)
+	count := numArgs + int(m.insts[v].numLits)
+	if !m.hasRoom(count) {
+		m.grow(count)
 	}
+	c, in, start := m.extend(count)
+	*in = m.insts[v]
+	pool, from := m.pool, int(in.operands)
+	in.operands = uint32(start)
+	in.Flags &^= hasSpareRoom
+	in.Parent, in.Next, in.Prev = None, None, None
+	for i := range count {
+		word := pool[from+i]
+		if replacement := replacements.Get(ID(word)); i < numArgs && replacement != None {
+			word = uint32(replacement)
+		}
+		pool[start+i] = word
+	}
+	return c
 }
 
 // Discard takes back v's storage if v is the newest Inst. Nothing may refer to v.

@@ -13,6 +13,9 @@ type features struct {
 	// allowed has, for each kind of enumerant, a bit for each of its first values that is known to be allowed.
 	allowed [spirv.KindIdResultType]uint64
 
+	// available says of the core opcodes whether they are known to be allowed.
+	available [512]bool
+
 	shader, logical, variablePointers bool
 	sizedByConstant                   bool // some constant is decorated as the built-in WorkgroupSize
 }
@@ -88,6 +91,9 @@ func (v *Validator) checkAvailable(op spirv.Op) {
 		v.checkCapabilities(e)
 	} else if e.Version != 0 || e.LastVersion != spirv.NoVersion {
 		v.checkVersion(e)
+	}
+	if int(op) < len(v.available) {
+		v.available[op] = true
 	}
 }
 

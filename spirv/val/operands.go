@@ -8,7 +8,9 @@ func (v *Validator) checkOperands(n *node) {
 	in := v.inst(n)
 	args := v.m.Operands(in)
 	v.at, v.op, v.args = n, n.op, args
-	v.checkAvailable(n.op)
+	if int(n.op) >= len(v.available) || !v.available[n.op] {
+		v.checkAvailable(n.op)
+	}
 	if t := n.typ; in.Type != 0 && n.op != spirv.OpFunction {
 		if t.flags&(isType|hasNarrow|hasPointer) != isType || t.index > n.index || t.op == spirv.OpTypeFunction {
 			v.checkUnusualResult(in.Type)

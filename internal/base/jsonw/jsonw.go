@@ -89,7 +89,12 @@ func List[T any, P Value[T]](w *Writer, items []T) {
 func appendString(text []byte, s string) []byte {
 	const hex = "0123456789abcdef"
 	text = append(text, '"')
-	for _, r := range s {
+	plain := 0
+	for plain < len(s) && s[plain] >= ' ' && s[plain] < utf8.RuneSelf && s[plain] != '"' && s[plain] != '\\' {
+		plain++
+	}
+	text = append(text, s[:plain]...) // which is usually all of it
+	for _, r := range s[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			text = append(text, '\\', byte(r))
