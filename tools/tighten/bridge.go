@@ -64,7 +64,7 @@ func (b *bridge) add(h helper, parameters int, code func() []instruction) int64 
 	f := function{locals: []byte{1, byte(values - parameters), typeI32}, code: append(code(), bare(opEnd))}
 	b.indexOf[h] = int64(b.imports + len(b.linked) + len(b.added))
 	b.added = append(b.added, f)
-	b.signatures = append(b.signatures, b.signature(parameters))
+	b.signatures = append(b.signatures, b.signature(parameters, 1))
 	return b.indexOf[h]
 }
 
@@ -188,7 +188,7 @@ func (b *bridge) answerer() int64 {
 
 // callWaiting is an indirect call of a function that waits.
 func (b *bridge) callWaiting() instruction {
-	return instruction{op: opCallIndirect, n: int64(b.signature(2)), extra: "\x00"}
+	return instruction{op: opCallIndirect, n: int64(b.signature(2, 1)), extra: "\x00"}
 }
 
 var callIndirect = instruction{op: opCallIndirect, n: goFunctionType, extra: "\x00"}

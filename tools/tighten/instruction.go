@@ -28,6 +28,7 @@ const (
 	opI64Load32U   = 0x35
 	opI32Store     = 0x36
 	opI64Store     = 0x37
+	opI32Store8    = 0x3a
 	opI64Store32   = 0x3e
 	opMemorySize   = 0x3f
 	opMemoryGrow   = 0x40
@@ -42,6 +43,7 @@ const (
 	opI32LtU       = 0x49
 	opI32GtU       = 0x4b
 	opI32LeU       = 0x4d
+	opI32GeU       = 0x4f
 	opI64Eqz       = 0x50
 	opI64Eq        = 0x51
 	opI32Add       = 0x6a
@@ -144,7 +146,6 @@ func (r *reader) instruction() instruction {
 	if hasIndex(in.op) {
 		in.n = int64(r.unsigned())
 	}
-	const memoryCopy, memoryFill = 10, 11
 	switch {
 	case isLoad(in.op) || isStore(in.op):
 		in.extra, in.n = string(r.take(1)), int64(r.unsigned())
@@ -196,6 +197,7 @@ func is(op int, n int64) instruction { return instruction{op: op, n: n} }
 
 func load32(offset int64) instruction { return instruction{op: opI32Load, n: offset, extra: "\x02"} }
 
+func load64(offset int64) instruction  { return instruction{op: opI64Load, n: offset, extra: "\x03"} }
 func store32(offset int64) instruction { return instruction{op: opI32Store, n: offset, extra: "\x02"} }
 func store64(offset int64) instruction { return instruction{op: opI64Store, n: offset, extra: "\x03"} }
 

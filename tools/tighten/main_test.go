@@ -26,6 +26,17 @@ func link(t *testing.T, flags ...string) string {
 	return path
 }
 
+// manyFunctionsWait goes by their parameters: Go's own functions have one.
+func manyFunctionsWait(m *module) bool {
+	count := 0
+	for _, signature := range m.signatures {
+		if signature == m.signature(2, 1) {
+			count++
+		}
+	}
+	return count > 20
+}
+
 func TestTightenedProgramBehavesAsNative(t *testing.T) {
 	native, err := exec.Command("go", "run", "./testdata/exercise").CombinedOutput()
 	if err != nil {
@@ -52,8 +63,8 @@ func TestTightenedProgramBehavesAsNative(t *testing.T) {
 			if len(tightened) > len(linked)*7/10 {
 				t.Errorf("%d bytes became %d", len(linked), len(tightened))
 			}
-			if hasStubs := len(parseModule(tightened).bodies) > len(parseModule(linked).bodies); hasStubs != c.waits {
-				t.Errorf("has stubs: %v", hasStubs)
+			if waits := manyFunctionsWait(parseModule(tightened)); waits != c.waits {
+				t.Errorf("its functions wait: %v", waits)
 			}
 			isReactor := c.calls[0] == "_initialize"
 			if hasFieldNames := bytes.Contains(tightened, []byte("cleanUp")); hasFieldNames == isReactor {

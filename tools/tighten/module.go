@@ -127,10 +127,11 @@ func (m *module) parseTypes(r reader) {
 	}
 }
 
-// signature is the index of the type that takes so many i32s, and returns one.
-func (m *module) signature(parameters int) int {
+// signature is the index of the type that takes and returns so many i32s.
+func (m *module) signature(parameters, results int) int {
 	const functionType = 0x60
-	wanted := append(appendVector([]byte{functionType}, bytes.Repeat([]byte{typeI32}, parameters)), 1, typeI32)
+	wanted := appendVector([]byte{functionType}, bytes.Repeat([]byte{typeI32}, parameters))
+	wanted = appendVector(wanted, bytes.Repeat([]byte{typeI32}, results))
 	index := slices.IndexFunc(m.types, func(typ []byte) bool { return bytes.Equal(typ, wanted) })
 	if index < 0 {
 		index, m.types = len(m.types), append(m.types, wanted)

@@ -45,7 +45,7 @@ func rewriteCode(m *module, t *tables) ([]*flow, error) {
 		}
 		functions[i].locals = slices.Clone(functions[i].locals)
 		functions[i].locals[firstLocalCount]-- // the stack pointer has become a parameter
-		m.signatures[i] = m.signature(2)
+		m.signatures[i] = m.signature(2, 1)
 	}
 	for i, f := range flows {
 		if f != nil {
@@ -66,5 +66,6 @@ func rewriteCode(m *module, t *tables) ([]*flow, error) {
 		}
 	}
 	m.setFunctions(functions)
+	m.shortenCopies()
 	return flows, nil
 }

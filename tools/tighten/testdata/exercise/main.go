@@ -173,6 +173,30 @@ func churn() (sum int) {
 	return sum
 }
 
+// copies moves bytes of every short length over themselves, in both directions, and then arrays of odd sizes.
+func copies() (hash uint32) {
+	var bytes [300]byte
+	mix := func() {
+		for i := range bytes {
+			hash = hash*31 + uint32(bytes[i])
+			bytes[i] = byte(i + 1)
+		}
+	}
+	for length := range 40 {
+		for from := range 20 {
+			copy(bytes[10:10+length], bytes[from:])
+			mix()
+		}
+	}
+	for from := range 20 {
+		*(*[45]byte)(bytes[10:]) = [45]byte(bytes[from:])
+		*(*[128]byte)(bytes[100:]) = [128]byte(bytes[90+from:])
+		*(*[53]byte)(bytes[230+from/2:]) = [53]byte{}
+		mix()
+	}
+	return hash
+}
+
 var garbage []byte
 
 func main() { run() }
@@ -183,6 +207,7 @@ func run() {
 	println("sink", s.step(780), s.cleanUp)
 	println("churn", churn())
 	useTypes()
+	println("copies", copies())
 
 	total := 0
 	for n := grow(3000, &total); n != nil; n = n.left {
