@@ -4,6 +4,7 @@
 # make coverage    the share of each package that the Go tests run, without the corpus
 # make lint        golangci-lint, tsc and ESLint
 # make bench       speed, size and steps beside spirv-opt; see docs/contributing.md for its options
+# make profile     record again which calls the WebAssembly modules inline
 # make soak        optimize and verify random shaders; COUNT, SEED and WAYS choose them
 # make playground  serve the playground; "make site" writes it to build/site
 
@@ -11,7 +12,10 @@ SHELL := bash
 # tools/tighten knows only some releases of Go, and the download's size depends on which one builds it.
 # Any other go command fetches this one. To try another: make GOTOOLCHAIN=go1.27.3
 export GOTOOLCHAIN := go1.26.8
-GO_WASM = GOARCH=wasm go build -trimpath -buildvcs=false -o $@
+# Calls are dear in WebAssembly, so the hottest are inlined. The compiler's own limits would add 100 KB to the download, and no speed.
+PROFILE := wasm/hot.pgo
+HOT_INLINING := -pgo=$(PROFILE) -gcflags=all=-d=pgoinlinecdfthreshold=80,pgoinlinebudget=220
+GO_WASM = GOARCH=wasm go build -trimpath -buildvcs=false $(HOT_INLINING) -o $@
 GO_FILES := go.mod $(shell find cmd core internal opt reflect spirv verify wasm wgsl -name '*.go' ! -name '*_test.go' ! -path '*/testkit/*' 2>/dev/null)
 TS_FILES := js/tsconfig.json $(shell find js/src -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
@@ -20,7 +24,7 @@ NPX := node_modules/.bin
 MODULES := $(addprefix js/dist/shaderopt,.wasm -full.wasm -gojs.wasm -cli.wasm)
 SHADERS ?= testdata
 
-.PHONY: all package demo test coverage lint bench soak playground site clean
+.PHONY: all package demo test coverage lint bench profile soak playground site clean
 .DELETE_ON_ERROR:
 
 all: bin/shaderopt package
@@ -38,7 +42,7 @@ js/dist/shaderopt.wasm: BUILD = GOOS=wasip1 $(GO_WASM) $(NO_INLINING) -buildmode
 js/dist/shaderopt-full.wasm: BUILD = GOOS=wasip1 $(GO_WASM) -buildmode=c-shared ./wasm/reactor
 js/dist/shaderopt-gojs.wasm: BUILD = GOOS=js $(GO_WASM) ./wasm/gojs
 js/dist/shaderopt-cli.wasm: BUILD = GOOS=js $(GO_WASM) ./cmd/shaderopt
-$(MODULES): $(GO_FILES) $(wildcard tools/tighten/*.go) $(TOOLCHAIN)
+$(MODULES): $(GO_FILES) $(PROFILE) $(wildcard tools/tighten/*.go) $(TOOLCHAIN)
 	rm -f $@ && $(BUILD)
 	go run ./tools/tighten $@
 
@@ -78,6 +82,9 @@ lint: package
 bench: all
 	@peers=$${SHADEROPT_TOOLS:-../shared/tools}/peers; [ ! -x $$peers ] || PATH=$$($$peers)/bin:$$PATH; \
 	go run ./tools/bench $(BENCH) $(SHADERS)
+
+profile:
+	go run -trimpath ./tools/profile $(PROFILE)
 
 soak:
 	@go run ./tools/soak $(if $(COUNT),-count $(COUNT)) $(if $(SEED),-seed $(SEED)) $(if $(WAYS),-ways $(WAYS))
