@@ -69,6 +69,9 @@ func (z *Minifier) isBuiltinType(id nodeID) bool {
 	if n.Kind != syntax.Ident || z.src.Info[id].Class != check.IsType || t.dropped || t.entity != 0 {
 		return false
 	}
+	if z.src.SymbolOf(id) != 0 {
+		return false // a structure's name, in whose place its member is now written
+	}
 	word := z.src.Word(id)
 	isShape := strings.HasPrefix(word, "vec") || strings.HasPrefix(word, "mat")
 	isGeneric := word == "array" || isShape && !strings.ContainsAny(word[len(word)-1:], "fhiu")

@@ -46,6 +46,17 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestEntryPointsThatShareAnOutputEachGetItsMember(t *testing.T) {
+	source, want := "struct Output { @location(0) c: vec2f }", ""
+	for i := range 9 {
+		source += fmt.Sprintf("@fragment fn f%d() -> Output { return Output(); }", i)
+		want += fmt.Sprintf("@fragment fn f%d()->@location(0)vec2f{return vec2f();}", i)
+	}
+	if got, _ := shorten(t, source); got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
 // These have an entry point, since a library gains no declaration.
 func TestTextOfEntryPoints(t *testing.T) {
 	for source, want := range map[string]string{

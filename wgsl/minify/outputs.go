@@ -37,19 +37,38 @@ func (z *Minifier) unwrapOutput(resultType *syntax.Node, returns []nodeID) {
 	}
 	isOtherValue := func(value nodeID) bool {
 		call := &src.Nodes[value]
-		return call.Kind != syntax.Call || call.B == 0 || z.tokens[call.First].entity != structure
+		return call.Kind != syntax.Call || z.tokens[call.First].entity != structure
 	}
 	text, ok := z.asResult(&src.Nodes[member])
 	if !ok || slices.ContainsFunc(returns, isOtherValue) {
 		return
 	}
-	z.tokens[resultType.Token].entity, z.tokens[resultType.Token].text = 0, text
+	z.respell(resultType.Token, text)
 	for _, value := range returns {
 		call := &src.Nodes[value]
+		if call.B == 0 { // O()  =>  vec4f()
+			z.respell(call.First, z.typeOf(&src.Nodes[member]))
+			continue
+		}
 		argument := &src.Nodes[call.B]
 		z.drop(call.First, argument.First-1)
 		z.drop(argument.Last+1, call.Last)
 	}
+}
+
+// respell writes other text in the place of a name.
+func (z *Minifier) respell(t tokenID, text string) {
+	z.tokens[t].entity = 0
+	z.tokens[t].text = text
+}
+
+// typeOf spells the type of a member, which follows its name and a colon.
+func (z *Minifier) typeOf(member *syntax.Node) string {
+	var text strings.Builder
+	for t := member.Token + 2; t <= member.Last; t++ {
+		text.WriteString(z.src.TokenText(t))
+	}
+	return text.String()
 }
 
 // asResult spells a member without its name, if it mentions nothing that the shader declares and nothing about layout.
