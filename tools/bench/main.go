@@ -17,6 +17,7 @@ import (
 
 var (
 	everything = flag.Bool("all", false, "time every operation, not only -O")
+	rounds     = flag.Int("rounds", 5, "take so many turns with the peer; a ratio is the median of theirs")
 	speedOnly  = flag.Bool("speed", false, "leave out sizes and steps")
 )
 
@@ -32,8 +33,8 @@ type set struct {
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	if flag.NArg() == 0 {
-		log.Fatal("usage: bench [-all] [-speed] [-reduce N] [-reduce-only] [-growth N] FOLDER...")
+	if flag.NArg() == 0 || *rounds < 1 {
+		log.Fatal("usage: bench [-all] [-speed] [-rounds N] [-reduce N] [-reduce-only] [-growth N] FOLDER...")
 	}
 	if *runPredicate {
 		bePredicate(flag.Args())

@@ -48,15 +48,20 @@ func TestReportsCompareWithThePeers(t *testing.T) {
 	check(os.Mkdir(filepath.Join(tools, "peer-time"), 0o700))
 	check(os.WriteFile(filepath.Join(tools, "peer-time/peer-time"), []byte("#!/bin/sh\nprintf 'a\\t50\\t0\\n'\n"), 0o700))
 	t.Setenv("SHADEROPT_TOOLS", tools)
-	testenv.StandIn(t, "node", `case $1 in *time.mjs) echo '[{"interface":"Node","operation":"-O","milliseconds":[4]}]';; *) echo 7;; esac`)
+	// Node takes 10, 2 and 4 milliseconds in turn.
+	testenv.StandIn(t, "node", `case $1 in *time.mjs) ;; *) echo 7; exit;; esac
+		while true; do for ms in 10 2 4; do
+			read operation || exit 0
+			echo '[{"interface":"Node","operation":"'$operation'","milliseconds":['$ms']}]'
+		done; done`)
 	testenv.StandIn(t, "spirv-opt", `exec bin/shaderopt "$@"`)
 	testenv.StandIn(t, "spirv-reduce", `in=$1; cp "$1" "$3"; shift 4; "$@" "$in"`)
 	for _, name := range []string{"spirv-val", "spirv-dis", "spirv-as"} {
 		testenv.StandIn(t, name, "")
 	}
 
-	expectRows(t, []string{"-all", folder},
-		`Left out: 1 \.spv`, `-O +Node +[\d.]+ +4\.0 +4\.00 +12\.5`, `disassemble +wazero +[\d.]+`,
+	expectRows(t, []string{"-all", "-rounds", "3", folder},
+		`Left out: 1 \.spv`, `-O +Node +[\d.]+ +2\.0 +2\.00 +12\.5 +5\.0 to 25\.0`, `disassemble +wazero +[\d.]+`,
 		`in Node +7\.0 +an empty Go reactor +7\.0`, `-O +bytes +\d+ +\d+ +1\.000`, `mean of 1 +\d+ +\d+ +1\.000`,
 		`opcode +1 +\d+ +\d+ +\d+ +1\n`)
 }

@@ -1,13 +1,13 @@
 // Runs in Node and in Chromium.
 
-/** The best of three runs of each shader, after rounds that let the engine optimize its code. */
-async function timeEach(shaders, run) {
-  const deadline = performance.now() + 1000;
+/** The best of three runs of each shader, after at least one that warms up, for so many milliseconds. */
+async function timeEach(shaders, run, warmUp) {
+  const deadline = performance.now() + warmUp;
   do for (const shader of shaders) await run(shader);
   while (performance.now() < deadline);
 
   const best = shaders.map(() => Infinity);
-  for (let round = 0; round < 3; round++) {
+  for (let pass = 0; pass < 3; pass++) {
     for (const [i, shader] of shaders.entries()) {
       const start = performance.now();
       const pending = run(shader);
@@ -29,37 +29,50 @@ function keepsHalf(shader) {
   };
 }
 
-/** An operation is a flag of optimize, or the name of another method. */
-export async function measure(name, { load, ShaderError }, shaders, operations) {
-  const shaderopt = await load({ full: operations.length > 1 });
+/** Says how long to warm an operation up. An engine needs a second to optimize the code, but only once. */
+function warmer() {
+  const warm = new Set();
+  return (operation) => {
+    const milliseconds = warm.has(operation) ? 0 : 1000;
+    warm.add(operation);
+    return milliseconds;
+  };
+}
+
+/** Returns a function that gives a list with one timing of an operation: a flag of optimize, or the name of another method. */
+export async function timer(name, { load, ShaderError }, shaders, full) {
+  const shaderopt = await load({ full });
   const excuse = (error) => {
     if (error !== enough && !(error instanceof ShaderError && error.kind === 'input')) throw error;
   };
-  const timings = [];
-  for (const operation of operations) {
+  const warmUp = warmer();
+  return async (operation) => {
     const [method, options] = operation.startsWith('-') ? ['optimize', { flags: [operation] }] : [operation, {}];
     const inputs = method === 'assemble' ? shaders.map((shader) => shaderopt.disassemble(shader)) : shaders;
-    const milliseconds = await timeEach(inputs, (shader) => {
+    const run = (shader) => {
       if (method === 'reduce') return shaderopt.reduce(shader, keepsHalf(shader)).catch(excuse);
       try {
         shaderopt[method](shader, method === 'verify' ? shader : options);
       } catch (error) {
         excuse(error);
       }
-    });
-    timings.push({ interface: name, operation, milliseconds });
-  }
-  return timings;
+    };
+    return [{ interface: name, operation, milliseconds: await timeEach(inputs, run, warmUp(operation)) }];
+  };
 }
 
-/** The browser's own front end. Its cache knows a shader by its text, so each gets a new comment. */
-export async function measureBrowser(shaders) {
+/** The same for the browser's own front end, which is the peer of -O. Its cache knows a shader by its text, so each gets a new comment. */
+export async function browserTimer(shaders) {
   const device = await (await navigator.gpu?.requestAdapter())?.requestDevice();
-  if (!device) return [];
   let serial = 0;
   const compile = (code) => device.createShaderModule({ code: `${code}\n//${serial++}` });
-  // Each answer is a trip to another process, so time whole rounds and share the time out by size.
-  const [total] = await timeEach([shaders], (all) => all.map(compile).at(-1).getCompilationInfo());
   const length = shaders.join('').length;
-  return [{ interface: "Chromium's createShaderModule", operation: '-O', peer: true, milliseconds: shaders.map((code) => (total * code.length) / length) }];
+  const warmUp = warmer();
+  return async (operation) => {
+    if (!device || operation !== '-O') return [];
+    // Each answer is a trip to another process, so time all shaders together and share the time out by size.
+    const [total] = await timeEach([shaders], (all) => all.map(compile).at(-1).getCompilationInfo(), warmUp(operation));
+    const milliseconds = shaders.map((code) => (total * code.length) / length);
+    return [{ interface: "Chromium's createShaderModule", operation, peer: true, milliseconds }];
+  };
 }

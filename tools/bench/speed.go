@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -31,14 +29,14 @@ func (t timing) total() (sum float64) {
 	return sum
 }
 
-// timeEach takes the best of three runs of each shader, as peer-time does, after one round to warm up.
+// timeEach takes the best of three runs of each shader, as peer-time does, after one to warm up.
 func timeEach(s *set, where, operation string, run func(i int)) timing {
 	t := timing{Interface: where, Operation: operation, Milliseconds: slices.Repeat([]float64{math.Inf(1)}, len(s.shaders))}
-	for round := range 4 {
+	for pass := range 4 {
 		for i := range s.shaders {
 			start := time.Now()
 			run(i)
-			if round > 0 {
+			if pass > 0 {
 				t.Milliseconds[i] = min(t.Milliseconds[i], float64(time.Since(start))/1e6)
 			}
 		}
@@ -58,27 +56,30 @@ func operations(s *set) []string {
 	}
 }
 
-// timeGo times an operation natively and under wazero. A refusal, as of a translation, is timed like a result.
-func timeGo(s *set, h *host.Host, operation string) []timing {
+// A timer takes a new timing at each call.
+type timer func() timing
+
+// goInterfaces times an operation natively and under wazero. A refusal, as of a translation, is timed like a result.
+func goInterfaces(s *set, h *host.Host, operation string) (native, hosted timer) {
 	var options core.Options
 	if strings.HasPrefix(operation, "-") {
 		options = must(core.ParseFlags([]string{operation}))
 	}
 	switch operation {
 	case "validate":
-		return timeBoth(s, operation, options,
+		return timers(s, operation, options,
 			func(input []byte, o core.Options) (any, error) { return nil, core.Validate(input, o) },
 			func(ctx context.Context, input []byte, o core.Options) (any, error) {
 				return nil, h.Validate(ctx, input, o)
 			})
 	case "verify":
-		return timeBoth(s, operation, options,
+		return timers(s, operation, options,
 			func(input []byte, o core.Options) (core.Comparison, error) { return core.Verify(input, input, o) },
 			func(ctx context.Context, input []byte, o core.Options) (core.Comparison, error) {
 				return h.Verify(ctx, input, input, o)
 			})
 	case "reduce":
-		return timeBoth(s, operation, options,
+		return timers(s, operation, options,
 			func(input []byte, o core.Options) ([]byte, error) { return core.Reduce(input, o, keepsHalf(input)) },
 			func(ctx context.Context, input []byte, o core.Options) ([]byte, error) {
 				return h.Reduce(ctx, input, o, keepsHalf(input))
@@ -88,15 +89,15 @@ func timeGo(s *set, h *host.Host, operation string) []timing {
 		for _, shader := range s.shaders {
 			texts.shaders = append(texts.shaders, must(core.Disassemble(shader, options)))
 		}
-		return timeBoth(texts, operation, options, core.Assemble, h.Assemble)
+		return timers(texts, operation, options, core.Assemble, h.Assemble)
 	case "reflect":
-		return timeBoth(s, operation, options, core.Reflect, h.Reflect)
+		return timers(s, operation, options, core.Reflect, h.Reflect)
 	case "loops":
-		return timeBoth(s, operation, options, core.Loops, h.Loops)
+		return timers(s, operation, options, core.Loops, h.Loops)
 	case "disassemble":
-		return timeBoth(s, operation, options, core.Disassemble, h.Disassemble)
+		return timers(s, operation, options, core.Disassemble, h.Disassemble)
 	default:
-		return timeBoth(s, operation, options, core.Optimize, h.Optimize)
+		return timers(s, operation, options, core.Optimize, h.Optimize)
 	}
 }
 
@@ -113,46 +114,84 @@ func keepsHalf(input []byte) func([]byte) (bool, error) {
 	}
 }
 
-func timeBoth[T any](s *set, operation string, options core.Options,
+func timers[T any](s *set, operation string, options core.Options,
 	native func([]byte, core.Options) (T, error), hosted func(context.Context, []byte, core.Options) (T, error),
-) []timing {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // the collector gets no thread of its own
-	return []timing{
-		timeEach(s, "native", operation, func(i int) { _, _ = native(s.shaders[i], options) }),
-		timeEach(s, "wazero", operation, func(i int) { _, _ = hosted(context.Background(), s.shaders[i], options) }),
+) (timer, timer) {
+	timerOf := func(where string, run func(i int)) timer {
+		return func() timing {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // the collector gets no thread of its own
+			return timeEach(s, where, operation, run)
+		}
 	}
+	return timerOf("native", func(i int) { _, _ = native(s.shaders[i], options) }),
+		timerOf("wazero", func(i int) { _, _ = hosted(context.Background(), s.shaders[i], options) })
 }
 
-func timeJavaScript(s *set) (timings []timing) {
-	node := exec.Command("node", append([]string{"tools/bench/time.mjs", s.folder}, operations(s)...)...)
-	node.Stderr = os.Stderr
-	check(json.Unmarshal(must(node.Output()), &timings))
-	return timings
+// A round has one timing of an operation for each interface, all taken within a few seconds.
+type round []timing
+
+// ratio is how many times as fast as the peer one of the interfaces was.
+func (r round) ratio(i int) (ratio float64, ok bool) {
+	peer := slices.IndexFunc(r, func(t timing) bool { return t.Peer })
+	if peer < 0 {
+		return 0, false
+	}
+	return r[peer].total() / r[i].total(), true
+}
+
+// timeRounds lets the interfaces and the peer take turns, so that a machine whose speed drifts moves both sides of each ratio.
+// An operation without a peer gets one round.
+func timeRounds(s *set, h *host.Host, js *javaScript, operation string) (all []round) {
+	native, hosted := goInterfaces(s, h, operation)
+	for range *rounds {
+		r := round{native()}
+		if s.hasPeer() && (operation == "-O" || operation == "-Os") {
+			r = append(r, timePeer(s, operation))
+		}
+		r = append(r, js.time(operation)...)
+		r = append(r, hosted())
+		all = append(all, r)
+		if _, hasPeer := r.ratio(0); !hasPeer {
+			break
+		}
+	}
+	return all
+}
+
+// speedRow has each shader's best time of all rounds, and the median and the range of the rounds' ratios.
+func speedRow(s *set, all []round, i int) string {
+	best := all[0][i]
+	best.Milliseconds = slices.Clone(best.Milliseconds)
+	var ratios []float64
+	for _, r := range all {
+		for shader, ms := range r[i].Milliseconds {
+			best.Milliseconds[shader] = min(best.Milliseconds[shader], ms)
+		}
+		if ratio, ok := r.ratio(i); ok {
+			ratios = append(ratios, ratio)
+		}
+	}
+	row := fmt.Sprintf("%s\t%s\t%.1f\t%.1f\t%.2f\t",
+		best.Operation, best.Interface, float64(s.bytes)/best.total()/1e3, best.total(), slices.Max(best.Milliseconds))
+	if len(ratios) == 0 {
+		return row + "\t"
+	}
+	slices.Sort(ratios)
+	return row + fmt.Sprintf("%.1f\t%.1f to %.1f", ratios[(len(ratios)-1)/2], ratios[0], ratios[len(ratios)-1])
 }
 
 func reportSpeed(s *set) {
 	h := must(host.New(context.Background(), must(os.ReadFile("js/dist/shaderopt-full.wasm"))))
 	defer h.Close(context.Background())
-	var timings []timing
-	for _, operation := range operations(s) {
-		if s.hasPeer() && (operation == "-O" || operation == "-Os") {
-			timings = append(timings, timePeer(s, operation))
-		}
-		timings = append(timings, timeGo(s, h, operation)...)
-	}
-	timings = append(timings, timeJavaScript(s)...)
-	slices.SortStableFunc(timings, func(a, b timing) int {
-		return slices.Index(operations(s), a.Operation) - slices.Index(operations(s), b.Operation)
-	})
+	js := startJavaScript(s)
+	defer js.stop()
 
-	rows := []string{"Speed\t\tMB/s\ttotal ms\tslowest ms\ttimes the peer"}
-	for _, t := range timings {
-		ratio := ""
-		if i := slices.IndexFunc(timings, func(p timing) bool { return p.Peer && p.Operation == t.Operation }); i >= 0 {
-			ratio = fmt.Sprintf("%.1f", timings[i].total()/t.total())
+	rows := []string{"Speed\t\tMB/s\ttotal ms\tslowest ms\ttimes the peer\tin the rounds"}
+	for _, operation := range operations(s) {
+		all := timeRounds(s, h, js, operation)
+		for i := range all[0] {
+			rows = append(rows, speedRow(s, all, i))
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%.1f\t%.1f\t%.2f\t%s",
-			t.Operation, t.Interface, float64(s.bytes)/t.total()/1e3, t.total(), slices.Max(t.Milliseconds), ratio))
 	}
 	table(rows)
 }
