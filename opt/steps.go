@@ -96,7 +96,11 @@ func (o *Optimizer) removeCopies() {
 }
 
 func (o *Optimizer) regroup() {
-	o.alternateWithSweeps(target.MostRegroupRounds, func(f ir.ID) bool { return o.regrouper.Function(&o.Context, f) })
+	regroup := func(f ir.ID) bool { return o.regrouper.Function(&o.Context, f) }
+	// Whole vectors come first, since a factor that all lanes share can no longer be seen once they are apart.
+	o.alternateWithSweeps(target.MostRegroupRounds, regroup)
+	o.alternateWithSweeps(target.MostRegroupRounds, func(f ir.ID) bool { return o.regrouper.SplitLanes(&o.Context, f) })
+	o.alternateWithSweeps(target.MostRegroupRounds, regroup)
 }
 
 // alternateWithSweeps runs a pass on each function, and a sweep whenever it reports a change.

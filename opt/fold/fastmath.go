@@ -1,9 +1,6 @@
 package fold
 
 import (
-	"math"
-
-	"github.com/shaderopt/shaderopt/opt/target"
 	"github.com/shaderopt/shaderopt/spirv"
 	"github.com/shaderopt/shaderopt/spirv/ir"
 )
@@ -11,6 +8,11 @@ import (
 // fastFloat may reassociate, and ignore NaN, infinity and the sign of zero, as Vulkan and WGSL allow.
 func (f *Folder) fastFloat(v ir.ID) ir.ID {
 	m, t, op := f.M, f.M.Type(v), f.M.Op(v)
+	if op == spirv.GLSLFMix || op == spirv.OpFSub || op == spirv.OpFMul {
+		if simpler := f.masked(v); simpler != ir.None {
+			return simpler
+		}
+	}
 	switch op {
 	case spirv.OpFAdd, spirv.OpFSub:
 		switch x, y := f.args2(v); {
@@ -32,7 +34,7 @@ func (f *Folder) fastFloat(v ir.ID) ir.ID {
 		case op != spirv.OpDot && f.withInnerConstant(x, y, op):
 			return f.regroup(op, x, f.Op(spirv.OpFMul, m.Type(y), m.Arg(x, 1), y))
 		}
-	case spirv.OpMatrixTimesVector, spirv.OpVectorTimesMatrix:
+	case spirv.OpMatrixTimesVector, spirv.OpVectorTimesMatrix, spirv.GLSLCross:
 		if x, y := f.args2(v); f.isFloat(x, 0) || f.isFloat(y, 0) {
 			return m.Null(t)
 		}
@@ -43,11 +45,11 @@ func (f *Folder) fastFloat(v ir.ID) ir.ID {
 			if reciprocal := f.Op(op, t, f.FloatConst(t, 1), y); m.IsConstant(reciprocal) {
 				return f.Op(spirv.OpFMul, t, x, reciprocal)
 			}
+		} else if f.hasFullPrecision(v) && !f.KeepsShort {
+			if divisor := f.SplatOf(y); divisor != ir.None {
+				return f.Op(spirv.OpVectorTimesScalar, t, x, f.reciprocal(divisor))
+			}
 		}
-	case spirv.GLSLPow:
-		return f.power(v)
-	case spirv.GLSLSmoothStep:
-		return f.smoothStep(v)
 	case spirv.OpFMod:
 		// Only with a power of two is the remainder of a whole number exact.
 		if c, known := f.FloatOf(m.Arg(v, 1)); known && isPowerOfTwo(c) {
@@ -60,6 +62,8 @@ func (f *Folder) fastFloat(v ir.ID) ir.ID {
 		} else if f.isFloat(m.Arg(v, 2), 1) {
 			return y
 		}
+	default:
+		return f.builtIn(v)
 	}
 	return ir.None
 }
@@ -75,48 +79,4 @@ func (f *Folder) regroup(op spirv.Op, x, merged ir.ID) ir.ID {
 		return ir.None // it overflowed
 	}
 	return f.Op(op, f.M.Type(x), f.M.Arg(x, 0), merged)
-}
-
-// smoothStep moves constant edges into one multiply-add, which can then merge with what computes x.
-//
-//	smoothstep(2, 6, x)  =>  smoothstep(0, 1, x * 0.25 - 0.5)
-func (f *Folder) smoothStep(v ir.ID) ir.ID {
-	m, t := f.M, f.M.Type(v)
-	low, knowsLow := f.FloatOf(m.Arg(v, 0))
-	high, knowsHigh := f.FloatOf(m.Arg(v, 1))
-	// Edges that lie close together, for their size, would lose their difference in the rounding.
-	isWide := math.Abs(high-low) > max(1, math.Abs(low))/1024
-	if !knowsLow || !knowsHigh || !isWide || low == 0 && high == 1 || m.Width(t) < 32 || m.Has(v, ir.Relaxed) {
-		return ir.None
-	}
-	scaled := f.Op(spirv.OpFMul, t, m.Arg(v, 2), f.FloatConst(t, 1/(high-low)))
-	x := f.Op(spirv.OpFSub, t, scaled, f.FloatConst(t, low/(high-low)))
-	return f.Op(spirv.GLSLSmoothStep, t, f.FloatConst(t, 0), f.FloatConst(t, 1), x)
-}
-
-// wholePower multiplies by repeated squaring.
-func (f *Folder) wholePower(x ir.ID, exponent int) ir.ID {
-	if exponent == 1 {
-		return x
-	}
-	t := f.M.Type(x)
-	if exponent%2 == 1 {
-		return f.Op(spirv.OpFMul, t, f.wholePower(x, exponent-1), x)
-	}
-	root := f.wholePower(x, exponent/2)
-	return f.Op(spirv.OpFMul, t, root, root)
-}
-
-func (f *Folder) power(v ir.ID) ir.ID {
-	x, y := f.args2(v)
-	exponent, _ := f.FloatOf(y)
-	switch t := f.M.Type(v); {
-	case exponent >= 1 && exponent <= target.HighestMultipliedPower && exponent == math.Trunc(exponent):
-		return f.wholePower(x, int(exponent))
-	case f.isFloat(y, 0.5):
-		return f.Op(spirv.GLSLSqrt, t, x)
-	case f.isFloat(x, 2):
-		return f.Op(spirv.GLSLExp2, t, y)
-	}
-	return ir.None
 }

@@ -18,6 +18,8 @@ type Folder struct {
 	Flags ir.Flags
 	// Raising says which instructions may move in front of a construct, so that two paths share them.
 	Raising Raising
+	// KeepsShort turns off the rules that spell one instruction as several.
+	KeepsShort bool
 
 	exactFloats bool // IEEE 754 with its default rounding tells what floats do
 	fastMath    bool

@@ -164,6 +164,9 @@ func (u *Unroller) paysInSpeed() reason {
 		return "the copies would put too many branches in a row"
 	case u.size() <= target.SmallUnrolled:
 		return u.fitsIn(target.LargestUnrolled)
+	case u.c.FastMath && l.Exact() && !trip.loads && u.trips() <= target.MostTripsDriversUnroll:
+		// The driver would unroll it too, but not regroup the constants that then appear.
+		return u.fitsIn(target.LargestUnrolled)
 	case saved < target.LeastUnrollingGain:
 		return "too little of each trip would fold away"
 	case trip.loads && (u.trips() > target.MostTripsDriversUnroll || float64(u.trips())*trip.cycles > target.DearestUnrolledWithLoads):

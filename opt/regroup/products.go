@@ -40,10 +40,34 @@ func (r *Regrouper) addFactors(v ir.ID, inverse bool) {
 		factor := r.scalarIfSplat(arg)
 		if isProduct(m.Op(factor)) && r.uses.DiesWithUser(arg) && r.isPart(factor) {
 			r.addFactors(factor, divides)
-		} else {
+		} else if m.Op(factor) == spirv.GLSLNormalize && m.IsVector(m.Type(factor)) && r.isPart(factor) {
+			vector, scale := r.unscale(factor)
+			r.operands = append(r.operands, operand{vector, divides}, operand{scale, divides})
+		} else if !r.addScaledLanes(factor, divides) {
 			r.operands = append(r.operands, operand{factor, divides})
 		}
 	}
+}
+
+// addScaledLanes takes apart a vector whose lanes all have the same factor, and reports whether v is one.
+//
+//	vec2(a * s, b * s)  =>  vec2(a, b) * s
+func (r *Regrouper) addScaledLanes(v ir.ID, inverse bool) bool {
+	m := r.m
+	if m.Op(v) != spirv.OpCompositeConstruct || !r.isPart(v) || m.Op(m.Arg(v, 0)) != spirv.OpFMul {
+		return false
+	}
+	factor := m.Arg(m.Arg(v, 0), 1)
+	lanes := slices.Clone(m.Args(v))
+	for i, lane := range lanes {
+		lanes[i] = r.otherFactor(lane, factor)
+		if lanes[i] == ir.None || m.IsVector(m.Type(lane)) {
+			return false
+		}
+	}
+	r.parts = append(r.parts, m.Args(v)...)
+	r.operands = append(r.operands, operand{r.f.Op(spirv.OpCompositeConstruct, m.Type(v), lanes...), inverse}, operand{factor, inverse})
+	return true
 }
 
 // isScaledRoot matches a product or quotient with a square root in it, which nothing uses but its own square.
@@ -100,12 +124,25 @@ func (r *Regrouper) multiplyGroup(product ir.ID, group []operand) ir.ID {
 func (r *Regrouper) cancel(first int) {
 	for i := len(r.operands) - 1; i > first && len(r.operands) > first+2; i-- {
 		factor := r.operands[i]
-		if twin := slices.Index(r.operands[first:i], operand{factor.value, !factor.inverse}); twin >= 0 {
+		undoes := func(other operand) bool { return r.cancels(factor, other) }
+		if twin := slices.IndexFunc(r.operands[first:i], undoes); twin >= 0 {
 			r.operands = slices.Delete(r.operands, i, i+1)
 			r.operands = slices.Delete(r.operands, first+twin, first+twin+1)
 			i--
 		}
 	}
+}
+
+// cancels reports whether the product of two factors is one. A reciprocal that others share is a factor like any other.
+func (r *Regrouper) cancels(a, b operand) bool {
+	m := r.m
+	if a.inverse != b.inverse {
+		return a.value == b.value
+	}
+	isReciprocal := func(x, of ir.ID) bool {
+		return m.Op(x) == spirv.OpFDiv && r.isFree(x) && m.Arg(x, 1) == of && r.isOne(m.Arg(x, 0))
+	}
+	return isReciprocal(a.value, b.value) || isReciprocal(b.value, a.value)
 }
 
 // pairRoots joins two factors that are the same square root.
@@ -150,17 +187,14 @@ func (r *Regrouper) reciprocal(x ir.ID) ir.ID {
 // isRoot reports whether v ends in a square root.
 func (r *Regrouper) isRoot(v ir.ID) bool {
 	op := r.m.Op(v)
-	return (op == spirv.GLSLSqrt || op == spirv.GLSLLength || op == spirv.GLSLDistance) && r.isFree(v)
+	return (op == spirv.GLSLSqrt || op == spirv.GLSLLength) && r.isFree(v)
 }
 
 // square is what a root is taken of.
 func (r *Regrouper) square(root ir.ID) ir.ID {
 	m, x := r.m, r.m.Arg(root, 0)
-	switch m.Op(root) {
-	case spirv.GLSLSqrt:
+	if m.Op(root) == spirv.GLSLSqrt {
 		return x
-	case spirv.GLSLDistance:
-		x = r.f.Op(spirv.OpFSub, m.Type(x), x, m.Arg(root, 1))
 	}
 	if !m.IsVector(m.Type(x)) {
 		return r.times(x, x)

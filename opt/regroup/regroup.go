@@ -27,13 +27,18 @@ type Regrouper struct {
 	ranks     ir.Table[rank]   // of each value in the function
 	positions ir.Table[uint32] // of each value: they rise through a region
 	absorbed  ir.Table[bool]   // into an expression that has been looked at
-	products  ir.Table[uint16] // of a matrix: how many of its uses are products that could be regrouped
+	grains    ir.Table[grain]
+	waves     ir.Table[uint16] // of an angle: how many sines and cosines are taken of it
 	divided   ir.Table[uint16] // of a divisor: how many divisions it is in
+	demands   ir.Table[demand] // of a matrix
 
 	parts     []ir.ID // the operations of the expression at hand
 	operands  []operand
 	multiples []multiple // with constant, its terms once it is multiplied out
 	constant  float64
+	// Besides the parts, the new expression saves the cycles of saved for certain, and those of hoped if other expressions follow it.
+	saved, hoped float64
+	seesShared   bool // whether multiplying out may look into values that have other users
 }
 
 // A rank says how often a value must be computed. Constants have zero. Above them, each loop that a value varies in adds two,
@@ -48,20 +53,11 @@ type operand struct {
 
 // Function reports whether it has changed a function.
 func (r *Regrouper) Function(c *pass.Context, f ir.ID) (changed bool) {
-	m := c.M
-	r.m, r.code, r.divergence.TrustsMemory = m, r.code[:0], true
-	r.f.Reset(m, c.FastMath, c.Target)
-	if !r.f.FastMath() {
+	if !r.start(c, f) {
 		return false
 	}
-	r.uses.Count(m, f)
-	r.divergence.Analyze(m, f)
-	r.ranks.Clear(m)
-	r.positions.Clear(m)
-	r.absorbed.Clear(m)
-	r.products.Clear(m)
-	r.divided.Clear(m)
-	r.survey(m.Body(f), 0)
+	m := r.m
+	r.findDemands()
 	// Users come first, so that each expression is taken at its root.
 	for _, v := range slices.Backward(r.code) {
 		if r.absorbed.Get(v) {
@@ -75,6 +71,28 @@ func (r *Regrouper) Function(c *pass.Context, f ir.ID) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// start looks at a function, and reports whether it may be regrouped.
+func (r *Regrouper) start(c *pass.Context, f ir.ID) bool {
+	m := c.M
+	r.m, r.code, r.divergence.TrustsMemory = m, r.code[:0], true
+	r.f.Reset(m, c.FastMath, c.Target)
+	if !r.f.FastMath() {
+		return false
+	}
+	r.uses.Count(m, f)
+	r.divergence.Analyze(m, f)
+	r.ranks.Clear(m)
+	r.positions.Clear(m)
+	r.absorbed.Clear(m)
+	r.demands.Clear(m)
+	r.divided.Clear(m)
+	r.grains.Clear(m)
+	r.waves.Clear(m)
+	r.survey(m.Body(f), 0)
+	r.protectHashes()
+	return true
 }
 
 func (r *Regrouper) survey(region ir.ID, loops rank) {
@@ -100,6 +118,7 @@ func (r *Regrouper) survey(region ir.ID, loops rank) {
 			level += level & 1
 		}
 		r.ranks.Set(v, level)
+		r.grains.Set(v, r.findGrain(v))
 		if op < ir.OpRegion && r.isFree(v) {
 			r.code = append(r.code, v)
 			r.countSharedOperands(v)
@@ -134,7 +153,7 @@ func (r *Regrouper) isFree(v ir.ID) bool {
 	if m.NumArgs(v) == 0 || m.Has(v, ir.NoContraction|ir.Decorated|ir.NonUniform) || m.Has(m.Type(v), ir.Opaque) {
 		return false
 	}
-	return m.Op(m.Scalar(m.Type(m.Arg(v, 0)))) == spirv.OpTypeFloat
+	return m.Op(m.Scalar(m.Type(m.Arg(v, 0)))) == spirv.OpTypeFloat && r.grains.Get(v) != hashed
 }
 
 // isPart reports whether v belongs to the expression that is being built at the folder's place, and to no other.
@@ -161,10 +180,22 @@ func (r *Regrouper) improve(v ir.ID) ir.ID {
 		return r.ifCheaper(v, (*Regrouper).geometry)
 	case op == spirv.OpVectorTimesScalar && r.isConstantTransform(m.Arg(v, 0)) && m.IsConstant(m.Arg(v, 1)):
 		return r.scaleMatrix(m.Arg(v, 0), m.Arg(v, 1))
+	case op == spirv.GLSLFMin || op == spirv.GLSLFMax:
+		return r.firstCheaper(v, (*Regrouper).extreme)
+	case op == spirv.GLSLFMix:
+		return r.firstCheaper(v, (*Regrouper).linear)
+	case op == spirv.GLSLPow:
+		return r.ifCheaper(v, (*Regrouper).power)
+	case op == spirv.GLSLAtan2:
+		return r.angle(v)
+	case op == spirv.GLSLExp:
+		return r.ifCheaper(v, (*Regrouper).exponential)
+	case op == spirv.GLSLSin || op == spirv.GLSLCos:
+		return r.firstCheaper(v, (*Regrouper).wave, (*Regrouper).direction)
 	case isProduct(op):
-		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).product)
+		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).product, (*Regrouper).linearThroughShared)
 	case op == spirv.OpFAdd || op == spirv.OpFSub:
-		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).sum)
+		return r.firstCheaper(v, (*Regrouper).linear, (*Regrouper).sum, (*Regrouper).blend, (*Regrouper).linearThroughShared)
 	}
 	return ir.None
 }
@@ -185,15 +216,15 @@ func (r *Regrouper) firstCheaper(v ir.ID, ways ...func(*Regrouper, ir.ID) ir.ID)
 // ifCheaper lets rebuild take v's expression apart and build another, and returns that if it costs less.
 func (r *Regrouper) ifCheaper(v ir.ID, rebuild func(*Regrouper, ir.ID) ir.ID) ir.ID {
 	m := r.m
-	r.parts, r.operands = r.parts[:0], r.operands[:0]
+	r.parts, r.operands, r.saved, r.hoped = r.parts[:0], r.operands[:0], 0, 0
 	firstNew := ir.ID(m.Len())
 	rebuilt := rebuild(r, v)
-	before := 0.0
+	before := r.saved
 	for _, part := range r.parts {
 		before += r.weightedCycles(part)
 	}
 	// Small differences are within what the driver's own rules decide.
-	if rebuilt == ir.None || r.newCycles(rebuilt, firstNew) > before-target.LeastRegroupingGain {
+	if rebuilt == ir.None || r.newCycles(rebuilt, firstNew) > before+min(0, r.hoped-target.LeastRegroupingGain) {
 		for m.Prev(v) >= firstNew {
 			m.Remove(m.Prev(v))
 		}
@@ -245,42 +276,14 @@ func (r *Regrouper) moveUp(v, firstNew ir.ID) {
 	}
 }
 
-// newCycles adds up an expression as far as it is new.
-func (r *Regrouper) newCycles(v, firstNew ir.ID) float64 {
-	if v < firstNew || r.m.Parent(v) == ir.None {
-		return 0
-	}
-	cycles := r.weightedCycles(v)
-	for i, arg := range r.m.Args(v) {
-		if !slices.Contains(r.m.Args(v)[:i], arg) {
-			cycles += r.newCycles(arg, firstNew)
-		}
-	}
-	return cycles
-}
-
-// weightedCycles is what an operation costs for each time that the function runs, once it has left all the loops that it can.
-func (r *Regrouper) weightedCycles(v ir.ID) float64 {
-	m := r.m
-	_, cycles := target.Cycles(m, v)
-	if m.Op(v) == spirv.OpFDiv && r.isOne(m.Arg(v, 0)) {
-		// A reciprocal needs no multiplication, and all divisions by one value will share it.
-		cycles = (cycles - float64(m.Lanes(m.Type(v)))) / float64(max(1, r.divided.Get(m.Arg(v, 1))))
-	}
-	for loops := (r.rank(v) - 1) / 2; loops > 0 && cycles < 1e9; loops-- {
-		cycles *= target.UnknownTrips
-	}
-	return cycles
-}
-
 func (r *Regrouper) isOne(v ir.ID) bool { return v == r.f.FloatConst(r.m.Type(v), 1) }
 
 func (r *Regrouper) countSharedOperands(v ir.ID) {
 	switch r.m.Op(v) {
+	case spirv.GLSLSin, spirv.GLSLCos:
+		*r.waves.At(r.m.Arg(v, 0))++
 	case spirv.OpFDiv:
 		*r.divided.At(r.scalarIfSplat(r.m.Arg(v, 1)))++
-	case spirv.OpMatrixTimesVector, spirv.OpVectorTimesMatrix, spirv.OpMatrixTimesMatrix:
-		r.countProduct(v)
 	}
 }
 

@@ -105,3 +105,30 @@ func (r *Regrouper) takeOut(factor ir.ID) {
 	product := r.times(r.addAll(len(kept)), factor)
 	r.operands = append(r.operands, operand{value: product})
 }
+
+// blend finds a mix that is spelled out.
+//
+//	a * (1 - t) + b * t  =>  a + (b - a) * t
+func (r *Regrouper) blend(v ir.ID) ir.ID {
+	m, t := r.m, r.m.Type(v)
+	if m.Op(v) != spirv.OpFAdd {
+		return ir.None
+	}
+	for i := range 4 {
+		fading, rising := m.Arg(v, i/2), m.Arg(v, 1-i/2)
+		if !isProduct(m.Op(fading)) {
+			continue
+		}
+		rest := m.Arg(fading, i%2)
+		if m.Op(rest) != spirv.OpFSub || !r.isOne(m.Arg(rest, 0)) || !r.isPart(rest) {
+			continue
+		}
+		weight := m.Arg(rest, 1)
+		from, to := r.otherFactor(fading, rest), r.otherFactor(rising, weight)
+		if from != ir.None && to != ir.None && m.Type(from) == t && m.Type(to) == t {
+			r.parts = append(r.parts, v, fading, rising, rest)
+			return r.f.Op(spirv.OpFAdd, t, from, r.times(r.f.Op(spirv.OpFSub, t, to, from), weight))
+		}
+	}
+	return ir.None
+}

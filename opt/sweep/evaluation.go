@@ -36,6 +36,7 @@ func (e *evaluation) start(function ir.ID, instructions int) {
 	e.values.Clear(m)
 	e.state.reset()
 	e.f.Forget(instructions / 2)
+	e.f.KeepsShort = e.c.Goal == pass.Size
 	switch e.c.Goal {
 	case pass.Forced:
 		e.f.Raising = fold.RaiseNothing

@@ -245,11 +245,13 @@ func IsDear(m *ir.Module, v ir.ID) bool {
 
 // Regrouping under --fast-math.
 const (
-	LeastRegroupingGain = 0.5
-	// MostMatrixUsers is how many uses a product of matrices may have and still be taken apart. A mat3 of it counts as three.
-	MostMatrixUsers = 5
-	// HighestMultipliedPower is the whole exponent up to which multiplications are cheaper than a logarithm and an exponential.
-	HighestMultipliedPower = 10
+	LeastRegroupingGain = 0.3
+	// SecondLiteral is what a multiply-add pays in each lane for having two constants, where an instruction has room for one.
+	SecondLiteral = 0.4
+	// LeastHashFactor is the constant factor from which on a sine is taken to be a hash, whose angle must round as it did.
+	LeastHashFactor = 100
+	// MostPowerProducts is how many multiplications are cheaper than the logarithm and the exponential of a power.
+	MostPowerProducts = 5
 )
 
 // What both arms of an If may cost together and still be run unconditionally, so that selects can replace the branch.

@@ -28,7 +28,7 @@ const (
 	DeepestUnfolded    = 12 // of an expression of constants that only a driver folds
 	MostRegroupRounds  = 3
 	LargestRegrouped   = 64 // operations in one sum or product
-	DeepestMatrixChain = 6
+	DeepestMatrixChain = 8
 	MostCopyRounds     = 3
 	FarthestCopyWrite  = 4096 // instructions or writes between a copy and its last use
 )

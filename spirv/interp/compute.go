@@ -187,6 +187,9 @@ func (c *compiler) wholeValue(op spirv.Op, result value, operands []value) {
 			undefined = undefined || t.anyUndefined(operands[i].at, operands[i].cells)
 			undefined = undefined || t.Noise == FastMathNoise && t.anyExtreme(operands[i].at, operands[i].cells)
 		}
+		if op == spirv.GLSLMatrixInverse && t.Noise == FastMathNoise {
+			args[0].Lanes = t.shaken(args[0].Lanes)
+		}
 		status := sem.Eval(op, t.semValue(&result), args[:len(operands)]...)
 		for i := range result.cells {
 			t.undefined[result.at+i] = undefined

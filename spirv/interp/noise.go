@@ -21,6 +21,9 @@ const (
 	FastMathNoise       // the sign of zero, infinities, and numbers near the ends of the range
 )
 
+// reach is how many units in the last place noise may move a result.
+const reach = 4
+
 // disturb adds noise to a cell that op has just computed from some others.
 func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int) {
 	if t.Noise == BuiltInNoise && (status == sem.Exact || isArithmetic(op)) {
@@ -44,7 +47,9 @@ func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int
 		t.bits[at] = t.bits[operands[0]] // as x + (y-x)*a gives it, where the defining formula may be far off
 		return
 	}
-	const reach = 4
+	if t.Noise == FastMathNoise && t.scalars[at].Width >= 32 {
+		t.blur(op, at, operands)
+	}
 	sign := sem.SignBit(int(t.scalars[at].Width))
 	switch magnitude := t.bits[at] &^ sign; {
 	case magnitude == 0 && (t.Noise == FastMathNoise || status != sem.Exact):
@@ -53,6 +58,33 @@ func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int
 	case status != sem.Exact, isArithmetic(op) && magnitude&0x3f != 0: // a short number was not rounded
 		t.bits[at] += t.random()%(2*reach+1) - reach
 	}
+}
+
+// blur is for the functions whose error does not shrink with their result. An angle is rounded once more on its way into
+// turns, and a hyperbolic tangent is a difference from one.
+func (t *thread) blur(op spirv.Op, at int, operands []int) {
+	width, scale := int(t.scalars[at].Width), 1.0
+	switch op {
+	case spirv.GLSLSin, spirv.GLSLCos:
+		scale = max(1, math.Abs(t.float(operands[0])))
+	case spirv.GLSLTanh:
+	default:
+		return
+	}
+	share := float64(t.random()%9)/4 - 1
+	t.bits[at] = sem.FloatBits(t.float(at)+float64(share*reach*scale*0x1p-24), width)
+}
+
+// shaken is a copy of some floats with noise in each. It is for a matrix to be inverted, which may be so nearly singular that
+// the rounding of every step is magnified.
+func (t *thread) shaken(floats []uint64) []uint64 {
+	floats = slices.Clone(floats)
+	for i, bits := range floats {
+		if bits&0xff > reach && bits&0xff < 0xff-reach { // nothing is carried, so a zero or an infinity stays one
+			floats[i] += t.random()%(2*reach+1) - reach
+		}
+	}
+	return floats
 }
 
 func isArithmetic(op spirv.Op) bool {
