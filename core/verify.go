@@ -183,6 +183,9 @@ func (o *original) prepare(candidate *Result, pins map[string]string, entryPoint
 	how := o.verifyOptions(b.language)
 	how.BuiltIns = drawValues
 	gap := followChanges(&how, candidate)
+	if o.language != WGSL && b.reflection != nil {
+		followDepthTextures(&how, b.reflection)
+	}
 	if o.language == WGSL && b.language == WGSL {
 		if difference := o.declared.Difference(&b.declared, how); difference != "" && !options.isStage {
 			return b, how, &Comparison{Verdict: Different, Detail: difference}

@@ -85,11 +85,7 @@ func followChanges(how *verify.Options, candidate *Result) (gap string) {
 		case ChangeMergedConstant:
 			how.Merged = append(how.Merged, *change.ID)
 		case ChangeImageFormat, ChangeTexelBuffer:
-			binding := change.Binding.forVerify()
-			if original, moved := how.Moved[binding]; moved {
-				binding = original
-			}
-			how.Channels[binding] = wgsl.FormatNamed(change.Value).Channels()
+			how.Channels[originalBinding(how, *change.Binding)] = wgsl.FormatNamed(change.Value).Channels()
 			if change.Kind == ChangeTexelBuffer && !strings.Contains(change.Value, "32") {
 				gap = "the interpreter does not support texel buffers of the format " + change.Value
 			}
@@ -97,6 +93,24 @@ func followChanges(how *verify.Options, candidate *Result) (gap string) {
 		}
 	}
 	return gap
+}
+
+// followDepthTextures gives one channel to the images that a translation has declared as depth textures. The SPIR-V does not say
+// what it samples, but only such an image allows its comparisons.
+func followDepthTextures(how *verify.Options, translation *Reflection) {
+	for _, b := range translation.Bindings {
+		if strings.HasPrefix(b.Type, "texture_depth") {
+			how.Channels[originalBinding(how, Binding{b.Group, b.Binding})] = 1
+		}
+	}
+}
+
+// originalBinding is where a resource of a translation was before.
+func originalBinding(how *verify.Options, b Binding) verify.Binding {
+	if original, moved := how.Moved[b.forVerify()]; moved {
+		return original
+	}
+	return b.forVerify()
 }
 
 func (b Binding) forVerify() verify.Binding { return verify.Binding{Set: b.Group, Number: b.Binding} }

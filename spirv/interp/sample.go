@@ -127,8 +127,12 @@ func (s *sampling) run(t *thread, quad *subgroup) {
 		t.forget(s.result.at, s.result.cells)
 		return
 	}
+	holdsDepths := s.variant == filters && t.Bindings[uint32(handle)].Channels == 1
 	for i, phase := range w.phases[:s.result.cells] {
 		level := min(max(float64(2.25*math.Abs(phase-math.Round(phase)))-0.0625, 0), 1) // real texels are often 0 or 1
+		if holdsDepths && i > 0 {
+			level = [...]float64{1: 0, 2: 0, 3: 1}[i]
+		}
 		t.set(s.result.at+i, texelValue(s.result.scalar, level, integerTexels-1), false)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/shaderopt/shaderopt/core"
 	"github.com/shaderopt/shaderopt/internal/testkit/generate"
 	"github.com/shaderopt/shaderopt/internal/testkit/glsl"
+	"github.com/shaderopt/shaderopt/internal/testkit/naga"
 	"github.com/shaderopt/shaderopt/internal/testkit/testenv"
 	"github.com/shaderopt/shaderopt/internal/testkit/wgsldiff"
 )
@@ -94,6 +95,20 @@ func TestADepthTextureAtWholeLevels(t *testing.T) {
 	if _, err := core.Optimize(compileText(t, "frag", depthTexture+main), core.Options{To: core.WGSL}); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestAllChannelsOfADepthTexture(t *testing.T) {
+	const main = `void main() {
+		vec4 v = texture(sampler2D(t, s), uv.xy) + texelFetch(sampler2D(t, s), ivec2(uv), 0) + textureGather(sampler2D(t, s), uv.xy);
+		c = compared + dot(v, vec4(1, 2, 3, 4));
+	}`
+	translate(t, compileText(t, "frag", depthTexture+main), core.Options{})
+}
+
+func TestNagaTakesAnInfiniteHalf(t *testing.T) {
+	module := compileText(t, "comp", `#extension GL_EXT_shader_explicit_arithmetic_types : require
+		layout(binding = 0) buffer B { float f; }; void main() { f = max(float16_t(-1.0 / 0.0), float16_t(f)); }`)
+	naga.Builds(t, string(translate(t, module, core.Options{}).Code))
 }
 
 func TestNarrowIntegersInLoopsAndBranches(t *testing.T) {

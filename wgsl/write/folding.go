@@ -276,8 +276,9 @@ func (t *translator) finite(v ir.ID) ir.ID {
 	switch {
 	case m.Op(typ) != spirv.OpTypeFloat || sem.IsFinite(bits, m.Width(typ)):
 		return v
-	case m.Width(typ) == 16:
-		return t.extract(t.emit(spirv.OpBitcast, m.Vector(typ, 2), []ir.ID{m.Uint(uint32(bits))}), 0)
+	case m.Width(typ) == 16: // naga has no bitcast that changes the width of components
+		wide := m.Const(m.FloatType(32), sem.FloatBits(sem.Float(bits, 16), 32))
+		return t.emit(spirv.OpFConvert, typ, []ir.ID{t.finite(wide)})
 	}
 	return t.emit(spirv.OpBitcast, typ, []ir.ID{m.Uint(uint32(bits))})
 }
