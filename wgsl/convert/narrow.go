@@ -20,10 +20,16 @@ func (c *converter) isSigned(t ir.ID) bool { return c.from.Lit(c.from.Scalar(t),
 
 // extend fills the bits above a width with zeros, or with the sign.
 func (c *converter) extend(v ir.ID, width int, signed bool) ir.ID {
-	if signed {
+	if signed && c.b.At != ir.None {
 		return c.op(spirv.OpBitFieldSExtract, v, c.m.Uint(0), c.m.Uint(uint32(width)))
 	}
-	return c.op(spirv.OpBitwiseAnd, v, c.m.Const(c.m.Type(v), sem.Mask(width)))
+	low := c.op(spirv.OpBitwiseAnd, v, c.m.Const(c.m.Type(v), sem.Mask(width)))
+	if !signed {
+		return low
+	}
+	// naga has no extractBits for overrides.
+	sign := c.m.Const(c.m.Type(v), sem.SignBit(width))
+	return c.op(spirv.OpISub, c.op(spirv.OpBitwiseXor, low, sign), sign)
 }
 
 // operation converts an operation on values, whose type and operands are those of the SPIR-V.
