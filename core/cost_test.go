@@ -38,6 +38,10 @@ func TestCostsAreInOrder(t *testing.T) {
 		{"c = u.m * (u.m * c);", "c = u.m * u.m * c;"},
 		{"c.x = f32(i32(p.x) / 4);", "c.x = f32(i32(p.x) / u.n);"},
 		{"c += p.yzwx;", "c += textureLoad(image, vec2i(p.xy), 0);"},
+		{
+			"c = textureLoad(image, vec2i(p.xy), 0) + textureLoad(image, vec2i(p.zw), 0);",
+			"c = textureLoad(image, vec2i(textureLoad(image, vec2i(p.xy), 0).xy), 0);", // it waits twice
+		},
 		{"for (var i = 0; i < 4; i++) { c = sin(c); }", "for (var i = 0; i < 40; i++) { c = sin(c); }"},
 		{"if u.k > 0 { c = sin(c); } else { c = cos(c); }", "if p.x > 0 { c = sin(c); } else { c = cos(c); }"},
 	} {
@@ -45,6 +49,25 @@ func TestCostsAreInOrder(t *testing.T) {
 		if cheap.Cycles >= dear.Cycles {
 			t.Errorf("%s costs %d, and %s only %d", cheapThenDear[0], cheap.Cycles, cheapThenDear[1], dear.Cycles)
 		}
+	}
+}
+
+func TestAVertexShaderWaitsForItsVaryingsAndUniforms(t *testing.T) {
+	previous := int64(0)
+	for _, shader := range []string{
+		"@vertex fn main(@location(0) p: vec4f) -> @builtin(position) vec4f { return p; }",
+		"@vertex fn main(@location(0) p: vec4f) -> Out { return Out(p, p.x); }",
+		"@vertex fn main(@location(0) p: vec4f) -> Out { return Out(p, u); }",
+	} {
+		costs, err := core.Cost([]byte(`struct Out { @builtin(position) p: vec4f, @location(0) x: f32 }
+			@group(0) @binding(0) var<uniform> u: f32;`+shader), core.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if costs[0].Cycles < previous+15 {
+			t.Errorf("%s costs %d, after %d", shader, costs[0].Cycles, previous)
+		}
+		previous = costs[0].Cycles
 	}
 }
 

@@ -13,7 +13,9 @@ type Estimate struct {
 	Once float64
 	// Samples and Accesses count what is executed, with the trips of the loops around it.
 	Samples, Accesses float64
-	Registers         Registers
+	// Waits is how often a wave must wait for memory. Those in a loop count once, since a driver overlaps its trips.
+	Waits     float64
+	Registers Registers
 
 	// Arrays are the variables of an invocation that stay in memory.
 	Arrays            []ir.ID
@@ -32,16 +34,13 @@ type Charge struct {
 	Cycles float64
 }
 
-// Total is the cycles of all units.
+// Total is the whole estimate. While one wave waits, others work, so a processor is held up by whichever takes longer.
 func (e *Estimate) Total() float64 {
-	total := float64(target.Launch)
-	if e.Samples+e.Accesses > 0 {
-		total += target.FirstWait
-	}
+	busy := 0.0
 	for _, cycles := range e.Cycles {
-		total += cycles
+		busy += cycles
 	}
-	return total
+	return target.Launch + max(busy, e.Waits*target.Wait+busy*target.UnhiddenShare)
 }
 
 // An Estimator adds up the costs of package target over a function that has been through a sweep. A loop counts once for each trip.
@@ -56,6 +55,8 @@ type Estimator struct {
 	divergence Divergence
 	pressure   Pressure
 	loop       Loop
+	waits      waitCounter
+	vertex     vertexTraffic
 	listed     ir.Table[bool] // in Arrays
 	estimate   Estimate
 	runs       ir.Table[float64] // how often each function that was not inlined is called
@@ -72,6 +73,8 @@ func (e *Estimator) EntryPoint(m *ir.Module, calls *CallGraph, entryPoint ir.ID)
 	e.loop.SimulateUpTo = target.MostSimulatedTrips
 	e.listed.Clear(m)
 	e.runs.Clear(m)
+	e.waits.reset(m)
+	e.vertex = vertexTraffic{}
 	e.runs.Set(entry, 1)
 	// Callers come before their callees, so that each function is walked once, with all its calls added up.
 	for i := len(calls.BottomUp) - 1; i >= 0; i-- {
@@ -88,7 +91,7 @@ func (e *Estimator) EntryPoint(m *ir.Module, calls *CallGraph, entryPoint ir.ID)
 	}
 	e.signature(entry)
 	if e.stage == spirv.ExecutionModelVertex {
-		e.estimate.Cycles[target.Interface] += target.VertexExport
+		e.estimate.Waits += e.vertex.waits()
 	}
 	return e.estimate
 }
@@ -98,9 +101,11 @@ func (e *Estimator) signature(entry ir.ID) {
 	m := e.m
 	for param := m.Next(m.Body(entry)); m.Op(param) == ir.OpParam; param = m.Next(param) {
 		if m.Decoration(param, spirv.DecorationBuiltIn) == ir.None {
+			e.vertex.fetches = true
 			e.charge(entry, target.Interface, e.inputFactor()*target.InputLane*float64(target.Registers(m, m.Type(param))))
 		}
 	}
+	e.vertex.exports = e.vertex.exports || m.IsAggregate(m.Type(entry))
 	e.charge(entry, target.Interface, target.OutputLane*float64(target.Registers(m, m.Type(entry))))
 }
 
@@ -113,6 +118,7 @@ func (e *Estimator) inputFactor() float64 {
 }
 
 func (e *Estimator) charge(v ir.ID, unit target.Unit, cycles float64) {
+	cycles *= unit.Share()
 	if cycles > 0 {
 		e.estimate.Cycles[unit] += cycles
 		e.estimate.Charges = append(e.estimate.Charges, Charge{v, unit, cycles})
@@ -122,6 +128,9 @@ func (e *Estimator) charge(v ir.ID, unit target.Unit, cycles float64) {
 func (e *Estimator) code(region ir.ID, times float64) {
 	m := e.m
 	for v := m.Next(region); v != region; v = m.Next(v) {
+		if ir.IsConstruct(m.Op(v)) {
+			e.estimate.Waits += min(times, 1) * e.waits.end()
+		}
 		switch op := m.Op(v); {
 		case op == ir.OpLoop:
 			e.chargeLoop(v, times)
@@ -133,6 +142,7 @@ func (e *Estimator) code(region ir.ID, times float64) {
 			e.chargeOperation(v, times)
 		}
 	}
+	e.estimate.Waits += min(times, 1) * e.waits.end()
 }
 
 func (e *Estimator) chargeOperation(v ir.ID, times float64) {
@@ -145,12 +155,18 @@ func (e *Estimator) chargeOperation(v ir.ID, times float64) {
 	if uniform {
 		unit, cycles = target.UniformCycles(m, v)
 	}
-	if unit == target.Interface && m.Op(v) == spirv.OpLoad {
+	if unit == target.Interface && m.Op(v) == spirv.OpLoad && !isBuiltIn(m, m.Root(m.Arg(v, 0))) {
 		cycles *= e.inputFactor()
 	}
 	e.charge(v, unit, cycles*times)
-	e.estimate.Once += cycles
+	e.estimate.Once += cycles * unit.Share()
+	e.waits.run(v, unit == target.Sampler || unit == target.Memory && cycles > 0 && !uniform && leavesProcessor(m, v))
 	switch {
+	case unit == target.Interface && !isBuiltIn(m, m.Root(m.Arg(v, 0))):
+		e.vertex.fetches = e.vertex.fetches || m.Op(v) == spirv.OpLoad
+		e.vertex.exports = e.vertex.exports || m.Op(v) == spirv.OpStore
+	case unit == target.Memory && uniform && m.Op(v) == spirv.OpLoad && leavesProcessor(m, v):
+		e.vertex.readsUniforms = true
 	case unit == target.Sampler:
 		e.estimate.Samples += times
 	case unit == target.Memory && cycles > 0 && !uniform:
@@ -159,6 +175,11 @@ func (e *Estimator) chargeOperation(v ir.ID, times float64) {
 	if m.Op(v) == spirv.OpLoad || m.Op(v) == spirv.OpStore {
 		e.noteArray(m.Root(m.Arg(v, 0)))
 	}
+}
+
+// isBuiltIn reports whether a stage's variable is a built-in one, or a block of them. Those have no location.
+func isBuiltIn(m *ir.Module, variable ir.ID) bool {
+	return m.Decoration(variable, spirv.DecorationLocation) == ir.None
 }
 
 func (e *Estimator) noteArray(root ir.ID) {

@@ -21,6 +21,14 @@ const (
 	Units           // how many there are
 )
 
+// Share is how much of a unit's work counts towards a shader's total. The rest goes on beside the arithmetic.
+func (u Unit) Share() float64 {
+	if u == Arithmetic || u == Interface {
+		return 1
+	}
+	return 0.5
+}
+
 // What single operations cost.
 const (
 	special = 3 // for each lane: a reciprocal, a square root, a sine, an exponential or a logarithm
@@ -42,9 +50,7 @@ const (
 
 	InputLane = 0.75
 	// Interpolation multiplies that for a fragment shader.
-	Interpolation = 3
-	// VertexExport is what a vertex shader spends on fetching its vertex and handing it on.
-	VertexExport    = 30
+	Interpolation   = 5
 	OutputLane      = 0.25
 	UniformBranch   = 0.5
 	DivergentBranch = 1.5
@@ -55,9 +61,11 @@ const (
 	// LoopGuard is the 64-bit counter that a browser adds to each trip of a loop whose end it cannot see.
 	LoopGuard = 2
 	// Launch is what any shader costs.
-	Launch = 8
-	// FirstWait is the latency that other waves cannot hide, once a shader has any sample or access of its own.
-	FirstWait = 20
+	Launch = 3
+	// Wait is what one wait for memory costs a processor that is full of waves.
+	Wait = 22
+	// UnhiddenShare is how much of a shader's work adds to its waits, if those take longer.
+	UnhiddenShare = 0.1
 	// UnknownTrips is assumed for a loop whose count is not known.
 	UnknownTrips = 8
 )
@@ -160,7 +168,7 @@ func arithmetic(m *ir.Module, v ir.ID) float64 {
 	case spirv.GLSLDeterminant:
 		return 2 * first
 	case spirv.GLSLMatrixInverse:
-		return 8 * first
+		return 4.5 * first
 	case spirv.OpFDiv:
 		if divisor := m.Arg(v, 1); !m.IsConstant(divisor) {
 			return lanes + special*distinctLanes(m, divisor)
