@@ -13,6 +13,11 @@ import (
 // in the same language, if there is one. No run would show these, since the interpreter binds anything to anything,
 // and looks only at the outputs that the first shader has.
 func InterfaceDifference(a, b *reflect.Shader, options Options) string {
+	descriptors := map[Binding][]string{} // that A declares
+	for i := range a.Bindings {
+		place := Binding{a.Bindings[i].Group, a.Bindings[i].Binding}
+		descriptors[place] = append(descriptors[place], describeDescriptor(&a.Bindings[i]))
+	}
 	for i := range a.EntryPoints {
 		first := &a.EntryPoints[i]
 		name := cmp.Or(options.Renamed[first.Name], first.Name)
@@ -25,7 +30,7 @@ func InterfaceDifference(a, b *reflect.Shader, options Options) string {
 		if options.WebGPU {
 			difference = cmp.Or(difference, layoutDifference(first.BindGroupLayouts, second.BindGroupLayouts))
 		} else {
-			difference = cmp.Or(difference, descriptorDifference(a, first.Bindings, b, second.Bindings))
+			difference = cmp.Or(difference, descriptorDifference(descriptors, b, second.Bindings))
 		}
 		if difference != "" {
 			return first.Name + ": " + difference
@@ -116,20 +121,17 @@ func describeEntry(e *reflect.LayoutEntry) string {
 	return "an external texture"
 }
 
-// descriptorDifference finds a resource of B that fits none of those that A uses at its binding. Vulkan's layouts are
+// descriptorDifference finds a resource that B uses, and that fits none of A's descriptors at its binding. Vulkan's layouts are
 // explicit, so B may use fewer.
-func descriptorDifference(a *reflect.Shader, usedInA []int, b *reflect.Shader, usedInB []int) string {
-	type place struct{ group, binding uint32 }
-	descriptors := map[place][]string{}
-	for _, i := range usedInA {
-		r := &a.Bindings[i]
-		descriptors[place{r.Group, r.Binding}] = append(descriptors[place{r.Group, r.Binding}], describeDescriptor(r))
-	}
-	for _, i := range usedInB {
+func descriptorDifference(descriptors map[Binding][]string, b *reflect.Shader, used []int) string {
+	for _, i := range used {
 		r := &b.Bindings[i]
+		known, own := descriptors[Binding{r.Group, r.Binding}], describeDescriptor(r)
+		if len(known) == 0 {
+			return "only B uses " + describeBinding(r.Group, r.Binding)
+		}
 		// A sampler may be half of a combined one.
-		known, own := descriptors[place{r.Group, r.Binding}], describeDescriptor(r)
-		if len(known) > 0 && r.Kind != reflect.Sampler && !slices.Contains(known, own) {
+		if r.Kind != reflect.Sampler && !slices.Contains(known, own) {
 			return describeBinding(r.Group, r.Binding) + " is " + known[0] + " in A, and " + own + " in B"
 		}
 	}

@@ -91,6 +91,7 @@ func TestInterfacesAreCompared(t *testing.T) {
 		inVulkanToo      bool
 	}{
 		{"<uniform> u:", "<storage> u:", "binding 0 is a uniform buffer in A", true},
+		{"@binding(0) var t", "@binding(7) var t", "group 1, binding", true},
 		{"texture_2d<", "texture_3d<", "group 1, binding 0 is", true},
 		{"rgba8unorm", "rgba16float", "rgba16float", true},
 		{"vec4f, }", "vec4f, @builtin(frag_depth) d: f32 }", "only B has the output", true},
