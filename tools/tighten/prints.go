@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"math"
 	"slices"
 	"strings"
 )
@@ -39,12 +41,42 @@ func (f *flow) dropPrints(m *module, t *tables) {
 	f.code = kept
 }
 
+// usersErrors are parts of the messages of fatal errors that a correct runtime gives. Any other means that it is broken.
+var usersErrors = []string{"memory", "stack overflow"}
+
+// trapEarly ends the code at each call of a function that prune will empty, and at each fatal error that no user can cause.
+func (f *flow) trapEarly(m *module) {
+	var kept []instruction
+	for _, in := range f.code {
+		kept = append(kept, in)
+		if !endsWith(kept, directCall...) {
+			continue
+		}
+		start := len(kept) - len(directCall)
+		isBroken := false
+		if m.callee(in) == "runtime.throw" && endsWith(kept[:start], passText...) {
+			text := textPassed(kept[start-len(passText):])
+			isBroken = !slices.ContainsFunc(usersErrors, func(part string) bool { return bytes.Contains(m.memory[text.start:text.end], []byte(part)) })
+		}
+		if isBroken || hasAnyPrefix(m.callee(in), unusedRuntime) {
+			kept = append(kept[:skipArguments(kept, start, math.MaxInt32)], bare(opUnreachable))
+		}
+	}
+	f.code = kept
+}
+
+// passText stores a constant string as a call's first argument.
+var passText = list(get(localSP), is(opI64Const, anything), is(opI64Store, 0), get(localSP), is(opI64Const, anything), is(opI64Store, wordBytes))
+
+// textPassed is the string of some code that starts with passText.
+func textPassed(code []instruction) span {
+	address, length := int(code[1].n), int(code[4].n)
+	return span{address, address + length}
+}
+
 // messages finds the constant strings that the runtime's functions, as they were linked, print or throw.
 func (m *module) messages() (texts []span) {
-	call := slices.Concat(
-		list(get(localSP), is(opI64Const, anything), is(opI64Store, 0), get(localSP), is(opI64Const, anything), is(opI64Store, wordBytes)),
-		directCall,
-	)
+	call := slices.Concat(passText, directCall)
 	for i, body := range m.bodies {
 		if !strings.HasPrefix(m.names[m.imports+i], "runtime.") {
 			continue
@@ -55,8 +87,7 @@ func (m *module) messages() (texts []span) {
 				continue
 			}
 			if callee := m.callee(code[at+len(call)-1]); callee == "runtime.printstring" || callee == "runtime.throw" {
-				address, length := int(code[at+1].n), int(code[at+4].n)
-				texts = append(texts, span{address, address + length})
+				texts = append(texts, textPassed(code[at:]))
 			}
 		}
 	}

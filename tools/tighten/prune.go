@@ -9,7 +9,8 @@ import (
 // unusedRuntime starts the names of functions that run only for the execution tracer, for metrics and profiles, for
 // debugging settings and tests, for threads and C, or to print stacks after the message of a fatal error.
 var unusedRuntime = []string{
-	"runtime.__trace", "runtime.traceAdvance", "runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.",
+	"runtime.__trace", "runtime.traceAdvance", "runtime.traceAcquireEnabled", "runtime.traceRelease",
+	"runtime.traceLocker.", "runtime.traceWriter.", "runtime.traceEventWriter.",
 	"runtime.traceStack", "runtime.initMetrics", "runtime.schedtrace", "runtime.__statAggregate", "runtime.__heapStatsAggregate",
 	"runtime.__schedStatsAggregate", "runtime.dopanic_m", "runtime.traceback1", "runtime.traceback2", "runtime.tracebackothers",
 	"runtime.tracebacksomeothers", "runtime.tracebackHexdump", "runtime.goroutineheader", "runtime.printArgs",

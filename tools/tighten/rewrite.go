@@ -32,6 +32,7 @@ func rewriteCode(m *module, t *tables) ([]*flow, error) {
 		f.code = peephole(f.code)
 		if m.printsDetails(m.imports + i) {
 			f.dropPrints(m, t)
+			f.trapEarly(m)
 		}
 		f.shareFaults(m)
 		f.simplify()
@@ -51,6 +52,7 @@ func rewriteCode(m *module, t *tables) ([]*flow, error) {
 		if f != nil {
 			f.reorder()
 			f.simplify()
+			f.returnInPlace()
 			functions[i].code = f.structure()
 		}
 		if mayWait && (f == nil || !f.waits) {

@@ -120,3 +120,27 @@ func (f *flow) dropDeadCode() {
 	}
 	f.code = kept
 }
+
+// returnInPlace replaces each jump to a bare return by a return. That is longer, but always the same bytes,
+// whereas a branch must count the blocks around it. Such jumps follow every call and check.
+func (f *flow) returnInPlace() {
+	returns := map[int64][]instruction{}
+	for i, in := range f.code {
+		if startsWith(f.code[i:], is(opLabel, anything), i32(anything), bare(opReturn)) {
+			returns[in.n] = f.code[i+1 : i+3]
+		}
+	}
+	var code []instruction
+	for _, in := range f.code {
+		switch answer := returns[in.n]; {
+		case in.op == opJumpIf && answer != nil:
+			code = append(code, is(opIf, noResult), answer[0], answer[1], bare(opEnd))
+		case in.op == opJump && answer != nil:
+			code = append(code, answer...)
+		default:
+			code = append(code, in)
+		}
+	}
+	f.code = code
+	f.dropDeadCode()
+}
