@@ -35,7 +35,7 @@ bin/shaderopt: $(GO_FILES)
 	go build -trimpath -o $@ ./cmd/shaderopt && touch $@
 
 # Little time is spent in these packages, and without inlining they make the download smaller.
-COLD := core reflect opt/barriers opt/resource opt/specialize wgsl/convert wgsl/piece
+COLD := core reflect opt/barriers opt/link opt/resource opt/specialize wgsl/convert wgsl/merge wgsl/piece
 NO_INLINING := $(COLD:%=-gcflags=./%=-l)
 
 js/dist/shaderopt.wasm: BUILD = GOOS=wasip1 $(GO_WASM) $(NO_INLINING) -buildmode=c-shared -tags lean ./wasm/reactor
