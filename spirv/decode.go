@@ -147,7 +147,24 @@ func (m *Module) decodeInst(at int) string {
 	if i == len(words) && (len(operands) == 0 || operands[0].Quantifier != One) {
 		return ""
 	}
+	if len(operands) == 1 && m.isLastLiteral(in, operands[0].Kind, words[i:]) {
+		for ; i < len(kinds); i++ {
+			kinds[i] = operands[0].Kind
+		}
+		return ""
+	}
 	return m.decodeOperands(in, operands, i)
+}
+
+// isLastLiteral reports whether the words that end an instruction are just a name or the value of a constant.
+func (m *Module) isLastLiteral(in *Inst, kind Kind, words []uint32) bool {
+	switch {
+	case len(words) == 0:
+		return false
+	case kind == KindLiteralString:
+		return in.Op != OpExtInstImport && StringWords(words) == len(words)
+	}
+	return kind == KindLiteralContextDependentNumber && m.numberWords(in) == len(words)
 }
 
 func (m *Module) inBound(id ID) bool { return id != 0 && id < m.Bound }

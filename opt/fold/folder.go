@@ -233,11 +233,13 @@ func (f *Folder) simplify(v ir.ID) ir.ID {
 	if m.Has(m.Type(v), ir.Opaque) {
 		return ir.None
 	}
-	if constant := f.evaluate(v); constant != ir.None {
-		return constant
-	}
-	if args := m.Args(v); commutes(op) && m.IsConstant(args[0]) {
-		args[0], args[1] = args[1], args[0]
+	if m.NumArgs(v) > 0 && m.IsConstant(m.Arg(v, 0)) {
+		if constant := f.evaluate(v); constant != ir.None {
+			return constant
+		}
+		if args := m.Args(v); commutes(op) {
+			args[0], args[1] = args[1], args[0]
+		}
 	}
 	switch m.Op(m.Scalar(m.Type(v))) {
 	case spirv.OpTypeFloat:

@@ -116,19 +116,17 @@ func (d *deadCode) findRoots(region ir.ID) {
 		case op == ir.OpExit:
 			d.addLink(m.Target(v), v)
 		default:
-			d.findEffects(v)
+			if effects := m.Effects(v); effects&ir.Lasting != 0 {
+				d.needLasting(v, effects)
+			}
 		}
 	}
 	m.At(region).Flags &^= ir.Open
 }
 
-// findEffects needs an instruction that has a lasting effect. A store to a local variable is needed only if the variable is.
-func (d *deadCode) findEffects(v ir.ID) {
+// needLasting needs an instruction that has a lasting effect. A store to a local variable is needed only if the variable is.
+func (d *deadCode) needLasting(v ir.ID, effects ir.Effects) {
 	m := d.m
-	effects := m.Effects(v)
-	if effects&ir.Lasting == 0 {
-		return
-	}
 	if m.Op(v) == spirv.OpStore && effects&ir.Ordered == 0 {
 		if root := m.Root(m.Arg(v, 0)); m.Op(root) == spirv.OpVariable && m.Parent(root) != ir.None {
 			d.addLink(root, v)
@@ -181,10 +179,14 @@ func (d *deadCode) findSame(join ir.ID) {
 
 func (d *deadCode) propagate() {
 	m := d.m
+	lastParent := ir.None
 	for len(d.work) > 0 {
 		v := d.work[len(d.work)-1]
 		d.work = d.work[:len(d.work)-1]
-		d.need(m.Parent(v), allLanes)
+		if parent := m.Parent(v); parent != lastParent {
+			d.need(parent, allLanes)
+			lastParent = parent
+		}
 		switch op := m.Op(v); {
 		case op == spirv.OpVariable:
 			d.needOperandsWhole(v)

@@ -22,6 +22,10 @@ func (d *deadCode) needOperands(v ir.ID, lanes laneSet) {
 	m := d.m
 	op, args := m.Op(v), m.Args(v)
 	switch {
+	case lanes == allLanes && (op < spirv.OpVectorShuffle || op > spirv.OpCompositeInsert):
+		for _, arg := range args {
+			d.need(arg, allLanes)
+		}
 	case op == spirv.OpCompositeExtract && tracksLanes(m, args[0]):
 		d.need(args[0], 1<<m.Lit(v, 0))
 	case !tracksLanes(m, v):

@@ -79,6 +79,9 @@ func (g *Globals) findUsesIn(f, region ir.ID) {
 
 func (g *Globals) findUsesBy(f, v ir.ID) {
 	m, op := g.m, g.m.Op(v)
+	if op >= spirv.OpSNegate && op <= spirv.OpSMulExtended { // arithmetic takes no pointers
+		return
+	}
 	for i, arg := range m.Args(v) {
 		root := m.Root(arg)
 		if m.Op(root) != spirv.OpVariable && m.Op(root) != spirv.OpUntypedVariableKHR || m.Parent(root) != ir.None {

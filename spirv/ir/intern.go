@@ -45,8 +45,8 @@ func (t *internTable) grow() {
 func (m *Module) Hash(v ID) uint32 {
 	in := &m.insts[v]
 	h := uint64(in.Op)<<32 | uint64(in.Type)
-	for _, w := range m.pool[in.operands : in.operands+uint32(in.numArgs)+uint32(in.numLits)] {
-		h = (h ^ h>>29 ^ uint64(w)) * 0x9e3779b97f4a7c15
+	for i := range uint32(in.numArgs) + uint32(in.numLits) {
+		h = (h ^ h>>29 ^ uint64(m.pool[in.operands+i])) * 0x9e3779b97f4a7c15
 	}
 	return uint32((h ^ h>>32) * 0x9e3779b97f4a7c15 >> 32)
 }

@@ -82,13 +82,12 @@ func isAliasDeclaration(op spirv.Op) bool {
 func (v *Validator) placeInstructions() {
 	insts := v.m.Insts
 	v.nodes = slices.Grow(v.nodes[:0], len(insts)+1)[:len(insts)+1]
+	clear(v.nodes)
 	none := &v.nodes[0]
 	*none = node{typ: none, elem: none}
 	v.none = none
 	for i := range insts {
 		in, n := &insts[i], &v.nodes[i+1]
-		// Filling the node in place is much faster than copying one whose fields were just written.
-		*n = node{}
 		n.typ, n.elem = v.node(in.Type), none
 		n.id, n.index, n.op = in.Result, uint32(i+1), in.Op
 	}
@@ -102,6 +101,10 @@ func (v *Validator) placeInstructions() {
 	}
 	for ; int(at) < len(v.nodes); at++ {
 		n := &v.nodes[at]
+		if before := &v.nodes[at-1]; n.op == before.op && at > 1 && n.op != spirv.OpExtInstImport { // it stands where that one does
+			n.flags = before.flags
+			continue
+		}
 		s, flags := classify(n.op)
 		if isAliasDeclaration(n.op) {
 			s = max(current, annotations)

@@ -165,8 +165,12 @@ func (v *Validator) requireOf(n *node, ok bool, rule string) {
 
 func (v *Validator) limit(count int, limit uint32, what string) {
 	if count > int(limit) {
-		v.fail("the limit on " + what + " is " + number(limit))
+		v.failLimit(limit, what)
 	}
+}
+
+func (v *Validator) failLimit(limit uint32, what string) {
+	v.fail("the limit on " + what + " is " + number(limit))
 }
 
 // step counts work against MaxSteps.

@@ -170,7 +170,7 @@ func (w *Writer) inst(section int, v ir.ID) {
 		w.stack = append(w.stack, 0)
 	}
 	head := len(w.stack)
-	if len(m.Lits(v)) == 1 && accessesImage(op) {
+	if accessesImage(op) && len(m.Lits(v)) == 1 {
 		w.markConstantOffset(v)
 	}
 	lits := m.Lits(v)
