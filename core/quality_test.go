@@ -158,3 +158,25 @@ fn small(p: f32) -> f32 { return p * p; }
 		t.Errorf("SPIR-V should have no call:\n%s", code)
 	}
 }
+
+func TestATexelIsReadWithTheReadsBesideIt(t *testing.T) {
+	const source = `@group(0) @binding(0) var<storage, read_write> d: array<vec4f, 64>;
+		@group(0) @binding(1) var image: texture_2d<f32>;
+		@compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {
+			let old = textureLoad(image, vec2(i), 0);
+			let mine = d[i];
+			if mine.x > mine.y { d[i] = old * mine; }
+		}`
+	code := toWGSL(t, source, "--minify --verify")
+	if !regexp.MustCompile(`textureLoad.*\bif\b`).MatchString(code) {
+		t.Errorf("the texel is read only in the branch, after a wait for the buffer:\n%s", code)
+	}
+}
+
+func TestMinifyKeepsAShortDivisor(t *testing.T) {
+	const source = `@group(0) @binding(0) var<storage, read_write> d: vec4f;
+		@compute @workgroup_size(1) fn main() { d /= 1024; }`
+	if code := toWGSL(t, source, "--minify --verify"); !strings.Contains(code, "1024") {
+		t.Errorf("the divisor became a longer factor:\n%s", code)
+	}
+}

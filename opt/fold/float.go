@@ -140,6 +140,8 @@ func (f *Folder) product(v ir.ID) ir.ID {
 		return f.Op(spirv.OpFNegate, t, x)
 	case f.is(x, spirv.OpFNegate) && f.is(y, spirv.OpFNegate):
 		return f.Op(op, t, m.Arg(x, 0), m.Arg(y, 0))
+	case known && op == spirv.OpFDiv && f.KeepsShort && f.target.NestsExpressions():
+		return ir.None // in text, /64 is shorter than *.015625
 	case known && op == spirv.OpFDiv && m.IsVector(t) && isPowerOfTwo(c):
 		return f.Op(spirv.OpVectorTimesScalar, t, x, f.FloatConst(m.Arg(t, 0), 1/c))
 	case op == spirv.OpVectorTimesScalar && f.isFloat(x, 1):

@@ -58,9 +58,9 @@ type scheduler struct {
 	position   uint32
 
 	// The positions of the nearest instructions ahead of some kinds.
-	nextConstruct, nextEffect uint32
-	nextWrite                 [ir.Memories]uint32 // to anything in the memory
-	nextUnknownWrite          [ir.Memories]uint32 // that may change any variable there
+	nextConstruct, nextEffect, nextFarRead uint32
+	nextWrite                              [ir.Memories]uint32 // to anything in the memory
+	nextUnknownWrite                       [ir.Memories]uint32 // that may change any variable there
 }
 
 const (
@@ -72,7 +72,7 @@ const (
 
 func (w *Writer) schedule(f ir.ID) {
 	s := &w.scheduler
-	*s = scheduler{statements: s.statements[:0], position: s.position, nextConstruct: never, nextEffect: never}
+	*s = scheduler{statements: s.statements[:0], position: s.position, nextConstruct: never, nextEffect: never, nextFarRead: never}
 	for mem := range ir.Memories {
 		s.nextWrite[mem], s.nextUnknownWrite[mem] = never, never
 	}
@@ -263,6 +263,9 @@ func (w *Writer) scheduleInstruction(v ir.ID) {
 	if lasting || effects&(ir.ReadsAny|ir.Derivative) != 0 {
 		s.nextEffect = info.pos
 	}
+	if isFarRead(m, v, effects) {
+		s.nextFarRead = info.pos
+	}
 	if effects&ir.WritesAny != 0 {
 		w.noteWrite(v, effects)
 	}
@@ -309,7 +312,7 @@ func (w *Writer) canInline(v ir.ID, effects ir.Effects) bool {
 	case effects&ir.ReadsAny != 0 && (at.loop != info.loop || at.pos > w.nextChange(v, effects)):
 		return false
 	case info.mentions == 1 && at.loop == info.loop:
-		if w.delayCostsRegisters(v) {
+		if w.delayCostsRegisters(v) || w.delayCostsAWait(v, effects) {
 			return false
 		}
 		return at.depth < readableDepth || w.Compact && at.depth < maxDepth
@@ -343,6 +346,18 @@ func (w *Writer) delayCostsRegisters(v ir.ID) bool {
 		}
 	}
 	return extra > 0
+}
+
+// delayCostsAWait reports whether v reads memory that is far away, and would leave other such reads behind by moving into or past
+// a branch. Where it stands, the GPU waits for them all at once.
+func (w *Writer) delayCostsAWait(v ir.ID, effects ir.Effects) bool {
+	s, info := &w.scheduler, w.values.at(v)
+	return info.site.pos > s.nextConstruct && s.nextFarRead < s.nextConstruct && isFarRead(w.m, v, effects)
+}
+
+// isFarRead matches a read of a buffer that may change, or of a texel.
+func isFarRead(m *ir.Module, v ir.ID, effects ir.Effects) bool {
+	return effects&ir.BufferMemory.Reads() != 0 || m.Op(v) == opBuiltin && m.NumArgs(v) > 0 && m.Lanes(m.Type(v)) == 4 && isHandle(m, m.Arg(v, 0))
 }
 
 func (w *Writer) isImmutable(v ir.ID) bool { return w.translator.traits.Get(v)&immutable != 0 }
