@@ -10,6 +10,11 @@ declare module '*.wgsl?raw' {
   export default code;
 }
 
+declare module '*.wesl' {
+  const code: string;
+  export default code;
+}
+
 declare module '*.spv' {
   const code: Uint32Array<ArrayBuffer>;
   export default code;

@@ -1,3 +1,4 @@
+import { ANYTHING, BOOLEAN, checkOptions } from './expected.js';
 import { decoder, messageOf } from './protocol.js';
 import type { LoadOptions, WasmSource } from './types.js';
 
@@ -17,8 +18,13 @@ const lean = () => new URL('./shaderopt.wasm', import.meta.url);
  */
 export const locations: Record<'lean' | 'full', () => WasmSource> = { lean, full: () => new URL('shaderopt-full.wasm', lean()) };
 
+/** Every `load` takes all of these, so that one object can serve them all. */
+export const LOAD_OPTIONS = { wasm: ANYTHING, full: BOOLEAN, worker: ANYTHING };
+
 /** Compiles the reactor that options ask for. From a disk nothing is saved by the lean one. */
-export async function compileReactor({ wasm, full }: LoadOptions): Promise<WebAssembly.Module> {
+export async function compileReactor(options: LoadOptions): Promise<WebAssembly.Module> {
+  checkOptions(options, LOAD_OPTIONS);
+  const { wasm, full } = options;
   let source = wasm ?? locations[full ? 'full' : 'lean']();
   if (!wasm && full === undefined && isFile(source)) source = locations.full();
   const advice = full && !wasm ? `With Vite or webpack, add import 'shaderopt/full'. ${ADVICE}` : ADVICE;

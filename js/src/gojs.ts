@@ -1,6 +1,7 @@
 import './wasm_exec.js';
 import { createShaderopt, type Shaderopt } from './api.js';
-import { compile } from './compile.js';
+import { compile, LOAD_OPTIONS } from './compile.js';
+import { checkOptions } from './expected.js';
 import { encoder, GO_ENVIRONMENT, MAX_IDLE_BYTES, type Bytes, type Instance } from './protocol.js';
 import type { LoadOptions } from './types.js';
 
@@ -35,6 +36,7 @@ function startGo(module: WebAssembly.Module): Instance {
 }
 
 /** The same as the package's main `load`, with Go's `GOOS=js` build. It always has every operation. */
-export async function load({ wasm }: LoadOptions = {}): Promise<Shaderopt> {
-  return createShaderopt(await compile(wasm ?? new URL('./shaderopt-gojs.wasm', import.meta.url), 'resume'), startGo);
+export async function load(options: LoadOptions = {}): Promise<Shaderopt> {
+  checkOptions(options, LOAD_OPTIONS);
+  return createShaderopt(await compile(options.wasm ?? new URL('./shaderopt-gojs.wasm', import.meta.url), 'resume'), startGo);
 }

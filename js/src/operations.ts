@@ -24,8 +24,14 @@ export function call<T>(name: string, shaders: Input[], options: Options, read: 
   const binary = shaders.every((shader) => typeof shader !== 'string');
   return {
     request: { header: [name, ...(binary ? ['--from=spv'] : []), ...toFlags(options)].join('\0'), inputs },
-    read: reader(read, (diagnostics) => locate(diagnostics, shaders[0])),
+    read: reader(read, (diagnostics) => (binary ? diagnostics.map(adviseOnBytes) : locate(diagnostics, shaders[0]))),
   };
+}
+
+/** Bytes that are not SPIR-V are most often a text file that was read without an encoding. */
+function adviseOnBytes(diagnostic: Diagnostic): Diagnostic {
+  if (!diagnostic.message.endsWith('magic number')) return diagnostic;
+  return { ...diagnostic, message: `${diagnostic.message}; WGSL and assembly must be strings` };
 }
 
 /** Makes one input of a pipeline's shaders. Each follows its length in bytes. */
@@ -44,8 +50,9 @@ function pack(shaders: readonly Input[]): Uint8Array {
 
 /** A call on whole pipelines. Its diagnostics are about the shaders of the first. */
 function pipelineCall<T>(name: string, pipelines: (readonly Input[])[], options: Options, read: (json: never, reply: Reply) => T): Call<T> {
+  const inputs = pipelines.map(pack);
   return {
-    request: { header: [name, ...toFlags(options)].join('\0'), inputs: pipelines.map(pack) },
+    request: { header: [name, ...toFlags(options)].join('\0'), inputs },
     read: reader(read, (diagnostics) => locateAmong(diagnostics, pipelines[0] ?? [])),
   };
 }

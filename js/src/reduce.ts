@@ -1,3 +1,4 @@
+import { BOOLEAN, check, FUNCTION, STRINGS } from './expected.js';
 import { call, toCode, type Call } from './operations.js';
 import { encoder } from './protocol.js';
 import type { Awaitable, Code, Input, Options } from './types.js';
@@ -18,7 +19,10 @@ export type Reduce = <I extends Input>(
 
 /** Makes the method. Each request has the input and all verdicts so far, so any instance can answer it. */
 export function reducer(perform: <T>(call: Call<T>, signal?: AbortSignal) => Awaitable<T>): Reduce {
-  return async (input, interesting, { allowNontermination, signal, flags = [], ...options } = {}) => {
+  return async (input, interesting, { allowNontermination = false, signal, flags = [], ...options } = {}) => {
+    check('the predicate', interesting, FUNCTION);
+    check('allowNontermination', allowNontermination, BOOLEAN);
+    check('flags', flags, STRINGS);
     const { request, read } = call('reduce', [input], { ...options, flags: allowNontermination ? [...flags, '--allow-nontermination'] : flags },
       (done: boolean, reply) => ({ done, code: toCode(reply, typeof input !== 'string') as Code<typeof input, undefined> }));
     const shader = request.inputs.map((part) => (typeof part === 'string' ? encoder.encode(part) : Uint8Array.from(part)));

@@ -28,7 +28,7 @@ export type Awaitable<T> = T | PromiseLike<T>;
 export interface LoadOptions {
   /** The WebAssembly module, or where to fetch it. By default it is found beside this package's scripts. */
   wasm?: WasmSource;
-  /** Load the larger module that can also link, verify and reduce. It is the default where modules come from disk, as in Node. */
+  /** Load the larger module that can also verify and reduce. It is the default where modules come from disk, as in Node. */
   full?: boolean;
 }
 

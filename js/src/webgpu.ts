@@ -1,5 +1,7 @@
-import { compileReactor } from './compile.js';
+import { compileReactor, LOAD_OPTIONS } from './compile.js';
 import { ShaderError } from './error.js';
+import { ANYTHING, BOOLEAN, check, checkOptions, FUNCTION, isObject, NUMBER, type Expected } from './expected.js';
+import { OPTIONS } from './flags.js';
 import { load, type Shaderopt } from './index.js';
 import { Compiler } from './live/compiler.js';
 import { specializeOn } from './live/device.js';
@@ -50,6 +52,23 @@ export type OptimizingDevice<D extends Device> = D & {
   createShaderModule(descriptor: ShaderDescriptor): ReturnType<D['createShaderModule']>;
 };
 
+const DEVICE_OPTIONS = {
+  ...OPTIONS,
+  ...LOAD_OPTIONS,
+  specialize: BOOLEAN,
+  onSpecialize: FUNCTION,
+  shaderopt: ANYTHING,
+  cacheSize: NUMBER,
+  onError: FUNCTION,
+  onResult: FUNCTION,
+};
+
+const DEVICE: Expected = { words: 'a GPUDevice', accepts: (value) => isObject(value) && 'createShaderModule' in value };
+const GPU: Expected = {
+  words: 'the navigator.gpu of a browser that has WebGPU',
+  accepts: (value) => isObject(value) && 'requestAdapter' in value,
+};
+
 function warn(error: ShaderError, { label = 'a shader' }: ShaderDescriptor): void {
   console.warn('shaderopt left %s unchanged: %s', label, error.message);
 }
@@ -80,6 +99,7 @@ class Hook {
   #shaderopt: Shaderopt | undefined;
 
   constructor(deviceOptions: DeviceOptions) {
+    checkOptions(deviceOptions, DEVICE_OPTIONS);
     const { shaderopt: given, wasm, full, worker, cacheSize, specialize, onSpecialize, onError, onResult, ...options } = deviceOptions;
     this.#settings = { cacheSize, onSpecialize, onError, onResult };
     this.#options = options;
@@ -155,6 +175,7 @@ class Hook {
  * The device itself is changed, because the browser would refuse a proxy in its place.
  */
 export async function wrapDevice<D extends Device>(device: D, options: DeviceOptions = {}): Promise<OptimizingDevice<D>> {
+  check('the device', device, DEVICE);
   const hook = new Hook(options);
   hook.install(device);
   await hook.ready;
@@ -163,6 +184,7 @@ export async function wrapDevice<D extends Device>(device: D, options: DeviceOpt
 
 /** Does what `wrapDevice` does to each device that is requested through `gpu` from now on, and returns `gpu`. */
 export async function wrapGPU<G extends DeviceSource>(gpu: G, options: DeviceOptions = {}): Promise<G> {
+  check('gpu', gpu, GPU);
   const hook = new Hook(options);
   const requestAdapter = gpu.requestAdapter.bind(gpu);
   gpu.requestAdapter = async (...wishes) => {

@@ -1,5 +1,7 @@
 import type { Operations } from './api.js';
 import { compileReactor } from './compile.js';
+import { checkOptions, isObject } from './expected.js';
+import { OPTIONS } from './flags.js';
 import { methods } from './operations.js';
 import { Queue } from './queue.js';
 import { reducer } from './reduce.js';
@@ -24,12 +26,19 @@ export interface ShaderoptWorker extends Operations<true, Abortable> {
   close(): void;
 }
 
+const CALL_OPTIONS = {
+  ...OPTIONS,
+  signal: { words: 'an AbortSignal', accepts: (value: unknown) => isObject(value) && 'aborted' in value },
+};
+
 /** Starts a worker with the WebAssembly module. */
 export async function load(options: WorkerLoadOptions = {}): Promise<ShaderoptWorker> {
   const queue = await new Queue(await compileReactor(options), options.worker).open();
   const operations = methods(async (prepare, args) => {
     const shaders = prepare.length; // the parameters before the options, which have a default
-    const { signal, ...rest } = (args[shaders] ?? {}) as Abortable;
+    const options = (args[shaders] ?? {}) as Abortable;
+    checkOptions(options, CALL_OPTIONS);
+    const { signal, ...rest } = options;
     const call = prepare(...Array.from({ length: shaders }, (_, i) => args[i]), rest);
     return call.read(await queue.send(call.request, signal));
   }) as Operations<true, Abortable>;

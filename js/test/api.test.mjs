@@ -102,6 +102,13 @@ for (const [build, start] of Object.entries({ reactor: load, gojs: loadGo, worke
         [RAYMARCH, { passes: ['polish'] }, /unknown flag --polish/],
         [RAYMARCH, { minfy: true }, /unknown option "minfy"/],
         [RAYMARCH, { level: 'fast' }, /level must be/],
+        [RAYMARCH, { fastMath: 'false' }, /^fastMath must be true or false, not "false"$/],
+        [RAYMARCH, { flags: '--minify' }, /^flags must be an array of strings/],
+        [RAYMARCH, { constants: ['radius=3'] }, /^constants must be an object or a Map/],
+        [RAYMARCH, { constants: { size: { x: 1 } } }, /^the value of size must be a number/],
+        [RAYMARCH, { entryPoint: 'main\0--minify' }, /U\+0000/],
+        [RAYMARCH, 'size', /^the options must be an object, not "size"$/],
+        [Buffer.from('fn f() {}   '), {}, /WGSL and assembly must be strings/],
         [undefined, {}, /a shader must be/],
       ];
       for (const [input, options, message] of mistakes) {
@@ -120,6 +127,11 @@ test('load takes the module in every form', async () => {
   for (const wasm of [LEAN, LEAN.href, bytes, typed, Promise.resolve(new Response(bytes)), await WebAssembly.compile(bytes)]) {
     assert.ok(bytesOf((await load({ wasm })).optimize(RAYMARCH).code).equals(expected[1].bytes));
   }
+});
+
+test('load refuses an option that it does not have', async () => {
+  await assert.rejects(load({ ful: true }), /unknown option "ful"/);
+  await assert.rejects(load('shaderopt.wasm'), /the options must be an object/);
 });
 
 test('a failed load says what was fetched and what came back', async () => {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import shaderopt from 'shaderopt/vite';
-import { build, createServer } from 'vite';
+import { build, createLogger, createServer } from 'vite';
 import glsl from 'vite-plugin-glsl';
 import { native, project, RAYMARCH } from './support.mjs';
 
@@ -69,6 +69,30 @@ test('development gives the code that a build does', async (t) => {
   const server = await createServer({ root: project(t, files), logLevel: 'silent', plugins: [shaderopt()], server: { ws: false } });
   t.after(() => server.close());
   assert.equal((await server.ssrLoadModule('/main.js')).default, (await bundle(t, files)).default);
+});
+
+test('in development a typing mistake is logged once, and again if it returns', async (t) => {
+  const root = project(t, { 'a.wgsl': '' });
+  const warnings = [];
+  const customLogger = { ...createLogger('silent'), warn: (message) => warnings.push(message) };
+  const server = await createServer({ root, customLogger, plugins: [shaderopt()], server: { ws: false, watch: null } });
+  t.after(() => server.close());
+  const mistyped = WHITE.replace('(1)', '(typo)');
+  const counts = [];
+  for (const text of [mistyped, `${mistyped}\n`, WHITE, mistyped]) {
+    writeFileSync(join(root, 'a.wgsl'), text);
+    server.moduleGraph.invalidateAll();
+    await server.transformRequest('/a.wgsl');
+    counts.push(warnings.filter((message) => message.includes("unknown name 'typo'")).length);
+  }
+  assert.deepEqual(counts, [1, 1, 1, 2]);
+});
+
+test('a wrong option fails when the plugin is made', () => {
+  assert.throws(() => shaderopt({ raws: true }), /unknown option "raws"/);
+  assert.throws(() => shaderopt({ sourceMap: true }), /unknown option "sourceMap"/);
+  assert.throws(() => shaderopt({ mangle: 'false' }), /mangle must be true or false/);
+  assert.throws(() => shaderopt({ include: 5 }), /include must be a glob/);
 });
 
 test("a worker's imports work, or the error says what to add", async (t) => {

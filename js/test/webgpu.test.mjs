@@ -32,6 +32,12 @@ test('the cache keeps the shaders used last', async (t) => {
 
 test('a bad option fails at once, not at the first shader', async () => {
   await assert.rejects(wrapDevice(echo(), { minfy: true }), /unknown option/);
+  await assert.rejects(wrapDevice(echo(), { onError: true }), /onError must be a function/);
+});
+
+test('a device that was not awaited, and a browser without WebGPU, are named', async () => {
+  await assert.rejects(wrapDevice(Promise.resolve(echo())), /must be a GPUDevice/);
+  await assert.rejects(wrapGPU(undefined), /a browser that has WebGPU, not undefined/);
 });
 
 test('code may be anything with a toString, and the label may be inherited', async () => {

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { createFilter } from 'unplugin-utils';
 import { load, ShaderError } from '../index.js';
 import { toMessage, type Log } from './messages.js';
-import type { PluginOptions } from './options.js';
+import { checkPluginOptions, type PluginOptions } from './options.js';
 import { literal, readContent } from './script.js';
 import { Shaders, type Request } from './shaders.js';
 import { minifyTemplates } from './templates.js';
@@ -34,6 +34,7 @@ export class Imports {
   private loading?: Promise<Shaders>;
 
   constructor(private readonly options: PluginOptions) {
+    checkPluginOptions(options);
     this.isIncluded = createFilter(options.include, options.exclude);
   }
 

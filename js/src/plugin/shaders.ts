@@ -2,7 +2,7 @@
 
 import { ShaderError, type Diagnostic, type Options, type Result, type Shaderopt } from '../index.js';
 import { toMessage, type Log } from './messages.js';
-import type { PluginOptions } from './options.js';
+import { OWN_OPTIONS, type PluginOptions } from './options.js';
 
 export interface Request {
   file: string;
@@ -21,7 +21,8 @@ const ENTRY_POINT = /@(vertex|fragment|compute)\b/;
 
 export class Shaders {
   private readonly options: Options;
-  private readonly said = new Set<string>();
+  /** The warnings that each file had when it was last seen. */
+  private readonly said = new Map<string, Set<string>>();
   /** The names of `constants` and `expect` that no shader has had so far. */
   missing: string[];
 
@@ -46,7 +47,7 @@ export class Shaders {
     if (!reason) return this.whole(input, request, log);
     if (this.settings.whole) throw new ShaderError('input', [{ ...reason, message: `not a whole shader: ${reason.message}` }]);
     this.refusePinsIn(piece.code, reason);
-    this.warnOnce(log, request.file, { ...reason, message: `minified as a piece, and not checked or optimized: ${reason.message}` });
+    this.warnOnce(log, request.file, [{ ...reason, message: `minified as a piece, and not checked or optimized: ${reason.message}` }]);
     return this.settings.minify === false ? input : piece.code;
   }
 
@@ -60,9 +61,7 @@ export class Shaders {
     if (typeof input !== 'string' && query === 'reflect' && !this.settings.mangle) options.minify = false;
     const { code, warnings, missing } = this.optimizer.optimize(input, options);
     this.missing = this.missing.filter((name) => missing.includes(name));
-    for (const warning of warnings) {
-      if (!KEPT_FOR_JOINING.test(warning.message)) this.warnOnce(log, file, warning);
-    }
+    this.warnOnce(log, file, warnings.filter(({ message }) => !KEPT_FOR_JOINING.test(message)));
     return query === 'reflect' ? this.optimizer.reflect(code) : code;
   }
 
@@ -98,17 +97,20 @@ export class Shaders {
     }
   }
 
-  private warnOnce(log: Log, file: string, diagnostic: Diagnostic): void {
-    const key = `${file}\0${diagnostic.message}`;
-    if (!this.said.has(key)) log.warn(toMessage(file, [diagnostic]));
-    this.said.add(key);
+  /** Logs those of a file's warnings that are new. One that was mended is new again if it comes back. */
+  private warnOnce(log: Log, file: string, warnings: Diagnostic[]): void {
+    const said = this.said.get(file) ?? new Set();
+    for (const warning of warnings) {
+      if (!said.has(warning.message)) log.warn(toMessage(file, [warning]));
+      said.add(warning.message);
+    }
+    this.said.set(file, new Set(warnings.map(({ message }) => message)));
   }
 }
 
 /** The options for a whole shader. They do not depend on the bundler's mode, so nothing first breaks after deployment. */
 function optionsOf(settings: PluginOptions): Options {
-  const own = new Set(['include', 'exclude', 'raw', 'inline', 'whole', 'piece', 'mangle']);
-  const options: Options = Object.fromEntries(Object.entries(settings).filter(([name]) => !own.has(name)));
+  const options: Options = Object.fromEntries(Object.entries(settings).filter(([name]) => !(name in OWN_OPTIONS)));
   // Left alone, `minify` would choose size over speed.
   const level = options.level ?? (options.passes?.length || options.flags?.length ? undefined : 'speed');
   const keepNames = [settings.mangle ? [] : 'module', options.keepNames ?? []].flat();
