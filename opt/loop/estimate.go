@@ -16,6 +16,7 @@ type estimate struct {
 	instructions, words int
 	branches            int  // that stay, other than the tests of inner loops
 	loads               bool // from memory or a texture, at an address that changes
+	keepsLoop           bool // an inner one is not unrolled, so that each copy would have it too
 	// cycles are those of the operations that stay, and foldedCycles those that go, with the loop's own test and branch.
 	cycles, foldedCycles float64
 
@@ -42,7 +43,7 @@ func (e *estimate) trip() {
 		}
 	}
 	for again := true; again; {
-		e.instructions, e.words, e.branches, e.loads = 0, 0, 0, false
+		e.instructions, e.words, e.branches, e.loads, e.keepsLoop = 0, 0, 0, false, false
 		e.cycles, e.foldedCycles = 0, target.UniformBranch
 		e.code(l.Body, weight{copies: 1, runs: 1})
 		again = false
@@ -157,6 +158,7 @@ func (e *estimate) construct(v ir.ID, w weight) {
 	isLoop, branches := m.Op(v) == ir.OpLoop, m.NumArgs(v) == 1
 	if isLoop {
 		inner := e.weighInnerLoop(v)
+		e.keepsLoop = e.keepsLoop || inner.copies == 1
 		w = weight{min(w.copies*inner.copies, target.LargestLoopCopy), w.runs * inner.runs}
 	}
 	if decided := branches && e.isConstant(m.Arg(v, 0)); !decided {

@@ -164,7 +164,7 @@ func (u *Unroller) paysInSpeed() reason {
 		return "the copies would put too many branches in a row"
 	case u.size() <= target.SmallUnrolled:
 		return u.fitsIn(target.LargestUnrolled)
-	case u.c.FastMath && l.Exact() && !trip.loads && u.trips() <= target.MostTripsDriversUnroll:
+	case u.c.FastMath && l.Exact() && !trip.loads && !trip.keepsLoop && u.trips() <= target.MostTripsDriversUnroll:
 		// The driver would unroll it too, but not regroup the constants that then appear.
 		return u.fitsIn(target.LargestUnrolled)
 	case saved < target.LeastUnrollingGain:

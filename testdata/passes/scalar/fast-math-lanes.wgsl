@@ -47,3 +47,15 @@ fn hashes() {
   s[0] = fract((n + 1) * 0.5 + 0.25);
   s[1] = sin(a[1].x * 3 + 1) * 437;
 }
+
+// Unrolling this one would copy a loop that stays.
+@compute @workgroup_size(1)
+fn nest() {
+  var x = a[0].x;
+  for (var i = 0; i < 12; i++) {
+    for (var j = 0; j < i32(k.x) % 8; j++) {
+      x = sin(x) * cos(x * k.y) + sqrt(abs(x));
+    }
+  }
+  s[0] = x;
+}
