@@ -4,14 +4,13 @@
 //
 // Go's compiler sends every jump through one table at the top of its function, so that a goroutine can
 // be resumed anywhere. Engines see no loops in that, and optimize little. Tighten restores real branches
-// and loops, gives each function one block for all its failed bounds and nil checks, and drops what only
+// and loops, handles all of a function's failed bounds and nil checks in one way, and drops what only
 // stack traces or debugging need. A fault in a tightened module is still a panic that can be recovered, but it always
 // reads as a nil dereference; run the native program to see the real one.
 //
 // A reactor is also started, and saved as it then is, so that engines need not compile the start-up. If its own
 // code runs on one goroutine, that code also loses its write barriers and its ways of being resumed, and gets cheaper
-// calls (see waiting.go).
-// If it does not use reflection, it loses most of what describes its types (see types.go).
+// calls (see waiting.go). If it does not use reflection, it loses most of what describes its types (see types.go).
 //
 // The module must have been linked without -s, since functions are known by name. Run this program with the
 // toolchain that built the module: it reads the layout of the runtime's tables from that toolchain's source.
@@ -62,6 +61,9 @@ func tighten(data []byte) ([]byte, error) {
 	}
 	t, err := findTables(m.memory, layout)
 	if err != nil {
+		return nil, err
+	}
+	if err := m.requireFunctions("runtime.findfunc", "runtime.memmove", sigpanic); err != nil {
 		return nil, err
 	}
 	messages := m.messages()

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"iter"
 	"slices"
 )
@@ -169,6 +170,15 @@ func (m *module) parseData(r reader) {
 		m.memory = append(m.memory, make([]byte, max(address+len(content)-len(m.memory), 0))...)
 		copy(m.memory[address:], content)
 	}
+}
+
+func (m *module) requireFunctions(names ...string) error {
+	for _, name := range names {
+		if _, ok := m.indices[name]; !ok {
+			return fmt.Errorf("the module has no function %s", name)
+		}
+	}
+	return nil
 }
 
 // words yields each aligned word of the memory.

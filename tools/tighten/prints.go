@@ -1,14 +1,14 @@
 package main
 
 import (
-	"bytes"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// Before the runtime gives up, it often prints the state of its own data. That is a seventh of its code, and of no use
-// without a stack trace. The message of the fatal error or the panic stays.
+// Before the runtime gives up, it often prints the state of its own data. That is of no use without a stack trace,
+// so it goes. The message of a panic stays, and so does that of a fatal error which a user can cause.
 
 // reporters start the names of the runtime's functions that print those messages.
 var reporters = []string{"runtime.print", "runtime.throw", "runtime.fatal", "runtime.startpanic"}
@@ -41,8 +41,8 @@ func (f *flow) dropPrints(m *module, t *tables) {
 	f.code = kept
 }
 
-// usersErrors are parts of the messages of fatal errors that a correct runtime gives. Any other means that it is broken.
-var usersErrors = []string{"memory", "stack overflow"}
+// usersErrors matches the messages of the fatal errors that a correct runtime gives. Any other means that it is broken.
+var usersErrors = regexp.MustCompile("memory|stack overflow")
 
 // trapEarly ends the code at each call of a function that prune will empty, and at each fatal error that no user can cause.
 func (f *flow) trapEarly(m *module) {
@@ -56,7 +56,7 @@ func (f *flow) trapEarly(m *module) {
 		isBroken := false
 		if m.callee(in) == "runtime.throw" && endsWith(kept[:start], passText...) {
 			text := textPassed(kept[start-len(passText):])
-			isBroken = !slices.ContainsFunc(usersErrors, func(part string) bool { return bytes.Contains(m.memory[text.start:text.end], []byte(part)) })
+			isBroken = !usersErrors.Match(m.memory[text.start:text.end])
 		}
 		if isBroken || hasAnyPrefix(m.callee(in), unusedRuntime) {
 			kept = append(kept[:skipArguments(kept, start, math.MaxInt32)], bare(opUnreachable))
@@ -66,7 +66,10 @@ func (f *flow) trapEarly(m *module) {
 }
 
 // passText stores a constant string as a call's first argument.
-var passText = list(get(localSP), is(opI64Const, anything), is(opI64Store, 0), get(localSP), is(opI64Const, anything), is(opI64Store, wordBytes))
+var passText = list(
+	get(localSP), is(opI64Const, anything), store64(0),
+	get(localSP), is(opI64Const, anything), store64(wordBytes),
+)
 
 // textPassed is the string of some code that starts with passText.
 func textPassed(code []instruction) span {

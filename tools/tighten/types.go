@@ -11,7 +11,8 @@ import (
 
 // typeReaders start the names of the functions that read more.
 var typeReaders = []string{
-	"reflect.", "internal_reflectlite.Swapper", "internal_reflectlite.implements", "runtime.typehash", "runtime.SetFinalizer", "runtime.AddCleanup",
+	"reflect.", "internal_reflectlite.Swapper", "internal_reflectlite.implements",
+	"runtime.typehash", "runtime.SetFinalizer", "runtime.AddCleanup",
 }
 
 // A typeTrimmer erases all descriptors from a started module's memory, and then puts back what can be read.
