@@ -89,7 +89,8 @@ func Loops(input []byte, options Options) (loops []Loop, err error) {
 		l.Function, l.Blocks = functionName(&w.module, r.Place.Function), blocks[l.ID]
 		if r.Parent >= 0 {
 			parent := &loops[r.Parent]
-			l.Parent, parent.Children = new(parent.ID), append(parent.Children, l.ID)
+			l.Parent = new(parent.ID)
+			parent.Children = append(parent.Children, l.ID)
 		}
 		loops = append(loops, l)
 	}

@@ -57,7 +57,8 @@ func minifyWithHoles(t *testing.T, text string, random *rand.Rand) string {
 			part = toWGSL(t, part, "--piece")
 		}
 		hole := "${" + strconv.Itoa(i) + "}"
-		template, fillings = template+hole, append(fillings, hole, part)
+		template = template + hole
+		fillings = append(fillings, hole, part)
 	}
 	return strings.NewReplacer(fillings...).Replace(toWGSL(t, template, "--piece"))
 }

@@ -99,7 +99,8 @@ func (w *workspace) readWithUniforms(options wgslread.Options) error {
 		named[m.Name(v)] = v
 	}
 	namesake := func(v ir.ID) ir.ID { return named[names[v]] }
-	w.uniforms.Pinned, w.uniforms.Expected = w.uniforms.Pinned.Moved(namesake), w.uniforms.Expected.Moved(namesake)
+	w.uniforms.Pinned = w.uniforms.Pinned.Moved(namesake)
+	w.uniforms.Expected = w.uniforms.Expected.Moved(namesake)
 	return nil
 }
 

@@ -85,7 +85,8 @@ func newSide(input []byte, options Options) (side, error) {
 		if err := w.checkWGSL(); err != nil {
 			return s, err
 		}
-		s.declared, s.reflection = verify.Declared(&w.wgsl.checked), unlessTooLarge(reflect.WGSL(&w.wgsl.checked))
+		s.declared = verify.Declared(&w.wgsl.checked)
+		s.reflection = unlessTooLarge(reflect.WGSL(&w.wgsl.checked))
 	} else if len(plain.Constants)+len(plain.Passes) == 0 {
 		err = w.loadSPIRV(!options.SkipValidation)
 		*s.module, w.binary = w.binary, *s.module
@@ -174,7 +175,10 @@ func (o *original) prepare(candidate *Result, pins map[string]string, entryPoint
 	options := o.options
 	drawValues, allPins := o.drawValues(candidate)
 	maps.Copy(allPins, pins)
-	options.From, options.Constants, options.Passes, options.SkipMissing = candidate.Language, allPins, nil, true
+	options.From = candidate.Language
+	options.Constants = allPins
+	options.Passes = nil
+	options.SkipMissing = true
 	options.EntryPoint = entryPoint
 	b, err := newSide(candidate.Code, options)
 	if err != nil {

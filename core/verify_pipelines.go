@@ -33,7 +33,9 @@ func VerifyPipelines(a, b [][]byte, options Options) (comparison Comparison, err
 			return Comparison{Verdict: Different, Detail: "B lacks a " + s.kind + " shader"}, nil
 		}
 		c := candidates.stages[i]
-		s.result.Code, s.result.Language, s.result.Renames = c.input, options.From, []Rename{{s.name, c.name}}
+		s.result.Code = c.input
+		s.result.Language = options.From
+		s.result.Renames = []Rename{{s.name, c.name}}
 		candidates.stages = slices.Delete(candidates.stages, i, i+1)
 	}
 	return p.compare(verify.Rounding)

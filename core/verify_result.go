@@ -51,7 +51,10 @@ func skipDeliberateChanges(input []byte, options *Options, result *Result) ([]by
 			result.Warnings = append(result.Warnings, Diagnostic{Severity: SeverityWarning, Message: message})
 			before := *options
 			before.Level, before.Passes, before.To = LevelNone, pipeline[:i+1], ""
-			options.Level, options.Passes, options.Constants, options.Expect = LevelNone, pipeline[i+1:], nil, nil
+			options.Level = LevelNone
+			options.Passes = pipeline[i+1:]
+			options.Constants = nil
+			options.Expect = nil
 			changed, err := transform(input, &before)
 			return changed.Code, err
 		}

@@ -17,7 +17,11 @@ import (
 // It pins in options the constants that the translation has fixed.
 func guessChanges(a []byte, candidate *Result, options *Options) {
 	plain := *options
-	plain.Level, plain.Passes, plain.Minify, plain.Verify, plain.Cost = LevelNone, nil, false, false, false
+	plain.Level = LevelNone
+	plain.Passes = nil
+	plain.Minify = false
+	plain.Verify = false
+	plain.Cost = false
 	translation, err := Optimize(a, plain)
 	if err != nil {
 		plain.Level = LevelSpeed

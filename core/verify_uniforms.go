@@ -31,7 +31,8 @@ func appendUniforms(list []verify.Uniform, m *ir.Module, contents specialize.Con
 			})
 		}
 		last := &list[len(list)-1]
-		last.Bytes, previous = append(last.Bytes, verify.Byte{Offset: uint32(b.Offset), Value: b.Value}), b
+		last.Bytes = append(last.Bytes, verify.Byte{Offset: uint32(b.Offset), Value: b.Value})
+		previous = b
 	}
 	return list
 }

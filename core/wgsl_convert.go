@@ -100,7 +100,8 @@ func (w *workspace) convert(result *Result) (*wgsl.Program, []wgsl.Rename, error
 		Plan: c.plan, Origins: origins, Formats: formats, DrawParameters: c.drawParameters,
 	})
 	w.module, c.spare = c.spare, w.module
-	result.MovedBindings, result.InterfaceChanges = movedBindings(converted.Moves), interfaceChanges(converted.Changes)
+	result.MovedBindings = movedBindings(converted.Moves)
+	result.InterfaceChanges = interfaceChanges(converted.Changes)
 	if slices.ContainsFunc(result.InterfaceChanges, isFixedConstant) {
 		return nil, nil, errNeedsConstants
 	}
@@ -116,7 +117,9 @@ func (w *workspace) tidyConverted(hasBarriers bool, result *Result) error {
 	}
 	w.keepApart()
 	m, options := &w.module, w.passOptions()
-	options.PreserveBindings, options.PreserveInterface, options.PreserveSpecConstants = true, true, true
+	options.PreserveBindings = true
+	options.PreserveInterface = true
+	options.PreserveSpecConstants = true
 	err := w.optimizer.Run(m, passes, options)
 	if err != nil {
 		return err

@@ -33,7 +33,8 @@ func (o *Optimizer) DescribeLoops(m *ir.Module, options pass.Options) (reports [
 				}
 			}
 			r.Report = o.engine.Describe(v) // which stands if the loop turns out never to repeat
-			index[r.Place.Header], reports = len(reports), append(reports, r)
+			index[r.Place.Header] = len(reports)
+			reports = append(reports, r)
 		}
 	}
 	promote, all := sweep.Features{Promote: true, ConvertIfs: true}, slices.Clone(m.Functions)

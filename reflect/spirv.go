@@ -222,7 +222,8 @@ func (r *spirvReflector) workgroupSize(e *EntryPoint, mode *spirv.Inst) {
 		from := ""
 		if mode.Op != spirv.OpExecutionMode {
 			constant := r.m.Def(size)
-			size, from = uint32(r.bits(constant)), r.origin(constant)
+			size = uint32(r.bits(constant))
+			from = r.origin(constant)
 		}
 		e.setWorkgroupSize(axis, size, from)
 	}
@@ -254,7 +255,8 @@ func (r *spirvReflector) appendVariables(list []Variable, variable *spirv.Inst) 
 		} else if d.Has(spirv.DecorationLocation) {
 			v.Location = new(uint32(location))
 		}
-		list, location = append(list, v), location+r.locations(member)
+		list = append(list, v)
+		location = location + r.locations(member)
 	}
 	return list
 }

@@ -110,7 +110,8 @@ func (r *spirvReflector) layout(t *spirv.Inst, member *decor.Set) Layout {
 	l, inner := Layout{Type: r.typeName(t)}, r.innermost(t)
 	switch inner.Op {
 	case spirv.OpTypeMatrix:
-		l.MatrixStride, l.RowMajor = member.Value(spirv.DecorationMatrixStride), member.Has(spirv.DecorationRowMajor)
+		l.MatrixStride = member.Value(spirv.DecorationMatrixStride)
+		l.RowMajor = member.Has(spirv.DecorationRowMajor)
 		lines := inner // the type whose count is the number of strides: columns, or rows if it is row-major
 		if l.RowMajor {
 			lines = r.part(inner, 0)

@@ -26,7 +26,8 @@ func WGSL(m *check.Module) (Shader, error) {
 		case symbol.Kind == syntax.Var && symbol.Space == check.Immediate:
 			s.PushConstants = append(s.PushConstants, Member{Name: m.Word(symbol.Node), Layout: r.layout(symbol.Type)})
 		case symbol.IsResource():
-			r.bindings[id], r.resources = len(s.Bindings), append(r.resources, id)
+			r.bindings[id] = len(s.Bindings)
+			r.resources = append(r.resources, id)
 			s.Bindings = append(s.Bindings, r.binding(symbol))
 		}
 	}
@@ -36,7 +37,8 @@ func WGSL(m *check.Module) (Shader, error) {
 			e := r.entryPoint(f)
 			usages := r.usages(f, e.Bindings)
 			e.BindGroupLayouts = r.groupLayouts(usages)
-			s.EntryPoints, all = append(s.EntryPoints, e), append(all, usages...)
+			s.EntryPoints = append(s.EntryPoints, e)
+			all = append(all, usages...)
 		}
 	}
 	s.BindGroupLayouts = r.groupLayouts(all)

@@ -105,7 +105,8 @@ func (p *pair) newTrial(number int, shared map[key]key, tame bool) *trial {
 				k = other
 			}
 			if indices[k] == 0 {
-				indices[k], t.memories = len(t.memories), append(t.memories, memory{key: k, resource: r})
+				indices[k] = len(t.memories)
+				t.memories = append(t.memories, memory{key: k, resource: r})
 			}
 			m := &t.memories[indices[k]]
 			t.bound[side][i], m.writable = indices[k], m.writable || r.Kind == interp.StorageBuffer || r.Kind == interp.StorageImage
@@ -156,7 +157,8 @@ func (p *pair) chooseAliases(number int) map[key]key {
 			class = r.Size(0)
 		}
 		if !listed[k] {
-			classes[class], listed[k] = append(classes[class], k), true
+			classes[class] = append(classes[class], k)
+			listed[k] = true
 		}
 	}
 	shared := map[key]key{}

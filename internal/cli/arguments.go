@@ -76,7 +76,8 @@ func (in *invocation) parse(args []string) (err error) {
 		case arg == "--" && in.command.name == "reduce":
 			in.program, rest = rest, nil
 		case arg == "--":
-			in.paths, rest = append(in.paths, rest...), nil
+			in.paths = append(in.paths, rest...)
+			rest = nil
 		case arg == standardStream || !strings.HasPrefix(arg, "-"):
 			in.paths = append(in.paths, arg)
 		case arg == "-h" || arg == "--help":

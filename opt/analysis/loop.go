@@ -57,7 +57,11 @@ func (l *Loop) Analyze(loop ir.ID) {
 	m := l.M
 	l.ID, l.Body = loop, m.Body(loop)
 	l.Params = m.Joins(l.Params[:0], l.Body)
-	l.Continues, l.Leaves, l.Tests, l.Counters, l.Inner = l.Continues[:0], l.Leaves[:0], l.Tests[:0], l.Counters[:0], l.Inner[:0]
+	l.Continues = l.Continues[:0]
+	l.Leaves = l.Leaves[:0]
+	l.Tests = l.Tests[:0]
+	l.Counters = l.Counters[:0]
+	l.Inner = l.Inner[:0]
 	l.Effects, l.Size, l.Words, l.skips, l.depth, l.JoinsStorageOnly = 0, 0, 0, 0, 0, false
 	l.walk(l.Body, true)
 	for i, param := range l.Params {

@@ -62,7 +62,11 @@ type extension struct{ index, loopDepth int }
 
 // Of is the most that is live at one place in a function or a loop, and how much of that comes from outside it.
 func (p *Pressure) Of(d *Divergence, root ir.ID) (most, fromOutside Registers) {
-	p.d, p.ranges, p.loopStarts, p.extensions, p.position = d, p.ranges[:0], p.loopStarts[:0], p.extensions[:0], 0
+	p.d = d
+	p.ranges = p.ranges[:0]
+	p.loopStarts = p.loopStarts[:0]
+	p.extensions = p.extensions[:0]
+	p.position = 0
 	p.index.Clear(d.m)
 	p.code(d.m.Body(root))
 

@@ -154,7 +154,9 @@ func (l *Loop) boundByRanges(t *Trips, b *Bound, hasDistance bool, distance int6
 	width := b.Step.Width
 	start, end, domain := l.RangeOfLinear(&b.Start, b.Signed), l.Range(b.End, b.Signed), Domain(width, b.Signed)
 	if b.Step.Const < 0 { // mirrored, it counts up
-		start, end, domain = Range{-start.Hi, -start.Lo}, Range{-end.Hi, -end.Lo}, Range{-domain.Hi, -domain.Lo}
+		start = Range{-start.Hi, -start.Lo}
+		end = Range{-end.Hi, -end.Lo}
+		domain = Range{-domain.Hi, -domain.Lo}
 		distance = -distance
 	}
 	inclusive := b.Inclusive()
@@ -163,7 +165,9 @@ func (l *Loop) boundByRanges(t *Trips, b *Bound, hasDistance bool, distance int6
 		return
 	}
 	trips := func(gap int64) uint64 { return uint64(max(0, gap+inclusive+b.Stride()-1) / b.Stride()) }
-	t.Ends, t.Min, t.Max = true, trips(end.Lo-start.Hi), trips(end.Hi-start.Lo)
+	t.Ends = true
+	t.Min = trips(end.Lo - start.Hi)
+	t.Max = trips(end.Hi - start.Lo)
 	if hasDistance && distance >= 0 {
 		// The end is start + distance, unless that wrapped, which leaves it behind the start.
 		t.Max = min(t.Max, trips(distance))
@@ -185,7 +189,8 @@ func solve(b *Bound, start, end int64) uint64 {
 	case b.IsEquality():
 		return divideModulo((n-x)&mask, uint64(step)&mask, mask)
 	case b.Signed: // which orders the same as unsigned with the sign bit flipped
-		x, n = x^sem.SignBit(b.Step.Width), n^sem.SignBit(b.Step.Width)
+		x = x ^ sem.SignBit(b.Step.Width)
+		n = n ^ sem.SignBit(b.Step.Width)
 	}
 	if b.Holds&Greater != 0 { // mirrored, it goes on while it is below
 		x, n, step = mask-x, mask-n, -step

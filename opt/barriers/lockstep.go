@@ -211,7 +211,8 @@ func (l *lockstep) guard(v ir.ID) {
 func (l *lockstep) noneRuns(b ir.Builder) ir.ID {
 	m, u32 := l.m, l.m.IntType(32, false)
 	if l.votes == ir.None {
-		l.votes, l.rounds = l.workgroupVariable(wgsl.AtomicType(m, false), "votes"), l.workgroupVariable(u32, "rounds")
+		l.votes = l.workgroupVariable(wgsl.AtomicType(m, false), "votes")
+		l.rounds = l.workgroupVariable(u32, "rounds")
 	}
 	exchange := func(b ir.Builder, value uint32) ir.ID {
 		return b.Emit(spirv.OpAtomicExchange, u32, l.votes, m.Uint(spirv.ScopeWorkgroup), m.Uint(spirv.MemorySemanticsRelaxed), m.Uint(value))

@@ -96,7 +96,8 @@ func (s *site) newLoop(at ir.ID, initial []ir.ID) (loop ir.ID, params []ir.ID) {
 	keepHints(m, loop, unrollWishes)
 	params = s.joinsLike(m.Body(loop), initial)
 	for i, param := range s.l.Params {
-		m.At(params[i]).Flags, m.At(params[i]).Notes = m.At(param).Flags, m.At(param).Notes
+		m.At(params[i]).Flags = m.At(param).Flags
+		m.At(params[i]).Notes = m.At(param).Notes
 	}
 	return loop, params
 }

@@ -102,7 +102,11 @@ type Engine struct {
 func (e *Engine) Reset(c *pass.Context) {
 	s := &e.site
 	s.reset(c)
-	e.simplifier.site, e.hoister.site, e.rotator.site, e.unswitcher.site, e.peeler.site = s, s, s, s, s
+	e.simplifier.site = s
+	e.hoister.site = s
+	e.rotator.site = s
+	e.unswitcher.site = s
+	e.peeler.site = s
 	e.splitter.site, e.fuser.site, e.divider.site, e.partial.site, e.runtime.site = s, s, s, s, s
 	e.Unroller.reset(s)
 }

@@ -205,7 +205,8 @@ func (h *hoister) promote(store analysis.Access) {
 		}
 		hasValue = hasValue || a.Inst == store.Inst
 		m.Args(a.Inst)[0] = variable
-		a.Effects, a.Path = m.Effects(a.Inst), analysis.PathOf(m, variable)
+		a.Effects = m.Effects(a.Inst)
+		a.Path = analysis.PathOf(m, variable)
 	}
 	storeBack := func(at ir.ID) {
 		b := m.Before(at)

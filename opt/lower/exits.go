@@ -116,7 +116,8 @@ func (x *Exits) takeExits(start int, label ir.ID) (crossed bool) {
 	kept := x.open[:start]
 	for _, e := range x.open[start:] {
 		if x.m.Target(e.exit) == label {
-			x.own, crossed = append(x.own, e.exit), crossed || e.crossed
+			x.own = append(x.own, e.exit)
+			crossed = crossed || e.crossed
 		} else {
 			kept = append(kept, e)
 		}

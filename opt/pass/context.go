@@ -89,7 +89,8 @@ func (c *Context) Remark(pass string, loop ir.ID, applied bool, message string) 
 	if len(c.Said) == cap(c.Said) {
 		c.Said = slices.Grow(c.Said, len(c.Said)+16)
 	}
-	c.Said, c.earlier = append(c.Said, remark), append(c.earlier, *latest)
+	c.Said = append(c.Said, remark)
+	c.earlier = append(c.earlier, *latest)
 	*latest = uint32(len(c.Said))
 }
 

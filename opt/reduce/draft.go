@@ -150,7 +150,8 @@ func (in *inst) set(op spirv.Op, ids ...spirv.ID) {
 
 // cut removes a range of operands.
 func (in *inst) cut(from, to int) {
-	in.operands, in.kinds = slices.Delete(in.operands, from, to), slices.Delete(in.kinds, from, to)
+	in.operands = slices.Delete(in.operands, from, to)
+	in.kinds = slices.Delete(in.kinds, from, to)
 }
 
 func (in *inst) class() spirv.Class { return in.op.Entry().Class }

@@ -64,7 +64,8 @@ func (r *Regrouper) Function(c *pass.Context, f ir.ID) (changed bool) {
 			continue
 		}
 		c.Check()
-		r.f.Builder, r.f.Flags = m.Before(v), m.At(v).Flags&ir.Relaxed
+		r.f.Builder = m.Before(v)
+		r.f.Flags = m.At(v).Flags & ir.Relaxed
 		if better := r.improve(v); better != ir.None && better != v {
 			m.Become(v, better)
 			changed = true

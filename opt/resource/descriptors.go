@@ -46,7 +46,8 @@ func (d *descriptors) splitAll(isWanted func(v ir.ID) bool) error {
 			if err != nil {
 				return err
 			}
-			replaced[v], pending = parts, append(pending, parts...)
+			replaced[v] = parts
+			pending = append(pending, parts...)
 		}
 	}
 	rewrite.ReplaceGlobals(d.m, replaced)

@@ -37,7 +37,9 @@ func (g *Globals) usage(v ir.ID) *usage {
 }
 
 func (g *Globals) findUses(m *ir.Module) {
-	g.m, g.uses, g.stores = m, slices.Grow(g.uses[:0], len(m.Globals))[:len(m.Globals)], g.stores[:0]
+	g.m = m
+	g.uses = slices.Grow(g.uses[:0], len(m.Globals))[:len(m.Globals)]
+	g.stores = g.stores[:0]
 	clear(g.uses)
 	g.index.Clear(m)
 	for i, v := range m.Globals {

@@ -27,7 +27,8 @@ type temporary struct {
 
 // eachCallee yields the functions that may change, with their calls.
 func (g *Signatures) eachCallee(m *ir.Module, calls *analysis.CallGraph, visit func(f ir.ID, sites []ir.ID)) {
-	g.m, g.sites = m, append(g.sites[:0], calls.Sites...)
+	g.m = m
+	g.sites = append(g.sites[:0], calls.Sites...)
 	slices.SortStableFunc(g.sites, func(a, b ir.ID) int { return int(m.Arg(a, 0)) - int(m.Arg(b, 0)) })
 	for rest := g.sites; len(rest) > 0; {
 		f, n, visible := m.Arg(rest[0], 0), 0, true

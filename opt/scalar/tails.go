@@ -105,7 +105,8 @@ func (t *tailMerger) find(p pair) int {
 func (t *tailMerger) need(p pair) *need {
 	i := t.find(p)
 	if i < 0 {
-		i, t.needs = len(t.needs), append(t.needs, need{pair: p})
+		i = len(t.needs)
+		t.needs = append(t.needs, need{pair: p})
 	}
 	return &t.needs[i]
 }

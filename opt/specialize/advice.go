@@ -265,7 +265,8 @@ func (a *adviser) advice() (list []Advice) {
 				advice.Reasons[reason] = advice.Reasons[reason] || f.uses&usedAs(reason) != 0
 			}
 		}
-		list, merged = append(list, advice), merged[advice.Lanes:]
+		list = append(list, advice)
+		merged = merged[advice.Lanes:]
 	}
 	return list
 }

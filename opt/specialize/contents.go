@@ -168,7 +168,8 @@ func (l *layout) scalarAt(variable ir.ID, offset uint64) (scalar part, indices [
 		if !ok {
 			return scalar, indices
 		}
-		scalar, indices = l.inner(scalar, index), append(indices, uint32(index))
+		scalar = l.inner(scalar, index)
+		indices = append(indices, uint32(index))
 	}
 }
 

@@ -39,6 +39,7 @@ func EntryPoint(m *ir.Module, name string) error {
 	}
 	needed := rewrite.Reached(m, kept...)
 	unneeded := func(v ir.ID) bool { return theirs[v] && !needed[v] }
-	m.Functions, m.Globals = slices.DeleteFunc(m.Functions, unneeded), slices.DeleteFunc(m.Globals, unneeded)
+	m.Functions = slices.DeleteFunc(m.Functions, unneeded)
+	m.Globals = slices.DeleteFunc(m.Globals, unneeded)
 	return nil
 }

@@ -77,7 +77,10 @@ func addSuffix(m *ir.Module, v ir.ID, suffix string) {
 func (f *Fork) Switch() {
 	m, other := f.m, f.hidden
 	f.hidden = version{m.EntryPoints, m.Modes, m.Globals, m.Functions}
-	m.EntryPoints, m.Modes, m.Globals, m.Functions = other.entryPoints, other.modes, other.globals, other.functions
+	m.EntryPoints = other.entryPoints
+	m.Modes = other.modes
+	m.Globals = other.globals
+	m.Functions = other.functions
 }
 
 // Pin is [PinUniforms] for the expected values. The module must show the copy.

@@ -178,7 +178,8 @@ func (p *pinner) conversion(v ir.ID) {
 			return
 		}
 		bits, _ = sem.Lane(m.Op(v), m.Width(t), m.Width(narrow.typ), bits, 0, 0)
-		scalars, lanes = append(scalars, scalar), append(lanes, m.Const(m.Scalar(t), bits))
+		scalars = append(scalars, scalar)
+		lanes = append(lanes, m.Const(m.Scalar(t), bits))
 	}
 	p.relied = append(p.relied, scalars...)
 	if m.IsVector(t) {

@@ -43,7 +43,10 @@ func (j *joins) push(source, label ir.ID) *frame {
 		fr = new(frame)
 	}
 	fr.label, fr.start, fr.isLoopBody = label, j.state.checkpoint(), false
-	fr.exits, fr.args, fr.changes, fr.carried = fr.exits[:0], fr.args[:0], fr.changes[:0], fr.carried[:0]
+	fr.exits = fr.exits[:0]
+	fr.args = fr.args[:0]
+	fr.changes = fr.changes[:0]
+	fr.carried = fr.carried[:0]
 	j.frameIndex.Set(source, uint32(len(j.active)))
 	j.active = append(j.active, fr)
 	return fr

@@ -50,7 +50,9 @@ type loopFacts struct {
 }
 
 func (s *survey) reset() {
-	s.locals, s.loops, s.writes = append(s.locals[:0], local{}), s.loops[:0], s.writes[:0]
+	s.locals = append(s.locals[:0], local{})
+	s.loops = s.loops[:0]
+	s.writes = s.writes[:0]
 	s.copiedLeaves = 0
 	s.localIndex.Clear(s.m)
 	s.loopIndex.Clear(s.m)

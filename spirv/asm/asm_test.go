@@ -189,7 +189,8 @@ func BenchmarkCorpus(b *testing.B) {
 	var texts [][]byte
 	for _, path := range testenv.Corpus(b, "spirv", ".spv") {
 		m := decodeFile(b, path)
-		modules, texts = append(modules, m), append(texts, Disassemble(nil, m, Format{}))
+		modules = append(modules, m)
+		texts = append(texts, Disassemble(nil, m, Format{}))
 	}
 	b.Run("Assemble", func(b *testing.B) {
 		for b.Loop() {

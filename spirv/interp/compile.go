@@ -89,7 +89,8 @@ func (c *compiler) compile(entry EntryPoint) {
 		c.pending = c.pending[1:]
 		c.compileFunction(next)
 	}
-	c.start, c.code = len(c.code), append(c.code, c.prologue...)
+	c.start = len(c.code)
+	c.code = append(c.code, c.prologue...)
 	c.emit(func(t *thread) { t.enter(main.entry) })
 	if c.Convergent && len(c.scalars) > MaxCells/c.groupSize() {
 		panic(tooLarge())

@@ -43,7 +43,8 @@ func (c *compiler) callee(id spirv.ID) *function {
 			panic(Unsupported("imported functions"))
 		}
 	}
-	info.function, c.pending = f, append(c.pending, f)
+	info.function = f
+	c.pending = append(c.pending, f)
 	return f
 }
 
@@ -66,7 +67,8 @@ func (c *compiler) structuredOrder(entry *block) (order []*block) {
 	for stack := []*block{entry}; len(stack) > 0; {
 		b := stack[len(stack)-1]
 		if len(b.unvisited) == 0 {
-			order, stack = append(order, b), stack[:len(stack)-1]
+			order = append(order, b)
+			stack = stack[:len(stack)-1]
 			continue
 		}
 		next := b.unvisited[0]
@@ -292,7 +294,8 @@ func (c *compiler) switchOn(b *block, selector value, otherwise spirv.ID, cases 
 	width := int(selector.scalar.Width)
 	for pair := range slices.Chunk(cases, (width+31)/32+1) {
 		bits := literal(pair[:len(pair)-1]) & sem.Mask(width)
-		literals, edges = append(literals, bits), append(edges, c.edge(b, pair[len(pair)-1]))
+		literals = append(literals, bits)
+		edges = append(edges, c.edge(b, pair[len(pair)-1]))
 		c.Landmarks = append(c.Landmarks, Constant{selector.scalar, bits})
 	}
 	at := selector.at

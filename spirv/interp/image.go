@@ -222,7 +222,8 @@ func (a *texelAccess) locate(t *thread) (pointer uint64, undefined bool) {
 		}
 		position, size := read(a.coordinate, axis)+read(a.offset, axis), image.size(axis, level)
 		if image.dim == spirv.DimBuffer {
-			size, stride = t.texelsIn(a.image), t.channelsOf(a.image)
+			size = t.texelsIn(a.image)
+			stride = t.channelsOf(a.image)
 		} else if axis < len(a.pixel) && a.pixel[axis].shape != nil {
 			position += int64(t.float(a.pixel[axis].at))
 		}

@@ -32,7 +32,8 @@ func (t *thread) disturb(op spirv.Op, status sem.Status, at int, operands ...int
 	// An infinity is only dependable if it comes from a division by zero or was there before.
 	dependable, meetsNaN := op == spirv.OpFDiv && t.float(operands[1]) == 0, t.isNaN(at)
 	for _, cell := range operands {
-		dependable, meetsNaN = dependable || t.isInfinite(cell), meetsNaN || t.isNaN(cell)
+		dependable = dependable || t.isInfinite(cell)
+		meetsNaN = meetsNaN || t.isNaN(cell)
 	}
 	if meetsNaN || t.isInfinite(at) && !dependable || dependable && t.Noise == FastMathNoise {
 		t.undefined[at] = true

@@ -27,7 +27,8 @@ func (c *compiler) accessChain(in *spirv.Inst, base value, indices []spirv.ID) {
 			target, offset = part, offset+start
 		} else {
 			v := c.value(id)
-			subscripts, target = append(subscripts, subscript{v.at, int(v.scalar.Width), count, target.stride}), target.element
+			subscripts = append(subscripts, subscript{v.at, int(v.scalar.Width), count, target.stride})
+			target = target.element
 		}
 	}
 	result := c.value(in.Result)
@@ -39,7 +40,9 @@ func (c *compiler) accessChain(in *spirv.Inst, base value, indices []spirv.ID) {
 			pointer, undefined, valid := t.bits[from]+offset, t.undefined[from], t.bits[from]>>32 != nowhere
 			for _, s := range subscripts {
 				index := uint64(sem.Signed(t.bits[s.at], s.width))
-				pointer, undefined, valid = pointer+index*s.stride, undefined || t.undefined[s.at], valid && index < s.count
+				pointer = pointer + index*s.stride
+				undefined = undefined || t.undefined[s.at]
+				valid = valid && index < s.count
 			}
 			if !valid {
 				pointer = nowhere
@@ -52,7 +55,9 @@ func (c *compiler) accessChain(in *spirv.Inst, base value, indices []spirv.ID) {
 
 // fix makes a pointer always point to some of the invocation's cells.
 func (c *compiler) fix(pointer *value, address int) {
-	pointer.fixed, pointer.address, c.initial.bits[pointer.at] = true, address, pointerTo(ownRegion, address)
+	pointer.fixed = true
+	pointer.address = address
+	c.initial.bits[pointer.at] = pointerTo(ownRegion, address)
 }
 
 // elementStride is the unit of arithmetic on a pointer.

@@ -101,7 +101,10 @@ func (c *compiler) declareType(in *spirv.Inst, words []uint32) {
 }
 
 func (s *shape) repeat(element *shape, count uint64) {
-	s.element, s.count, s.stride, s.refusal = element, int(min(count, 1<<30)), uint64(element.cells), element.refusal
+	s.element = element
+	s.count = int(min(count, 1<<30))
+	s.stride = uint64(element.cells)
+	s.refusal = element.refusal
 	s.cells = int(min(uint64(s.count)*s.stride, MaxCells+1))
 }
 

@@ -131,7 +131,8 @@ func (m *Module) NewConstruct(op spirv.Op, selector ID, regions int) ID {
 	in := m.At(c)
 	in.operands, in.numLits = uint32(len(m.pool)), uint16(regions)
 	if selector != None {
-		m.pool, in.numArgs = append(m.pool, uint32(selector)), 1
+		m.pool = append(m.pool, uint32(selector))
+		in.numArgs = 1
 	}
 	for i := range regions {
 		m.pool = append(m.pool, uint32(c)+1+uint32(i))

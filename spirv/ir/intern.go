@@ -112,7 +112,8 @@ func (m *Module) hashNotes(v ID, withNames bool) (hash uint32) {
 
 func (m *Module) sameNotes(a, b ID, withNames bool) bool {
 	for a, b = m.insts[a].Notes, m.insts[b].Notes; a != b; a, b = m.Next(a), m.Next(b) {
-		a, b = m.significantNote(a, withNames), m.significantNote(b, withNames)
+		a = m.significantNote(a, withNames)
+		b = m.significantNote(b, withNames)
 		if a == None || b == None {
 			return a == b
 		}

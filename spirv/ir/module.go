@@ -142,10 +142,14 @@ func (m *Module) Reset() {
 func (m *Module) CopyFrom(from *Module) {
 	old := *m
 	*m = *from
-	m.Preamble, m.EntryPoints = append(old.Preamble[:0], from.Preamble...), append(old.EntryPoints[:0], from.EntryPoints...)
-	m.Modes, m.Sources = append(old.Modes[:0], from.Modes...), append(old.Sources[:0], from.Sources...)
-	m.Globals, m.Functions = append(old.Globals[:0], from.Globals...), append(old.Functions[:0], from.Functions...)
-	m.insts, m.pool = append(old.insts[:0], from.insts...), append(old.pool[:0], from.pool...)
+	m.Preamble = append(old.Preamble[:0], from.Preamble...)
+	m.EntryPoints = append(old.EntryPoints[:0], from.EntryPoints...)
+	m.Modes = append(old.Modes[:0], from.Modes...)
+	m.Sources = append(old.Sources[:0], from.Sources...)
+	m.Globals = append(old.Globals[:0], from.Globals...)
+	m.Functions = append(old.Functions[:0], from.Functions...)
+	m.insts = append(old.insts[:0], from.insts...)
+	m.pool = append(old.pool[:0], from.pool...)
 	m.places = append(old.places[:0], from.places...)
 	m.callEffects = append(old.callEffects[:0], from.callEffects...)
 	m.interned.slots = append(old.interned.slots[:0], from.interned.slots...)
@@ -219,7 +223,11 @@ func (m *Module) New(op spirv.Op, typ ID, args []ID, lits []uint32) ID {
 	}
 	v, in, start := m.extend(len(args) + len(lits))
 	*in = Inst{}
-	in.Op, in.Type, in.operands, in.numArgs, in.numLits = op, typ, uint32(start), uint16(len(args)), uint16(len(lits))
+	in.Op = op
+	in.Type = typ
+	in.operands = uint32(start)
+	in.numArgs = uint16(len(args))
+	in.numLits = uint16(len(lits))
 	// The lists are so short that loops beat calls to memmove.
 	pool := m.pool
 	for i, arg := range args {
@@ -276,7 +284,8 @@ func roomAfter(length int) int {
 // Expect makes room for a module of about so many instructions and words, and for the usual sweeps over it.
 func (m *Module) Expect(insts, words int) {
 	const copies = 3
-	m.insts, m.pool = withRoom(m.insts, min(copies*insts, MaxInsts)), withRoom(m.pool, min(copies*words*2/3, maxPool))
+	m.insts = withRoom(m.insts, min(copies*insts, MaxInsts))
+	m.pool = withRoom(m.pool, min(copies*words*2/3, maxPool))
 }
 
 // withRoom is not slices.Grow, which would touch all the new memory, and so make the system provide it.

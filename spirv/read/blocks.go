@@ -108,12 +108,14 @@ func (r *Reader) linkBlocks() {
 
 // search orders the reachable blocks and counts their predecessors.
 func (r *Reader) search() {
-	r.postorder, r.path = r.postorder[:0], append(r.path[:0], &r.blocks[0])
+	r.postorder = r.postorder[:0]
+	r.path = append(r.path[:0], &r.blocks[0])
 	r.blocks[0].order = -1
 	for len(r.path) > 0 {
 		b := r.path[len(r.path)-1]
 		if b.searched == len(b.successors) {
-			r.path, r.postorder = r.path[:len(r.path)-1], append(r.postorder, b)
+			r.path = r.path[:len(r.path)-1]
+			r.postorder = append(r.postorder, b)
 			b.order = len(r.postorder)
 			if b.merge != nil {
 				r.block(r.in.Operands(b.merge)[0]).named = true
@@ -129,7 +131,8 @@ func (r *Reader) search() {
 			to.predecessors++
 		}
 		if to.order == 0 {
-			to.order, r.path = -1, append(r.path, to)
+			to.order = -1
+			r.path = append(r.path, to)
 		}
 	}
 }

@@ -148,7 +148,9 @@ func (n integers) reference(op spirv.Op) *big.Int {
 
 func newIntegers(width int, a, b, c uint64) integers {
 	n := integers{a: bigInt().SetUint64(a), b: bigInt().SetUint64(b), c: bigInt().SetUint64(c), width: width}
-	n.x, n.y, n.z = asSigned(n.a, width), asSigned(n.b, width), asSigned(n.c, width)
+	n.x = asSigned(n.a, width)
+	n.y = asSigned(n.b, width)
+	n.z = asSigned(n.c, width)
 	return n
 }
 

@@ -24,9 +24,11 @@ func elementary(op spirv.Op, x, y float64) (float64, Status) {
 	case spirv.GLSLTan:
 		result = sine(x, 0) / sine(x, 1)
 	case spirv.GLSLAsin:
-		result, outsideDomain = atan2(x, math.Sqrt(mul(1-x, 1+x))), math.Abs(x) > 1
+		result = atan2(x, math.Sqrt(mul(1-x, 1+x)))
+		outsideDomain = math.Abs(x) > 1
 	case spirv.GLSLAcos:
-		result, outsideDomain = atan2(math.Sqrt(mul(1-x, 1+x)), x), math.Abs(x) > 1
+		result = atan2(math.Sqrt(mul(1-x, 1+x)), x)
+		outsideDomain = math.Abs(x) > 1
 	case spirv.GLSLAtan:
 		result = atan2(x, 1)
 	case spirv.GLSLAtan2:

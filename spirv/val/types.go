@@ -165,7 +165,8 @@ func (v *Validator) checkNumberType(t *node) {
 		storage = storage16 || v.has(spirv.CapabilityFloat16Buffer) || v.hasExtension("SPV_AMD_gpu_shader_half_float") ||
 			v.hasExtension("SPV_AMD_gpu_shader_half_float_fetch")
 	case width == 16:
-		arithmetic, storage = v.has(spirv.CapabilityInt16), storage16 || v.hasExtension("SPV_AMD_gpu_shader_int16")
+		arithmetic = v.has(spirv.CapabilityInt16)
+		storage = storage16 || v.hasExtension("SPV_AMD_gpu_shader_int16")
 	case width == 8 && !isFloat:
 		arithmetic = v.has(spirv.CapabilityInt8)
 		storage = v.hasAny(spirv.CapabilityStorageBuffer8BitAccess, spirv.CapabilityStoragePushConstant8,

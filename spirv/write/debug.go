@@ -30,7 +30,8 @@ func (w *Writer) moveTo(place ir.Place) {
 
 // repeat writes an interned instruction into the code, under a new id each time.
 func (w *Writer) repeat(v ir.ID) {
-	w.ids, w.state = ir.Fit(w.m, w.ids), ir.Fit(w.m, w.state)
+	w.ids = ir.Fit(w.m, w.ids)
+	w.state = ir.Fit(w.m, w.state)
 	w.inst(code, v)
 	w.ids[v] = 0
 }

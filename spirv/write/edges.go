@@ -112,7 +112,8 @@ func (w *Writer) phi(at ir.ID, index int, typ ir.ID) (id spirv.ID, isNew bool) {
 	for e := w.label(at).first; e != 0; e = w.edges[e].next {
 		value := w.id(w.m.Arg(w.edges[e].exit, index))
 		same = same && (id == 0 || value == id)
-		id, w.stack = value, append(w.stack, value, w.edges[e].from)
+		id = value
+		w.stack = append(w.stack, value, w.edges[e].from)
 	}
 	if same {
 		w.stack = w.stack[:first]

@@ -30,7 +30,11 @@ type function struct {
 
 func (w *Writer) writeFunction(f ir.ID) {
 	m, body := w.m, w.m.Body(f)
-	w.current, w.header, w.loopDepth, w.labels, w.edges = f, ir.None, 0, w.labels[:0], append(w.edges[:0], edge{})
+	w.current = f
+	w.header = ir.None
+	w.loopDepth = 0
+	w.labels = w.labels[:0]
+	w.edges = append(w.edges[:0], edge{})
 	w.joins = m.Joins(w.joins[:0], body)
 	w.labelIndex.Clear(m)
 	w.signature = append(w.signature[:0], m.Type(f))

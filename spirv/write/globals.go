@@ -27,7 +27,8 @@ func (w *Writer) id(v ir.ID) spirv.ID {
 
 func (w *Writer) firstUse(v ir.ID) spirv.ID {
 	m := w.m
-	w.ids, w.state = ir.Fit(m, w.ids), ir.Fit(m, w.state)
+	w.ids = ir.Fit(m, w.ids)
+	w.state = ir.Fit(m, w.state)
 	switch op := m.Op(v); {
 	case op == spirv.OpSampledImage && !m.Has(w.current, ir.Raw):
 		w.sampledImage(v)

@@ -98,7 +98,8 @@ func (w *Writer) Write(words []uint32, m *ir.Module) []uint32 {
 
 func (w *Writer) reset(m *ir.Module) {
 	w.m, w.bound, w.glsl, w.hasNonSemantic = m, 1, 0, false
-	w.ids, w.state = ir.Fit(m, w.ids[:0]), ir.Fit(m, w.state[:0])
+	w.ids = ir.Fit(m, w.ids[:0])
+	w.state = ir.Fit(m, w.state[:0])
 	w.stack, w.forwardPointers, w.typeDepth = w.stack[:0], w.forwardPointers[:0], 0
 	w.current, w.sampled = ir.None, w.sampled[:0]
 	for i := range w.sections {
@@ -255,7 +256,8 @@ func (w *Writer) interleave(out []uint32, op spirv.Op, ids, lits []uint32) []uin
 		kind, n := w.pattern.Next(), 1
 		switch {
 		case kind.IsID():
-			out, ids = append(out, ids[0]), ids[1:]
+			out = append(out, ids[0])
+			ids = ids[1:]
 			continue
 		case kind == spirv.KindLiteralString:
 			n = spirv.StringWords(lits)
@@ -264,7 +266,8 @@ func (w *Writer) interleave(out []uint32, op spirv.Op, ids, lits []uint32) []uin
 		default:
 			w.pattern.Accept(kind, lits[0])
 		}
-		out, lits = append(out, lits[:n]...), lits[n:]
+		out = append(out, lits[:n]...)
+		lits = lits[n:]
 	}
 	return append(append(out, ids...), lits...)
 }

@@ -74,9 +74,11 @@ func commands(s *set, in, out string) []comparison {
 
 // fastest lets two things take turns, so that both meet the same machine.
 func fastest(a, b func() float64) (bestA, bestB float64) {
-	bestA, bestB = a(), b()
+	bestA = a()
+	bestB = b()
 	for range 20 {
-		bestA, bestB = min(bestA, a()), min(bestB, b())
+		bestA = min(bestA, a())
+		bestB = min(bestB, b())
 	}
 	return bestA, bestB
 }

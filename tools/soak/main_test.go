@@ -15,7 +15,8 @@ import (
 func runMain(t *testing.T, arguments ...string) string {
 	t.Helper()
 	defer func(old []string, flags *flag.FlagSet) { os.Args, flag.CommandLine = old, flags }(os.Args, flag.CommandLine)
-	os.Args, flag.CommandLine = append([]string{"soak"}, arguments...), flag.NewFlagSet("soak", flag.PanicOnError)
+	os.Args = append([]string{"soak"}, arguments...)
+	flag.CommandLine = flag.NewFlagSet("soak", flag.PanicOnError)
 	return testenv.Printed(t, main)
 }
 

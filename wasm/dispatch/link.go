@@ -12,7 +12,8 @@ func unpack(packed []byte) (shaders [][]byte, err error) {
 		if n > uint64(len(rest)) {
 			return nil, tooLarge // the sender has cut it short
 		}
-		shaders, packed = append(shaders, rest[:n]), rest[n:]
+		shaders = append(shaders, rest[:n])
+		packed = rest[n:]
 	}
 	return shaders, nil
 }

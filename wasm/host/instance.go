@@ -42,7 +42,9 @@ func (h *Host) instantiate(ctx context.Context) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.module, in.reserve, in.dispatch = module, module.ExportedFunction("reserve"), module.ExportedFunction("call")
+	in.module = module
+	in.reserve = module.ExportedFunction("reserve")
+	in.dispatch = module.ExportedFunction("call")
 	if in.reserve == nil || in.dispatch == nil {
 		return nil, errors.New("the module lacks shaderopt's exports")
 	}

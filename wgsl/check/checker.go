@@ -185,7 +185,8 @@ func (c *checker) resolve(symbol SymbolID, mention NodeID) {
 	exprDepth, unevaluated, overrideDepth := c.exprDepth, c.unevaluated, c.overrideDepth
 	c.exprDepth, c.unevaluated, c.overrideDepth = 0, 0, 0
 	s := &c.Symbols[symbol] // no symbol is added until the first function is entered
-	s.state, c.resolving = resolving, append(c.resolving, symbol)
+	s.state = resolving
+	c.resolving = append(c.resolving, symbol)
 	switch s.Kind {
 	case syntax.Alias:
 		s.Type = c.typeOf(c.Nodes[s.Node].B)

@@ -116,7 +116,8 @@ func (c *checker) evalBuiltin(id NodeID) Value {
 		op, args[0], args[2] = spirv.OpSelect, args[2], args[0]
 	case Saturate:
 		one := sem.Value{Width: t.Width(), Lanes: c.Lanes(t.Scalar(), c.scalarValue(sem.FloatBits(1, t.Width())))}
-		op, args = spirv.GLSLFClamp, append(args, sem.Value{Width: t.Width(), Lanes: c.Lanes(t, 0)}, one)
+		op = spirv.GLSLFClamp
+		args = append(args, sem.Value{Width: t.Width(), Lanes: c.Lanes(t, 0)}, one)
 	case Dot:
 		if t == AbstractInt {
 			return c.evalAbstractDot(id, args[0].Lanes, args[1].Lanes)

@@ -129,7 +129,9 @@ func (c *checker) member(id NodeID) {
 		c.swizzle(id, &base, &info)
 	case Struct:
 		if i := c.memberIndex(base.Type, id); i >= 0 {
-			info.Type, info.Ref, info.Value = c.ElementType(base.Type, i), uint32(i), c.Element(base.Type, base.Value, i)
+			info.Type = c.ElementType(base.Type, i)
+			info.Ref = uint32(i)
+			info.Value = c.Element(base.Type, base.Value, i)
 		}
 	}
 	if info.Type == Void {

@@ -16,7 +16,8 @@ func (c *checker) signature(f *Func) {
 	f.filters, c.filters = c.filters, moduleFilters
 	c.stageAttributes(f, &attrs)
 
-	f.Params, f.NumParams = SymbolID(len(c.Symbols)), c.Len(n.C)
+	f.Params = SymbolID(len(c.Symbols))
+	f.NumParams = c.Len(n.C)
 	if f.NumParams > MaxParams {
 		c.failName(f.Node, "a function has at most "+plural(MaxParams, "parameter"))
 	}

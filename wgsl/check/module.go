@@ -196,7 +196,11 @@ func (m *Module) reset() {
 	m.Funcs, m.Order = m.Funcs[:0], m.Order[:0]
 	m.uses, m.calls, m.pairs = m.uses[:0], m.calls[:0], m.pairs[:0]
 	m.values = cleared(m.values, maxComponents)
-	m.Enables, m.Requires, m.Filters, m.UsesBuffers, m.Synchronizes = 0, 0, wgsl.Filters{}, false, false
+	m.Enables = 0
+	m.Requires = 0
+	m.Filters = wgsl.Filters{}
+	m.UsesBuffers = false
+	m.Synchronizes = false
 	m.typeTable.reset()
 }
 

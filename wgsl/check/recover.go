@@ -34,8 +34,17 @@ func (c *checker) attempt(step func()) bool {
 		c.Symbols[symbol].state = faulty
 	}
 	c.closeScope(0)
-	c.resolving, c.fn, c.filters, c.within, c.loop = c.resolving[:0], nil, filters, construct{}, loop{}
-	c.scopeDepth, c.exprDepth, c.stmtDepth, c.declDepth, c.overrideDepth, c.unevaluated = 0, 0, 0, 0, 0, 0
+	c.resolving = c.resolving[:0]
+	c.fn = nil
+	c.filters = filters
+	c.within = construct{}
+	c.loop = loop{}
+	c.scopeDepth = 0
+	c.exprDepth = 0
+	c.stmtDepth = 0
+	c.declDepth = 0
+	c.overrideDepth = 0
+	c.unevaluated = 0
 	return false
 }
 

@@ -202,7 +202,8 @@ func (tt *typeTable) reset() {
 		}
 	}
 	tt.Types, tt.members = tt.Types[:firstListed], tt.members[:0]
-	tt.interned, tt.results = wgsl.Emptied(tt.interned), wgsl.Emptied(tt.results)
+	tt.interned = wgsl.Emptied(tt.interned)
+	tt.results = wgsl.Emptied(tt.results)
 }
 
 func arithmeticInfo(t Type) TypeInfo {

@@ -30,7 +30,9 @@ type graph struct {
 }
 
 func (g *graph) reset(sources vertex) {
-	g.sources, g.heads, g.edges = sources, cleared(g.heads, int(sources)), append(g.edges[:0], edge{})
+	g.sources = sources
+	g.heads = cleared(g.heads, int(sources))
+	g.edges = append(g.edges[:0], edge{})
 }
 
 // reach appends the unmarked sources on which v depends, and marks all that it passes.

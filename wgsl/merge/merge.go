@@ -177,7 +177,8 @@ func (g *merger) spell(s *check.Symbol) (before, after string) {
 		if token != node.Token && symbol == 0 {
 			continue
 		}
-		text, at = append(text, m.Source[at:m.Tokens[token].Start]...), int(m.Tokens[token].End)
+		text = append(text, m.Source[at:m.Tokens[token].Start]...)
+		at = int(m.Tokens[token].End)
 		if token == node.Token {
 			before, text = string(text), nil
 		} else {
@@ -192,7 +193,8 @@ func (g *merger) write(text string) {
 	if isLong || g.wasLong {
 		g.text = append(g.text, '\n')
 	}
-	g.text, g.wasLong = append(g.text, text+"\n"...), isLong
+	g.text = append(g.text, text+"\n"...)
+	g.wasLong = isLong
 }
 
 // hasWord reports whether the current module has a word, which might then hide a declaration of that name.

@@ -71,7 +71,8 @@ func (z *Minifier) Append(out []byte, src *check.Module, keep []string) ([]byte,
 	z.src, z.out, z.Marks = src, out, nil
 	z.tokens = append(z.tokens[:0], make([]token, len(src.Tokens))...)
 	z.entities = append(z.entities[:0], make([]entity, len(src.Symbols))...)
-	z.library, z.vocabulary = src.IsLibrary(), src.Vocabulary()
+	z.library = src.IsLibrary()
+	z.vocabulary = src.Vocabulary()
 	z.resolve()
 	z.keepNames(keep)
 	z.unwrapOutputs()

@@ -118,7 +118,8 @@ func (r *Reader) binary(token syntax.TokenKind, t check.Type, x ir.ID, xt check.
 			return r.emit(op, r.typeOf(column), r.extract(x, i), r.extract(y, i))
 		})
 	case xt != yt:
-		x, y = r.spread(x, t), r.spread(y, t)
+		x = r.spread(x, t)
+		y = r.spread(y, t)
 	}
 	partial := false
 	switch op {

@@ -70,7 +70,8 @@ func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err err
 			entries = append(entries, f)
 		}
 	}
-	r.Program.Library, r.Program.Vocabulary = src.IsLibrary(), src.Vocabulary()
+	r.Program.Library = src.IsLibrary()
+	r.Program.Vocabulary = src.Vocabulary()
 	switch {
 	case len(entries) == 0 && options.EntryPoint != "":
 		return NoEntryPoint(options.EntryPoint)
@@ -86,8 +87,10 @@ func (r *Reader) Read(m *ir.Module, src *check.Module, options Options) (err err
 }
 
 func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
-	r.laidOut, r.std140 = wgsl.Emptied(r.laidOut), wgsl.Emptied(r.std140)
-	r.constants, r.spills = wgsl.Emptied(r.constants), wgsl.Emptied(r.spills)
+	r.laidOut = wgsl.Emptied(r.laidOut)
+	r.std140 = wgsl.Emptied(r.std140)
+	r.constants = wgsl.Emptied(r.constants)
+	r.spills = wgsl.Emptied(r.spills)
 	m.Reset()
 	m.Dialect, r.form = options.Dialect, wgslForm{r}
 	if m.Dialect != ir.WGSL {
@@ -96,7 +99,11 @@ func (r *Reader) reset(m *ir.Module, src *check.Module, options Options) {
 	r.options, r.src, r.m, r.b = options, src, m, ir.Builder{M: m}
 	r.types = append(r.types[:0], make([]ir.ID, len(src.Types))...)
 	r.symbols = append(r.symbols[:0], make([]place, len(src.Symbols))...)
-	r.operands, r.loops, r.depth, r.cursor, r.vulkan = r.operands[:0], 0, 0, cursor{}, vulkanForm{r: r}
+	r.operands = r.operands[:0]
+	r.loops = 0
+	r.depth = 0
+	r.cursor = cursor{}
+	r.vulkan = vulkanForm{r: r}
 	r.Program = wgsl.Program{Enables: src.Enables, Requires: src.Requires, Filters: src.Filters, Directives: src.Directives}
 }
 

@@ -38,7 +38,8 @@ func (k *vulkanForm) variable(s *check.Symbol) place {
 	var pointee, start ir.ID
 	switch {
 	case k.inWords(s):
-		pointee, start = k.wordsType(s), r.uint(0)
+		pointee = k.wordsType(s)
+		start = r.uint(0)
 	case k.isLaidOut(s.Space):
 		pointee = r.blockType(s.Type)
 	default:

@@ -28,7 +28,8 @@ func (k *vulkanForm) compareExchange(t ir.ID, operands []ir.ID) ir.ID {
 func (k *vulkanForm) integerDot(t check.Type, x, y ir.ID, packed bool) ir.ID {
 	r := k.r
 	if packed {
-		x, y = r.unpackBytes(t, x), r.unpackBytes(t, y)
+		x = r.unpackBytes(t, x)
+		y = r.unpackBytes(t, y)
 	}
 	return r.reduce(spirv.OpIAdd, r.emit(spirv.OpIMul, r.typeOf(t), x, y))
 }

@@ -65,7 +65,8 @@ func (s *stage) workgroupSize() {
 			s.size[i] = s.unsigned(s.extent(arg))
 		}
 		n, isConstant := s.m.Bits(s.size[i])
-		words, specialized = append(words, max(uint32(n), 1)), specialized || !isConstant
+		words = append(words, max(uint32(n), 1))
+		specialized = specialized || !isConstant
 	}
 	s.b.At = at
 	s.mode(words...)
@@ -123,7 +124,8 @@ func (s *stage) zero(variable, invocations ir.ID) {
 	s.counted(index, total, invocations, func(i ir.ID) {
 		chain := append([]ir.ID{variable}, counts...)
 		for level := len(counts); level > 1; level-- {
-			chain[level], i = s.uintOp(spirv.OpUMod, i, counts[level-1]), s.uintOp(spirv.OpUDiv, i, counts[level-1])
+			chain[level] = s.uintOp(spirv.OpUMod, i, counts[level-1])
+			i = s.uintOp(spirv.OpUDiv, i, counts[level-1])
 		}
 		if len(counts) > 0 {
 			chain[1] = i

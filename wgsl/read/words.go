@@ -47,7 +47,8 @@ func (r *Reader) wordPointer(p place) ir.ID {
 	m, chain := r.m, []ir.ID{p.id}
 	array, word := m.Pointee(p.id), r.uintOp(spirv.OpShiftRightLogical, p.offset, r.uint(2))
 	if m.Op(array) == spirv.OpTypeStruct {
-		array, chain = m.Arg(array, 0), append(chain, r.uint(0))
+		array = m.Arg(array, 0)
+		chain = append(chain, r.uint(0))
 	}
 	if m.IsVector(m.Arg(array, 0)) {
 		chain = append(chain, r.uintOp(spirv.OpShiftRightLogical, word, r.uint(2)))

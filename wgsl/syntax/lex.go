@@ -230,7 +230,8 @@ func Lines(src string) (lines []string) {
 		} else if end < len(src) {
 			end += LineBreak(src, end)
 		}
-		lines, src = append(lines, src[:end]), src[end:]
+		lines = append(lines, src[:end])
+		src = src[end:]
 	}
 	return lines
 }

@@ -46,7 +46,8 @@ type allocator struct {
 
 func (w *Writer) allocate() {
 	a, m, statements := &w.allocator, w.m, w.scheduler.statements
-	a.uses, a.recent = append(a.uses[:0], use{}), a.recent[:0]
+	a.uses = append(a.uses[:0], use{})
+	a.recent = a.recent[:0]
 	slices.Reverse(statements)
 	for _, v := range statements {
 		w.recordUses(v)

@@ -91,7 +91,9 @@ func (w *Writer) name(v ir.ID) { w.spell(w.values.at(v).name) }
 func (w *Writer) nameModule() {
 	m, n := w.m, &w.names
 	n.Reset()
-	n.uses, n.members, n.scope = append(n.uses[:0], wordUse{}), append(n.members[:0], 0), n.scope[:0]
+	n.uses = append(n.uses[:0], wordUse{})
+	n.members = append(n.members[:0], 0)
+	n.scope = n.scope[:0]
 	w.nameOriginals()
 	for i, entry := range w.program.EntryPoints {
 		w.values.at(entry.Function).entry = uint32(i + 1)

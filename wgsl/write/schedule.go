@@ -150,7 +150,9 @@ func (w *Writer) mention(v ir.ID, at site, times uint32) {
 	if w.values.at(at.loop).pos > w.values.at(worst.loop).pos {
 		worst.loop = at.loop
 	}
-	worst.pos, worst.nesting, worst.depth = max(worst.pos, at.pos), max(worst.nesting, at.nesting), max(worst.depth, at.depth)
+	worst.pos = max(worst.pos, at.pos)
+	worst.nesting = max(worst.nesting, at.nesting)
+	worst.depth = max(worst.depth, at.depth)
 }
 
 // operands are those that are written.
@@ -187,7 +189,8 @@ func (w *Writer) scheduleRegions(v ir.ID) {
 	for i := len(regions) - 1; i >= 0; i-- {
 		w.scheduleRegion(regions[i])
 	}
-	s.nextConstruct, s.nextEffect = w.values.at(v).pos, w.values.at(v).pos
+	s.nextConstruct = w.values.at(v).pos
+	s.nextEffect = w.values.at(v).pos
 }
 
 // circuitParts matches `if a { yield b } else { yield false }` and `if a { yield true } else { yield b }`.

@@ -46,7 +46,8 @@ func (t *translator) image(v ir.ID) {
 	case builtin == check.TextureGather && depth:
 		rest = rest[1:]
 	case builtin == check.TextureGather:
-		args, rest = append([]ir.ID{rest[0]}, args...), rest[1:]
+		args = append([]ir.ID{rest[0]}, args...)
+		rest = rest[1:]
 	}
 	if mask&spirv.ImageOperandsConstOffset != 0 {
 		rest[len(rest)-1] = t.withSign(rest[len(rest)-1], signed)

@@ -31,7 +31,8 @@ func (t *translator) selection(v ir.ID) {
 			from[i], lanes[i] = sources[1], lane-count
 		}
 		if inner := from[i]; m.Op(inner) == spirv.OpVectorShuffle && m.At(inner).Notes == ir.None {
-			from[i], lanes[i] = m.Arg(inner, 0), m.Lit(inner, int(lanes[i]))
+			from[i] = m.Arg(inner, 0)
+			lanes[i] = m.Lit(inner, int(lanes[i]))
 		}
 	}
 	if slices.ContainsFunc(from[:len(lanes)], func(source ir.ID) bool { return source != from[0] }) {
@@ -145,9 +146,11 @@ func (t *translator) mergeSwizzles(v ir.ID) {
 			lanes[count] = m.Lit(m.Arg(v, i+count), 0)
 		}
 		if count < 2 {
-			parts, i = append(parts, m.Arg(v, i)), i+1
+			parts = append(parts, m.Arg(v, i))
+			i = i + 1
 		} else {
-			parts, i = append(parts, t.swizzle(source(i), lanes[:count]...)), i+count
+			parts = append(parts, t.swizzle(source(i), lanes[:count]...))
+			i = i + count
 		}
 	}
 	if len(parts) == 1 {

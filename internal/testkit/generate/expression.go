@@ -189,7 +189,10 @@ func (g *generator) integerExpression(t *typ) id {
 	other, floats := g.vector(g.signed, count), g.vector(g.float, count)
 	divide, remainder, toInteger := spirv.OpUDiv, spirv.OpUMod, spirv.OpConvertFToU
 	if scalar == g.signed {
-		other, divide, remainder, toInteger = g.vector(g.unsigned, count), spirv.OpSDiv, pick(g, spirv.OpSRem, spirv.OpSMod), spirv.OpConvertFToS
+		other = g.vector(g.unsigned, count)
+		divide = spirv.OpSDiv
+		remainder = pick(g, spirv.OpSRem, spirv.OpSMod)
+		toInteger = spirv.OpConvertFToS
 	}
 	switch roll := g.random.IntN(40); {
 	case roll < 18:

@@ -87,7 +87,8 @@ func (g *generator) declareBuffers() {
 		g.base = g.globalVariable(spirv.StorageClassPrivate, g.unsigned)
 	}
 	g.outputs = [2]*variable{g.buffer(g.unsigned), g.buffer(g.float)}
-	g.integers, g.tally = g.buffer(g.unsigned), g.block(spirv.StorageClassStorageBuffer, g.unsigned)
+	g.integers = g.buffer(g.unsigned)
+	g.tally = g.block(spirv.StorageClassStorageBuffer, g.unsigned)
 	g.decorate(g.tally.pointer, spirv.DecorationRestrict) // or else its atomics would race with plain stores
 	if g.chance(30) {
 		g.decorate(g.integers.pointer, spirv.DecorationRestrict)

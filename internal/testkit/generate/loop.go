@@ -72,13 +72,15 @@ func (g *generator) newCount() *count {
 			g.vary(c, floatComparisons, spirv.OpFAdd, spirv.OpFSub, spirv.OpFMul)
 			number := func(choices ...float32) uint32 { return math.Float32bits(pick(g, choices...)) }
 			c.typ, c.step = g.float, number(1, 0.5, 0.25, 2, 0.1, 0.3)
-			c.start.base, c.limit.base = number(0, 1, -1, 4, 0.5), number(0, 1, 2, 3, 8, -2, 0.7)
+			c.start.base = number(0, 1, -1, 4, 0.5)
+			c.limit.base = number(0, 1, 2, 3, 8, -2, 0.7)
 		default:
 			g.vary(c, integerComparisons, spirv.OpIAdd, spirv.OpIAdd, spirv.OpIAdd, spirv.OpISub, spirv.OpISub,
 				spirv.OpIMul, spirv.OpShiftLeftLogical, spirv.OpShiftRightLogical, spirv.OpShiftRightArithmetic)
 			origin := pick(g, uint32(0), 0, 0, 0, 0, 1<<32-6, 1<<31-6)
 			c.step = pick(g, uint32(1), 1, 1, 2, 2, 3, 4, 1<<32-1, 1<<32-2)
-			c.start, c.limit = g.newOperand(origin+pick(g, uint32(0), 0, 1, 1, 2, 5, 8, 11, 32)), g.newOperand(origin+g.random.Uint32N(13))
+			c.start = g.newOperand(origin + pick(g, uint32(0), 0, 1, 1, 2, 5, 8, 11, 32))
+			c.limit = g.newOperand(origin + g.random.Uint32N(13))
 		}
 		if c.simulate(min(maxWeight/g.weight, 16)) && (c.trips > 2 || g.chance(12)) {
 			return c
@@ -87,7 +89,10 @@ func (g *generator) newCount() *count {
 }
 
 func (g *generator) vary(c *count, comparisons []spirv.Op, advances ...spirv.Op) {
-	c.advance, c.compare, c.swapped, c.negated = pick(g, advances...), pick(g, comparisons...), g.chance(25), g.chance(25)
+	c.advance = pick(g, advances...)
+	c.compare = pick(g, comparisons...)
+	c.swapped = g.chance(25)
+	c.negated = g.chance(25)
 }
 
 // simulate finds the greatest number of trips and the counter's bounds, and reports whether the
@@ -171,7 +176,9 @@ func (g *generator) loop(c *count, fill func(counter *variable)) {
 		follower = g.local(g.unsigned, g.leaf(g.unsigned))
 		follower.readOnly = true
 	}
-	l.header, l.continueTarget, l.merge = g.newBlock(), g.newBlock(), g.newBlock()
+	l.header = g.newBlock()
+	l.continueTarget = g.newBlock()
+	l.merge = g.newBlock()
 	g.jump(l.header)
 	finish := g.startLoop(l.header, func(slot int) bool {
 		return slices.ContainsFunc(g.scope, func(v *variable) bool { return v.pointer == 0 && v.slot == slot && (!v.readOnly || v == follower) })

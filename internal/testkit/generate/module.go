@@ -38,8 +38,12 @@ type typeKey struct {
 func newModule() *module {
 	m := &module{bound: 1, types: map[typeKey]*typ{}, constants: map[[2]uint32]id{}}
 	m.require(spirv.CapabilityShader)
-	m.glsl, m.void, m.boolean = m.fresh(), m.declare(spirv.OpTypeVoid), m.declare(spirv.OpTypeBool)
-	m.signed, m.unsigned, m.float = m.declare(spirv.OpTypeInt, 32, 1), m.declare(spirv.OpTypeInt, 32, 0), m.declare(spirv.OpTypeFloat, 32)
+	m.glsl = m.fresh()
+	m.void = m.declare(spirv.OpTypeVoid)
+	m.boolean = m.declare(spirv.OpTypeBool)
+	m.signed = m.declare(spirv.OpTypeInt, 32, 1)
+	m.unsigned = m.declare(spirv.OpTypeInt, 32, 0)
+	m.float = m.declare(spirv.OpTypeFloat, 32)
 	return m
 }
 

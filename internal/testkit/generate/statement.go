@@ -158,7 +158,8 @@ func (g *generator) atomic() {
 // test is a condition for a branch. It is often invariant, or compares a counter with something invariant.
 func (g *generator) test() (condition id, uniform bool) {
 	defer func(saved restrictions) { g.restrictions = saved }(g.restrictions)
-	g.onlyUniform, g.onlyInvariant = g.together && g.chance(60), g.chance(45)
+	g.onlyUniform = g.together && g.chance(60)
+	g.onlyInvariant = g.chance(45)
 	counter := g.findVariable(func(v *variable) bool { return v.bounds != nil })
 	if counter == nil || g.chance(55) {
 		return g.condition(g.boolean), g.onlyUniform
@@ -270,7 +271,8 @@ func (g *generator) conditionalExit() {
 // switchStatement has from none to four cases, which may fall through.
 func (g *generator) switchStatement() {
 	saved := g.restrictions
-	g.onlyUniform, g.onlyInvariant = g.together && g.chance(50), g.chance(40)
+	g.onlyUniform = g.together && g.chance(50)
+	g.onlyInvariant = g.chance(40)
 	t, uniform := g.integerType(), g.onlyUniform
 	selector := g.expression(t)
 	g.restrictions = saved

@@ -86,9 +86,11 @@ func (s *members) path(v ir.ID, visit func(structure ir.ID, member uint32, at in
 			indices = append(indices, uint32(bits))
 		}
 	case op == spirv.OpArrayLength:
-		t, indices = m.Pointee(m.Arg(v, 0)), m.Lits(v)
+		t = m.Pointee(m.Arg(v, 0))
+		indices = m.Lits(v)
 	case op == spirv.OpCompositeExtract || op == spirv.OpCompositeInsert:
-		t, indices = m.Type(m.Arg(v, m.NumArgs(v)-1)), m.Lits(v)
+		t = m.Type(m.Arg(v, m.NumArgs(v)-1))
+		indices = m.Lits(v)
 	default:
 		return false
 	}

@@ -53,7 +53,10 @@ func (g *generator) declare() {
 	var declaration string
 	switch n := g.IntN(10); {
 	case n == 0 && canPoint && !target.component:
-		declaration, b.t, b.mutable, b.local = "let %s = &"+escape(target.text)+";", target.t, true, target.local
+		declaration = "let %s = &" + escape(target.text) + ";"
+		b.t = target.t
+		b.mutable = true
+		b.local = target.local
 		b.text = "(*%s)"
 	case n == 1:
 		declaration, b.mutable, b.local = "var %s: "+string(t)+";", true, true

@@ -108,7 +108,8 @@ func (g *generator) line(format string, args ...any) {
 // nested writes a block with a scope and a context of its own.
 func (g *generator) nested(header string, body func()) {
 	scope, inner, outer := g.scope, g.inner, g.context
-	g.scope, g.inner = append([]binding(nil), scope...), len(scope)
+	g.scope = append([]binding(nil), scope...)
+	g.inner = len(scope)
 	g.line("%s{", header)
 	g.indent++
 	body()
@@ -125,13 +126,21 @@ func (g *generator) function() {
 		name, t := g.fresh("p"), pick(g, types...)
 		param, spelled := binding{name: name, text: name, t: t}, string(t)
 		if i == 0 && f.pointer {
-			param.text, param.mutable, param.local, spelled = "(*"+name+")", true, true, "ptr<function, "+spelled+">"
+			param.text = "(*" + name + ")"
+			param.mutable = true
+			param.local = true
+			spelled = "ptr<function, " + spelled + ">"
 		}
-		f.params, params, list = append(f.params, t), append(params, param), append(list, name+": "+spelled)
+		f.params = append(f.params, t)
+		params = append(params, param)
+		list = append(list, name+": "+spelled)
 	}
 	g.nested(fmt.Sprintf("fn %s(%s) -> %s ", f.name, strings.Join(list, ", "), f.result), func() {
 		g.scope = append(g.scope, params...)
-		g.budget, g.calls, g.result, g.context = 2+g.IntN(10), 2, f.result, context{canReturn: true, loops: 1}
+		g.budget = 2 + g.IntN(10)
+		g.calls = 2
+		g.result = f.result
+		g.context = context{canReturn: true, loops: 1}
 		g.statements(5)
 		g.line("return %s;", g.stored(f.result))
 	})
