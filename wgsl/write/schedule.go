@@ -360,7 +360,8 @@ func (w *Writer) delayCostsAWait(v ir.ID, effects ir.Effects) bool {
 
 // isFarRead matches a read of a buffer that may change, or of a texel.
 func isFarRead(m *ir.Module, v ir.ID, effects ir.Effects) bool {
-	return effects&ir.BufferMemory.Reads() != 0 || m.Op(v) == opBuiltin && m.NumArgs(v) > 0 && m.Lanes(m.Type(v)) == 4 && isHandle(m, m.Arg(v, 0))
+	readsTexel := m.Op(v) == opBuiltin && m.NumArgs(v) > 0 && m.Lanes(m.Type(v)) == 4 && isHandle(m, m.Arg(v, 0))
+	return readsTexel || effects&ir.BufferMemory.Reads() != 0
 }
 
 func (w *Writer) isImmutable(v ir.ID) bool { return w.translator.traits.Get(v)&immutable != 0 }
