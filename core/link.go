@@ -25,8 +25,8 @@ type Linked struct {
 	MovedBindings    []MovedBinding    `json:"movedBindings"`
 	InterfaceChanges []InterfaceChange `json:"interfaceChanges"`
 	// RequiredFeatures and RequiredLimits are what requestDevice must ask for. They are empty for SPIR-V.
-	RequiredFeatures []reflect.Feature `json:"requiredFeatures"`
-	RequiredLimits   reflect.Limits    `json:"requiredLimits"`
+	RequiredFeatures []reflect.Feature `json:"requiredFeatures" ts:"Feature[]"`
+	RequiredLimits   reflect.Limits    `json:"requiredLimits" ts:"Readonly<RequiredLimits>"`
 }
 
 // A LinkedStage is one entry point of a pipeline.

@@ -19,8 +19,8 @@ type Result struct {
 	// InterfaceChanges lists all else that a translation or linking has changed for the host.
 	InterfaceChanges []InterfaceChange `json:"interfaceChanges"`
 	// RequiredFeatures and RequiredLimits are what requestDevice must ask for. They are empty for SPIR-V.
-	RequiredFeatures []reflect.Feature `json:"requiredFeatures"`
-	RequiredLimits   reflect.Limits    `json:"requiredLimits"`
+	RequiredFeatures []reflect.Feature `json:"requiredFeatures" ts:"Feature[]"`
+	RequiredLimits   reflect.Limits    `json:"requiredLimits" ts:"Readonly<RequiredLimits>"`
 	// Missing lists the names to pin or expect that the shader lacks, under [Options.SkipMissing].
 	Missing []string `json:"missing"`
 	// Costs has an entry for each entry point, under [Options.Cost].

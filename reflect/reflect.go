@@ -21,8 +21,8 @@ type Shader struct {
 	// It is left out if they use no resource, or if two of them use one binding in ways that no layout allows.
 	BindGroupLayouts []GroupLayout `json:"bindGroupLayouts,omitempty"`
 	// RequiredFeatures and RequiredLimits are what requestDevice must ask for. They are empty for SPIR-V that is not translated.
-	RequiredFeatures []Feature `json:"requiredFeatures"`
-	RequiredLimits   Limits    `json:"requiredLimits"`
+	RequiredFeatures []Feature `json:"requiredFeatures" ts:"Feature[]"`
+	RequiredLimits   Limits    `json:"requiredLimits" ts:"Readonly<RequiredLimits>"`
 }
 
 // An EntryPoint is one stage of a pipeline.

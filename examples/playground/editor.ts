@@ -41,9 +41,19 @@ export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }
 
-function editable(onEdit: () => void): Extension {
+/** Hears of the visitor's edit, and whether it left nothing of the text before it, as when one shader is pasted over another. */
+type OnEdit = (replacedAll: boolean) => void;
+
+function replacesAll({ changes }: Transaction): boolean {
+  let kept = 0;
+  changes.iterGaps((_from, _to, length) => { kept += length; });
+  return kept === 0;
+}
+
+function editable(onEdit: OnEdit): Extension {
   const listener = EditorView.updateListener.of(({ transactions }) => {
-    if (transactions.some((change) => change.docChanged && !change.annotation(BY_PAGE))) onEdit();
+    const edits = transactions.filter((change) => change.docChanged && !change.annotation(BY_PAGE));
+    if (edits.length > 0) onEdit(edits.some(replacesAll));
   });
   return [history(), highlightActiveLine(), listener];
 }
@@ -55,7 +65,7 @@ export class Editor {
   readonly #costs = new Compartment();
 
   /** It is read-only unless it has an `onEdit`. */
-  constructor(id: string, label: string, onEdit?: () => void) {
+  constructor(id: string, label: string, onEdit?: OnEdit) {
     this.#extensions = [
       COMMON,
       onEdit ? editable(onEdit) : [EditorState.readOnly.of(true), EditorView.lineWrapping],

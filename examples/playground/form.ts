@@ -2,11 +2,14 @@
 import type { Pass, UniformAdvice } from 'shaderopt';
 import { byId, element, show } from './dom.js';
 import { Editor } from './editor.js';
-import { exampleName } from './examples.js';
+import { exampleName, EXAMPLES } from './examples.js';
 import type { State } from './state.js';
 
 export class Form {
-  readonly editor = new Editor('input', 'Input shader', () => { this.#edited(); });
+  readonly editor = new Editor('input', 'Input shader', (replacedAll) => {
+    if (replacedAll) this.#forgetOrigin();
+    this.#edited();
+  });
   readonly #level = byId('settings', HTMLFormElement).elements.namedItem('level') as RadioNodeList;
   readonly #to = byId('to', HTMLSelectElement);
   readonly #fastMath = byId('fast-math', HTMLInputElement);
@@ -14,6 +17,8 @@ export class Form {
   readonly #expect = byId('expect', HTMLInputElement);
   readonly #passes = byId('passes', HTMLSelectElement);
   #name = '';
+  /** The flags of the example that the text came from, if it did. */
+  #exampleFlags: string | undefined;
   #pins = new Map<string, string>();
   /** Describes the fields that are on the page. */
   #offered = '';
@@ -52,6 +57,7 @@ export class Form {
   write(state: State): void {
     this.editor.replace(state.source);
     this.#name = state.name;
+    this.#exampleFlags = EXAMPLES.get(exampleName(state.source))?.flags;
     this.#level.value = state.level;
     this.#to.value = state.to;
     this.#fastMath.checked = state.fastMath;
@@ -88,6 +94,13 @@ export class Form {
       this.#edited();
     };
     return element('label', '', element('b', '', name), field, element('span', '', reasons.join(', ')));
+  }
+
+  /** A new shader is not the file that was opened, and lacks the names that an example's flags pin. */
+  #forgetOrigin(): void {
+    this.#name = '';
+    if (this.#flags.value === this.#exampleFlags) this.#flags.value = '';
+    this.#exampleFlags = undefined;
   }
 
   #edited(): void {

@@ -12,6 +12,7 @@ const TYPING_PAUSE = 200;
 
 const form = new Form(() => {
   const state = form.read();
+  dismissNotice();
   work.markEdited();
   work.save(state);
   results.update(state, TYPING_PAUSE);

@@ -1,6 +1,6 @@
 // Fills the page from one State at a time. A new State empties it at once, and aborts all that was being computed for the last.
 import { ShaderError, type CostChange } from 'shaderopt/worker';
-import { byId, counted, cover, show, uncover } from './dom.js';
+import { byId, counted, cover, element, show, uncover } from './dom.js';
 import { Editor } from './editor.js';
 import { download } from './files.js';
 import type { Form } from './form.js';
@@ -85,6 +85,7 @@ export class Results {
     setPhase(phase);
     cover('output', why);
     show('output-detail');
+    show('host-notes');
     this.#download.disabled = true;
     this.#clearCosts(briefly);
     show('size', briefly);
@@ -140,6 +141,7 @@ export class Results {
     this.#output.replace(run.code);
     uncover('output');
     showProblems(run.warnings, this.form.editor);
+    show('host-notes', ...run.hostNotes.map((note) => element('li', '', note)));
     showChange('size', run.sourceBytes, run.file.size, 'bytes');
     this.#download.onclick = () => { download(run.file); };
     this.#download.disabled = false;

@@ -1,5 +1,5 @@
 // One input, and all that is computed from it. Nothing here touches the page.
-import type { CostChange, Diagnostic, Loop, Options, Remark, ShaderoptWorker, UniformAdvice } from 'shaderopt/worker';
+import type { CostChange, Diagnostic, Loop, Options, Remark, Result, ShaderoptWorker, UniformAdvice } from 'shaderopt/worker';
 import { ShaderError } from 'shaderopt/worker';
 import { findLoopLines, isAssembly } from './assembly.js';
 import { outputName } from './files.js';
@@ -27,6 +27,8 @@ export interface Run {
   sourceBytes: number;
   pins: Pin[];
   warnings: Diagnostic[];
+  /** What a program that uses the output must do differently. */
+  hostNotes: string[];
   remarks: Remark[];
   milliseconds: number;
 }
@@ -66,6 +68,15 @@ function pinsInFlags({ flags }: State): Pin[] {
   return matches.map(([, name = '', value = '']) => ({ name, scalars: value.split(',') }));
 }
 
+function describeInterface({ movedBindings, interfaceChanges, requiredFeatures, requiredLimits }: Result): string[] {
+  const needs = [...requiredFeatures, ...Object.entries(requiredLimits).map(([limit, value]) => `${limit} of ${value}`)];
+  return [
+    ...movedBindings.map(({ kind, name, to }) => `${kind} ${name} is now at group ${to.group}, binding ${to.binding}`),
+    ...interfaceChanges.map(({ message }) => message),
+    ...(needs.length > 0 ? [`the device must have ${needs.join(', ')}`] : []),
+  ];
+}
+
 export async function optimize(shaderopt: ShaderoptWorker, state: State, advice: UniformAdvice[], signal: AbortSignal): Promise<Run> {
   const { source } = state;
   const settings = settingsOf(state);
@@ -74,8 +85,9 @@ export async function optimize(shaderopt: ShaderoptWorker, state: State, advice:
   const options = { ...settings, flags: [...pinFlags, ...settings.flags], signal };
 
   const start = performance.now();
-  const { code, language, warnings, remarks } = await shaderopt.optimize(source, options);
+  const result = await shaderopt.optimize(source, options);
   const milliseconds = performance.now() - start;
+  const { code, language, warnings, remarks } = result;
 
   const text = typeof code === 'string' ? code : await shaderopt.disassemble(code, { signal });
   const shipped = language === 'spvasm' ? await shaderopt.assemble(text, options) : code; // the flags can ask for text
@@ -83,6 +95,7 @@ export async function optimize(shaderopt: ShaderoptWorker, state: State, advice:
   return {
     shaderopt, options, source, sourceWords, warnings, remarks, milliseconds,
     code: text,
+    hostNotes: describeInterface(result),
     file: new File([shipped], outputName(state.name, language === 'wgsl' ? 'wgsl' : 'spv')),
     sourceBytes: new Blob([sourceWords ?? source]).size,
     pins: [...pins, ...pinsInFlags(state)],

@@ -54,7 +54,9 @@ export async function toHash(state: State): Promise<string | undefined> {
 
 export async function fromHash(hash: string): Promise<State> {
   // Chat and mail programs escape the "=", "+" and "/" of base 64, sometimes twice, or turn "+" into a space.
-  const base64 = decodeURIComponent(decodeURIComponent(hash.slice(1))).replaceAll(' ', '+');
+  const unescaped = decodeURIComponent(decodeURIComponent(hash.slice(1))).replaceAll(' ', '+');
+  // They may also add to its end: the full stop or bracket that followed it, or a parameter of their own.
+  const base64 = unescaped.replace(/[^\dA-Za-z+/=\s].*/s, '');
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   return fromQuery(await through(bytes, new DecompressionStream('deflate-raw')).text());
 }

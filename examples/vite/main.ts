@@ -7,7 +7,9 @@ const TRIANGLE = /* wgsl */ `@vertex fn main(@builtin(vertex_index) i: u32) -> @
 const UNIFORM_AND_COPY_DST = 0x40 | 0x08;
 
 async function draw(canvas: HTMLCanvasElement): Promise<string> {
-  const device = await (await (navigator.gpu as GPU | undefined)?.requestAdapter())?.requestDevice();
+  const { requiredFeatures, requiredLimits } = reflection;
+  const adapter = await (navigator.gpu as GPU | undefined)?.requestAdapter();
+  const device = await adapter?.requestDevice({ requiredFeatures, requiredLimits });
   if (!device) return 'This browser has no WebGPU.';
   const context = canvas.getContext('webgpu') as unknown as GPUCanvasContext;
   const format = navigator.gpu.getPreferredCanvasFormat();

@@ -117,6 +117,7 @@ func TestMessages(t *testing.T) {
 		{"passes", ExitDone, "--strip-debug"},
 		{"a.spv", ExitBadUsage, "-o OUT"},
 		{"optimise a.spv -o out", ExitBadUsage, `"optimise" is not a command`},
+		{"a.spv b.spv -o out", ExitBadUsage, "error: only one input can be optimized"},
 		{"--polish a.spv -o out", ExitBadUsage, "unknown flag --polish"},
 		{"--jobs 0 . -o out", ExitBadUsage, "--jobs takes N"},
 		{"--strict a.spv -o out", ExitBadUsage, "--strict does not apply"},

@@ -17,8 +17,10 @@ import (
 
 func optimize(in *invocation) error {
 	switch {
-	case len(in.paths) > 1:
+	case len(in.paths) > 1 && filepath.Ext(in.paths[0]) == "":
 		return usageError("%q is not a command, and only one input can be optimized; give a folder for many", in.paths[0])
+	case len(in.paths) > 1:
+		return usageError("only one input can be optimized; give a folder for many, or use link for a pipeline's stages")
 	case in.output == "":
 		return usageError("name the output with -o OUT, or -o - for standard output")
 	case in.json && in.output == standardStream:

@@ -17,6 +17,13 @@ export type TexelFormat =
 /** The formats in which vertex attributes need no conversion. */
 export type VertexFormat = `${'float' | 'uint' | 'sint'}32${'' | 'x2' | 'x3' | 'x4'}` | `float16${'' | 'x2' | 'x4'}`;
 
+/** What `requestDevice` takes, if the program has WebGPU's types. */
+type DeviceDescriptor =
+  typeof globalThis extends { GPUAdapter: { prototype: { requestDevice(descriptor?: infer Descriptor): unknown } } } ? Descriptor : unknown;
+
+/** An optional feature of WebGPU. It is the program's own `GPUFeatureName`, since each release of those types knows other names. */
+export type Feature = NonNullable<DeviceDescriptor> extends { requiredFeatures?: Iterable<infer Name extends string> } ? Name : string;
+
 /** The output for an input and the option `to`: words for SPIR-V, and otherwise text. */
 export type Code<I extends Input, To extends Language | undefined> =
   To extends 'spirv' ? Uint32Array<ArrayBuffer> : To extends Language ? string : I extends string ? string : Uint32Array<ArrayBuffer>;

@@ -227,6 +227,33 @@ describe('the playground', { skip }, () => {
       assert.equal(await visitor.source(), `${helpers}\n`);
     });
 
+    test("a pasted shader keeps neither a file's name nor an example's flags, but the visitor's own", async (t) => {
+      const visitor = await visit(t);
+      const { page } = visitor;
+      await page.selectOption('#example', 'Blur');
+      await visitor.paste(MINE);
+      assert.deepEqual((await visitor.download()).bytes, native(MINE));
+
+      await page.fill('#flags', '--loop-unroll');
+      await visitor.openFile('other.wgsl', 'fn other() {}');
+      await visitor.sees('#file-name', 'other.wgsl');
+      await page.getByLabel('Input shader').press('Space');
+      assert.equal((await visitor.download()).name, 'other.opt.wgsl');
+      await visitor.paste(MINE);
+      assert.equal((await visitor.download()).name, 'optimized.wgsl');
+      assert.equal(await page.inputValue('#flags'), '--loop-unroll');
+    });
+
+    test('a translation says what its host must do, for as long as it is the output', async (t) => {
+      const source = `enable f16; var<immediate> tint: vec4f;
+        @fragment fn main() -> @location(0) vec4h { return vec4h(tint); }`;
+      const visitor = await visit(t, { hash: hashOf({ source: native(source, '--to=spvasm').toString(), to: 'wgsl' }) });
+      await visitor.sees('#host-notes', /push-constant \w+ is now at group 0, binding 255/);
+      await visitor.sees('#host-notes', 'the device must have shader-f16');
+      await visitor.paste('fn f( {');
+      assert.equal(await visitor.page.textContent('#host-notes'), '');
+    });
+
     test("a dropped binary's loops lead to its assembly, with debug information or without", async (t) => {
       const visitor = await visit(t);
       const { page } = visitor;
@@ -328,7 +355,8 @@ describe('the playground', { skip }, () => {
 
       const want = native(RELEASED.source, '--minify', '--fast-math', '--set=gain=0.25', '--loop-unroll', '--to=spv');
       const escaped = encodeURIComponent(RELEASED.changed.slice(1));
-      for (const hash of [RELEASED.changed.slice(1), escaped, encodeURIComponent(escaped), escaped.replaceAll('%2B', '%20')]) {
+      const extended = [`${escaped}).`, `${escaped}?from=chat`];
+      for (const hash of [RELEASED.changed.slice(1), escaped, encodeURIComponent(escaped), escaped.replaceAll('%2B', '%20'), ...extended]) {
         await page.evaluate(() => { location.hash = 'JY1LjsMg'; });
         await visitor.sees('#notice', 'damaged');
         await page.evaluate((next) => { location.hash = next; }, hash);
@@ -336,6 +364,13 @@ describe('the playground', { skip }, () => {
         assert.deepEqual((await visitor.download()).bytes, want);
         assert.ok(await page.isChecked('#fast-math'));
       }
+    });
+
+    test('the notice about a damaged one goes at the first edit', async (t) => {
+      const visitor = await visit(t, { hash: '#JY1LjsMg' });
+      await visitor.sees('#notice', 'damaged');
+      await visitor.paste(MINE);
+      assert.equal(await visitor.page.textContent('#notice'), '');
     });
 
     test('a copied one holds the whole state', async (t) => {

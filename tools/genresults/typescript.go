@@ -12,7 +12,7 @@ import (
 // typeScript is the source of the module that exports an interface for each result.
 func typeScript(results []*result) []byte {
 	var out bytes.Buffer
-	out.WriteString(header + "import type { Language, TexelFormat, VertexFormat } from './types.js';\n")
+	out.WriteString(header + "import type { Feature, Language, TexelFormat, VertexFormat } from './types.js';\n")
 	for _, r := range results {
 		if r.inline {
 			continue
