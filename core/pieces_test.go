@@ -57,7 +57,7 @@ func minifyWithHoles(t *testing.T, text string, random *rand.Rand) string {
 			part = toWGSL(t, part, "--piece")
 		}
 		hole := "${" + strconv.Itoa(i) + "}"
-		template = template + hole
+		template += hole
 		fillings = append(fillings, hole, part)
 	}
 	return strings.NewReplacer(fillings...).Replace(toWGSL(t, template, "--piece"))

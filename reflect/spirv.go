@@ -256,7 +256,7 @@ func (r *spirvReflector) appendVariables(list []Variable, variable *spirv.Inst) 
 			v.Location = new(uint32(location))
 		}
 		list = append(list, v)
-		location = location + r.locations(member)
+		location += r.locations(member)
 	}
 	return list
 }

@@ -189,8 +189,8 @@ func solve(b *Bound, start, end int64) uint64 {
 	case b.IsEquality():
 		return divideModulo((n-x)&mask, uint64(step)&mask, mask)
 	case b.Signed: // which orders the same as unsigned with the sign bit flipped
-		x = x ^ sem.SignBit(b.Step.Width)
-		n = n ^ sem.SignBit(b.Step.Width)
+		x ^= sem.SignBit(b.Step.Width)
+		n ^= sem.SignBit(b.Step.Width)
 	}
 	if b.Holds&Greater != 0 { // mirrored, it goes on while it is below
 		x, n, step = mask-x, mask-n, -step

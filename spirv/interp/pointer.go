@@ -40,7 +40,7 @@ func (c *compiler) accessChain(in *spirv.Inst, base value, indices []spirv.ID) {
 			pointer, undefined, valid := t.bits[from]+offset, t.undefined[from], t.bits[from]>>32 != nowhere
 			for _, s := range subscripts {
 				index := uint64(sem.Signed(t.bits[s.at], s.width))
-				pointer = pointer + index*s.stride
+				pointer += index * s.stride
 				undefined = undefined || t.undefined[s.at]
 				valid = valid && index < s.count
 			}

@@ -69,8 +69,8 @@ func means(outcomes []outcome) string {
 		if o.tests == 0 {
 			return "-\t-"
 		}
-		logs.bytes = logs.bytes + math.Log(o.bytes)
-		logs.tests = logs.tests + math.Log(o.tests)
+		logs.bytes += math.Log(o.bytes)
+		logs.tests += math.Log(o.tests)
 	}
 	n := float64(len(outcomes))
 	return fmt.Sprintf("%.0f\t%.0f", math.Exp(logs.bytes/n), math.Exp(logs.tests/n))

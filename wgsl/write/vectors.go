@@ -147,10 +147,10 @@ func (t *translator) mergeSwizzles(v ir.ID) {
 		}
 		if count < 2 {
 			parts = append(parts, m.Arg(v, i))
-			i = i + 1
+			i++
 		} else {
 			parts = append(parts, t.swizzle(source(i), lanes[:count]...))
-			i = i + count
+			i += count
 		}
 	}
 	if len(parts) == 1 {
