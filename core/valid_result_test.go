@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -101,5 +102,32 @@ func TestVulkanGetsWhatWebGPUDoesByItself(t *testing.T) {
 		if !strings.Contains(string(result.Code), text) {
 			t.Errorf("no %q in\n%s", text, result.Code)
 		}
+	}
+}
+
+// Transforming the innermost loops of a nest that is just within SPIR-V's limit takes it past that.
+func TestAResultPastALimitIsNoInternalFault(t *testing.T) {
+	const depth = 1020
+	source := `OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint Vertex %main "main" %out OpDecorate %out Location 0
+		%void = OpTypeVoid %action = OpTypeFunction %void %bool = OpTypeBool %float = OpTypeFloat 32 %one = OpConstant %float 1
+		%pointer = OpTypePointer Output %float %out = OpVariable %pointer Output
+		%main = OpFunction %void None %action %entry = OpLabel `
+	const head = `OpBranch %head# %head# = OpLabel %x# = OpLoad %float %out %goes# = OpFOrdLessThan %bool %x# %one
+		OpLoopMerge %merge# %next# None OpBranchConditional %goes# %body# %merge#
+		%body# = OpLabel %y# = OpFAdd %float %x# %one OpStore %out %y# `
+	const tail = `OpBranch %next# %next# = OpLabel OpBranch %head# %merge# = OpLabel `
+	var heads, tails strings.Builder
+	for i := range depth {
+		heads.WriteString(strings.ReplaceAll(head, "#", strconv.Itoa(i)))
+		tails.WriteString(strings.ReplaceAll(tail, "#", strconv.Itoa(depth-1-i)))
+	}
+	input := []byte(source + heads.String() + tails.String() + "OpReturn OpFunctionEnd")
+
+	_, err := optimizeWith(t, input, "-O")
+	if err == nil || core.AsError(err).Kind != core.BadInput || !strings.Contains(err.Error(), "nesting") {
+		t.Errorf("-O: %v", err)
+	}
+	if _, err := optimizeWith(t, input, "-Os"); err != nil {
+		t.Errorf("-Os, which the message advises: %v", err)
 	}
 }

@@ -70,6 +70,8 @@ func (w *workspace) validateResult() error {
 	switch {
 	case !isInvalid:
 		return nil
+	case val.PassesLimit(fault):
+		return NewError(BadInput, "the result would be too large for SPIR-V: "+fault.Message+"; try -Os or -O0")
 	case legalizes && w.validate() == nil:
 		return NewError(BadInput, "the shader cannot be legalized: in the result, "+fault.Message)
 	}

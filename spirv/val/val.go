@@ -170,8 +170,13 @@ func (v *Validator) limit(count int, limit uint32, what string) {
 }
 
 func (v *Validator) failLimit(limit uint32, what string) {
-	v.fail("the limit on " + what + " is " + number(limit))
+	v.fail(limitPhrase + what + " is " + number(limit))
 }
+
+const limitPhrase = "the limit on "
+
+// PassesLimit reports whether a module was refused only for its size or its nesting.
+func PassesLimit(fault *spirv.Error) bool { return strings.Contains(fault.Message, limitPhrase) }
 
 // step counts work against MaxSteps.
 func (v *Validator) step(count int) {
